@@ -1,0 +1,68 @@
+import type { Counts, Metric } from "./metric.js";
+import type { Policy } from "./policy.js";
+
+/** One game in progress. It knows nothing of timing: every tick takes one action. */
+export interface Episode<Observation = unknown, Action = unknown> {
+  /** The scene's own clock. It may start anywhere, and rises by 1 with each step. */
+  readonly tick: number;
+  /** True once the game has ended or timed out. It is not stepped after that. */
+  readonly done: boolean;
+  /** The present state. It changes nothing, and may return the same object, refilled, every time. */
+  observe(): Observation;
+  /** Advances one tick. On a skipped tick the emulator passes the previous action again. */
+  step(action: Action): void;
+  /** Totals over every tick so far, skipped ones included. */
+  counts(): Counts;
+}
+
+/** An action that can be offered to a decider, which reads its description. */
+export interface Candidate<Action = unknown> {
+  readonly name: string;
+  readonly description: string;
+  readonly action: Action;
+}
+
+/** Puts an observation into words. */
+export type Sentence<Observation> = { write(observation: Observation): string }["write"];
+
+/** A figure in a view from above, in the scene's units. Its angle is in degrees, anticlockwise from east. */
+export interface Figure {
+  readonly kind: string;
+  readonly x: number;
+  readonly y: number;
+  readonly radius: number;
+  readonly angleDegrees?: number;
+}
+
+/** What a replay draws. */
+export interface TopView<Observation> {
+  readonly walls: readonly (readonly [x1: number, y1: number, x2: number, y2: number])[];
+  /** The player first. */
+  figures(observation: Observation): Figure[];
+}
+
+/** A world that advances in ticks. An episode is a pure function of its seed and its actions. */
+export interface Scene<Observation = unknown, Action = unknown> {
+  readonly tickMs: number;
+  /** Ticks between an answer's arrival and its effect while the world runs. ViZDoom's is 1. */
+  readonly lag: number;
+  /** The action in force before the first decision. */
+  readonly idle: Action;
+  /** The first is the default. */
+  readonly metrics: Readonly<Record<string, Metric>>;
+  start(seed: number): Episode<Observation, Action>;
+
+  /** Every action, where they are few enough to name. */
+  readonly actions?: readonly Candidate<Action>[];
+  /** What is on offer now, where that changes from one decision to the next. The default is `actions`. */
+  candidates?(observation: Observation): readonly Candidate<Action>[];
+  /** The ways to put an observation into words, by style. The first is the default. */
+  readonly sentences?: Readonly<Record<string, Sentence<Observation>>>;
+  /** The policy that others are measured against. */
+  readonly teacher?: Policy<Observation, Action>;
+  /** The teacher's rules applied to the sentence alone, which shows what the sentence leaves out. */
+  readonly sentenceTeacher?: Policy<Observation, Action>;
+  /** Further scripted policies, by name. */
+  readonly policies?: Readonly<Record<string, Policy<Observation, Action>>>;
+  readonly topView?: TopView<Observation>;
+}

@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import { readFileSync, statSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { getSystemErrorMap } from "node:util";
+import { gunzipSync } from "node:zlib";
+import { writeFileSync } from "atomically";
+import { InputError, messageOf } from "./input-error.js";
+
+/** The largest input file, before and after unpacking. */
+export const MAX_FILE_BYTES = 500 * 1024 * 1024;
+
+/** The path of a file that ships in the package. */
+export function packagePath(relativePath: string): string {
+  return fileURLToPath(new URL(`../../${relativePath}`, import.meta.url));
+}
+
+/** Runs a file operation, and turns a failure into a message such as "Cannot write x: no space left on device". */
+export function onFile<Value>(verb: string, path: string, operation: () => Value): Value {
+  try {
+    return operation();
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    const { errno = 0, syscall } = error as NodeJS.ErrnoException;
+    const cause = (syscall && getSystemErrorMap().get(errno)?.[1]) || messageOf(error);
+    throw new InputError(`Cannot ${verb} ${path}: ${cause}.`);
+  }
+}
+
+export function readBytes(path: string): Buffer {
+  return onFile("read", path, () => {
+    const stats = statSync(path);
+    // Worker threads read inputs again, which a pipe would not survive.
+    if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is not a regular file.`);
+    if (stats.size > MAX_FILE_BYTES) {
+      throw new InputError(`Cannot read ${path}: it is over the limit of ${MAX_FILE_BYTES >> 20} MB.`);
+    }
+    return readFileSync(path);
+  });
+}
+
+/** A UTF-8 file, gzipped or not, without its byte order mark. */
+export function readText(path: string): string {
+  const bytes = readBytes(path);
+  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
+  return onFile("read", path, () =>
+    new TextDecoder("utf-8", { fatal: true }).decode(
+      gzipped ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes,
+    ),
+  );
+}
+
+/** Writes a whole file or nothing, making its folder if need be. */
+export function writeAtomically(path: string, content: string | Uint8Array): void {
+  onFile("write", path, () => writeFileSync(path, content));
+}
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}

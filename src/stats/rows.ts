@@ -1,0 +1,33 @@
+import type { Counts } from "../engine/metric.js";
+
+/** One episode, from any source: the emulator, the conveyor, live play or an imported table. */
+export interface EpisodeRow {
+  /** Who played: `teacher`, or a policy's label. */
+  readonly arm: string;
+  readonly schedule: string;
+  readonly seed: number;
+  /** Seeds with one `game` are copies of each other, and count once. */
+  readonly game: number;
+  /** Which of the arm's models played, where its label stands for several. */
+  readonly model?: string;
+  /** Which repetition of a live study this was. */
+  readonly run?: number;
+  readonly ticks: number;
+  readonly decisions: number;
+  readonly counts: Counts;
+}
+
+/** The teacher's arm. */
+export const TEACHER = "teacher";
+/** The arm of the teacher that reads only the sentence. */
+export const SENTENCE_TEACHER = "teacher-on-sentence";
+/** The schedule on which the world waits for every answer. */
+export const PAUSED = "paused";
+/** The schedule on which the world runs, but every answer is instant. */
+export const NO_WAITING = "none";
+
+/** One of a row's counts. `ticks` and `decisions` serve as counts too. */
+export function countOf(row: EpisodeRow, name: string): number | undefined {
+  if (Object.hasOwn(row.counts, name)) return row.counts[name];
+  return name === "ticks" || name === "decisions" ? row[name] : undefined;
+}

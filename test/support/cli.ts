@@ -1,0 +1,49 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, onTestFinished } from "vitest";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const BIN = join(ROOT, "dist/cli/bin.js");
+
+/** Runs the built command as a user would. A string is split at its spaces. */
+export function tickgap(command: string | string[], options = {}) {
+  const args = typeof command === "string" ? command.split(" ") : command;
+  return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
+    execFile(process.execPath, [BIN, ...args], { maxBuffer: 1 << 28, ...options }, (error, stdout, stderr) =>
+      resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
+    );
+  });
+}
+
+/** The parsed `--json` output of a command that must succeed. */
+export async function tickgapJson(command: string | string[], options = {}) {
+  const args = typeof command === "string" ? command.split(" ") : command;
+  const { code, stdout, stderr } = await tickgap([...args, "--json"], options);
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+/** Asserts the contract for bad input: exit code 2, the message, no output and no stack trace. */
+export async function expectRefusal(command: string | string[], message: RegExp, options = {}) {
+  const { code, stdout, stderr } = await tickgap(command, options);
+  expect(stderr).toMatch(message);
+  expect(stderr).not.toMatch(/^\s+at /m);
+  expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
+}
+
+/** A folder that is removed when the test ends. */
+export function scratchFolder() {
+  const folder = mkdtempSync(join(tmpdir(), "tickgap-"));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+/** The path of a file with this content, removed when the test ends. */
+export function scratchFile(name: string, content: string | Uint8Array) {
+  const path = join(scratchFolder(), name);
+  writeFileSync(path, content);
+  return path;
+}
