@@ -12,3 +12,8 @@ export function quantileSorted(sorted: ArrayLike<number>, share: number): number
   if (below === position) return sorted[below];
   return sorted[below] + (position - below) * (sorted[below + 1] - sorted[below]);
 }
+
+/** Results say null where arithmetic says NaN or infinity, and never hold the −0 that JSON would lose. */
+export function definedOrNull(value: number): number | null {
+  return Number.isFinite(value) ? value + 0 : null;
+}

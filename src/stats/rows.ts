@@ -1,4 +1,5 @@
 import type { Counts } from "../engine/metric.js";
+import { definedOrNull } from "./interval.js";
 
 /** One episode, from any source: the emulator, the conveyor, live play or an imported table. */
 export interface EpisodeRow {
@@ -30,4 +31,26 @@ export const NO_WAITING = "none";
 export function countOf(row: EpisodeRow, name: string): number | undefined {
   if (Object.hasOwn(row.counts, name)) return row.counts[name];
   return name === "ticks" || name === "decisions" ? row[name] : undefined;
+}
+
+/** A count summed over rows. */
+export function totalOf(rows: readonly EpisodeRow[], name: string): number {
+  return rows.reduce((total, row) => total + (countOf(row, name) ?? Number.NaN), 0);
+}
+
+/** The share of ticks that passed unobserved: 1 − decisions / ticks. */
+export function skippedShareOf(rows: readonly EpisodeRow[]): number | null {
+  return definedOrNull(1 - totalOf(rows, "decisions") / totalOf(rows, "ticks"));
+}
+
+/** Items by key, with keys and items in their first order. */
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
 }

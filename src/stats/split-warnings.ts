@@ -1,0 +1,52 @@
+import { NO_WAITING, TEACHER, totalOf } from "./rows.js";
+import type { Sample, Scores } from "./scores.js";
+import type { ScheduleSplit } from "./split-types.js";
+
+/** A ratio's denominators may differ this much between arms before the arms stop being comparable. */
+const DENOMINATOR_TOLERANCE = 1.2;
+
+/** What a reader must know about the intervals. */
+export function sampleWarnings({ games, seeds, resampled, intervalMethod }: Sample): string[] {
+  if (intervalMethod === "none") {
+    return [
+      `Intervals and remedies need at least 5 distinct games, but there ${games === 1 ? "is 1" : `are ${games}`}.`,
+    ];
+  }
+  if (resampled === "games") return [];
+  return [`All ${seeds} seeds are one game, so the intervals cover schedules only, and not other games.`];
+}
+
+function denominatorWarnings(scores: Scores, label: string, schedule: string): string[] {
+  const { per } = scores.metric;
+  if (per === undefined) return [];
+  const square = [TEACHER, label].flatMap((arm) =>
+    [NO_WAITING, schedule].flatMap((clock) => {
+      const rows = scores.rows.get(arm)?.get(clock);
+      return rows ? [{ name: `${arm} on ${clock}`, perEpisode: totalOf(rows, per) / rows.length }] : [];
+    }),
+  );
+  square.sort((one, other) => one.perEpisode - other.perEpisode);
+  const [fewest, most] = [square[0], square[square.length - 1]];
+  if (fewest.perEpisode === 0) return [`The score of ${fewest.name} is undefined: it has no ${per}.`];
+  if (most.perEpisode <= DENOMINATOR_TOLERANCE * fewest.perEpisode) return [];
+  return [
+    `The arms differ by more than 20% in ${per}: ${fewest.name} has ${fewest.perEpisode.toFixed(1)} an episode, and ` +
+      `${most.name} ${most.perEpisode.toFixed(1)}. A ratio can look good on few ${per}, so check a count too.`,
+  ];
+}
+
+/** The ways in which a split could mislead. */
+export function splitWarnings(scores: Scores, splits: readonly ScheduleSplit[]): string[] {
+  const warnings = sampleWarnings(scores.sample);
+  for (const { schedule, policies } of splits) {
+    for (const [label, { quality }] of Object.entries(policies)) {
+      if ((quality?.high ?? quality?.estimate ?? 0) < 0) {
+        warnings.push(
+          `${label} beats the teacher on ${schedule}, so imitating the teacher better would not help it.`,
+        );
+      }
+      warnings.push(...denominatorWarnings(scores, label, schedule));
+    }
+  }
+  return [...new Set(warnings)];
+}

@@ -1,0 +1,154 @@
+import type { Metric } from "../engine/metric.js";
+import type { Interval } from "./interval.js";
+import { chooseRemedy, chooseVerdict, type Losses, seedsToSettle } from "./remedy.js";
+import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, skippedShareOf, TEACHER } from "./rows.js";
+import { Scores } from "./scores.js";
+import type { ArmScores, Matchup, PolicySplit, ScheduleSplit, SplitAnalysis } from "./split-types.js";
+import { splitWarnings } from "./split-warnings.js";
+import type { Statistic } from "./statistic.js";
+
+export interface SplitRequest {
+  readonly metric: string;
+  readonly definition: Metric;
+  /** The arms under test. Each is split on those of the schedules that it has rows for. */
+  readonly policies: readonly string[];
+  readonly schedules: readonly string[];
+  /** The policy that the others' improvement is measured from. */
+  readonly baseline?: string;
+  /** The schedule that stands for a schedule's tick conversion. */
+  readonly conversionOf?: (schedule: string) => string;
+}
+
+function intervalOf(statistic: Statistic | undefined): Interval | null {
+  return statistic?.interval() ?? null;
+}
+
+function armScores(scores: Scores, arm: string, schedule: string, request: SplitRequest): ArmScores {
+  return {
+    paused: intervalOf(scores.of(arm, PAUSED)),
+    converted: intervalOf(request.conversionOf && scores.of(arm, request.conversionOf(schedule))),
+    noWaiting: intervalOf(scores.of(arm, NO_WAITING)),
+    onSchedule: intervalOf(scores.of(arm, schedule)),
+  };
+}
+
+function advise(
+  scores: Scores,
+  { gap, time, qualityNoWait }: Record<keyof Losses, Statistic | undefined>,
+): Pick<PolicySplit, "remedy" | "seedsToSettle"> {
+  const { margin } = scores.metric;
+  if (margin === undefined || !gap || !time || !qualityNoWait) return { remedy: null, seedsToSettle: null };
+  const lossesAt = (seedFactor: number): Losses => ({
+    gap: gap.interval({ seedFactor }),
+    time: time.interval({ seedFactor }),
+    qualityNoWait: qualityNoWait.interval({ seedFactor }),
+  });
+  const remedy = chooseRemedy(lossesAt(1), margin);
+  return {
+    remedy,
+    seedsToSettle: remedy === "inconclusive" ? seedsToSettle(lossesAt, scores.sample.seeds, margin) : null,
+  };
+}
+
+function splitPolicy(scores: Scores, label: string, schedule: string, request: SplitRequest): PolicySplit {
+  const teacherInstant = scores.of(TEACHER, NO_WAITING);
+  const teacherWaiting = scores.of(TEACHER, schedule);
+  const instant = scores.of(label, NO_WAITING);
+  const waiting = scores.of(label, schedule);
+  const paused = scores.of(label, PAUSED);
+  const converted = request.conversionOf && scores.of(label, request.conversionOf(schedule));
+  const sentenceTeacher = scores.of(SENTENCE_TEACHER, schedule);
+
+  const time = scores.loss(teacherInstant, teacherWaiting);
+  const gap = scores.loss(teacherInstant, waiting);
+  const quality = intervalOf(scores.loss(teacherWaiting, waiting));
+  const speedGain = scores.loss(instant, waiting);
+  const qualityNoWait = scores.loss(teacherInstant, instant);
+  const input = intervalOf(scores.loss(teacherWaiting, sentenceTeacher));
+  const policy = intervalOf(scores.loss(sentenceTeacher, waiting));
+
+  const { baseline = label } = request;
+  const { margin } = scores.metric;
+  const improvement =
+    baseline === label ? null : intervalOf(scores.loss(waiting, scores.of(baseline, schedule)));
+  const verdict =
+    improvement && quality && time && margin !== undefined
+      ? chooseVerdict(improvement, quality, time.interval(), margin)
+      : null;
+
+  return {
+    scores: armScores(scores, label, schedule, request),
+    gap: intervalOf(gap),
+    quality,
+    speedGain: intervalOf(speedGain),
+    qualityNoWait: intervalOf(qualityNoWait),
+    interaction: intervalOf(time && speedGain?.minus(time)),
+    loopLag: intervalOf(scores.loss(paused, instant)),
+    ...(input && policy && { input, policy }),
+    overclaim: {
+      paused: intervalOf(scores.loss(paused, waiting)),
+      converted: intervalOf(scores.loss(converted, waiting)),
+    },
+    ...advise(scores, { gap, time, qualityNoWait }),
+    ...(improvement && { improvement, verdict }),
+  };
+}
+
+function splitSchedule(scores: Scores, schedule: string, request: SplitRequest): ScheduleSplit {
+  const labels = request.policies.filter((label) => scores.of(label, schedule));
+  const [firstRows = []] = [TEACHER, ...labels]
+    .map((arm) => scores.rows.get(arm)?.get(schedule))
+    .filter(Boolean);
+  const teacherInstant = scores.of(TEACHER, NO_WAITING);
+  return {
+    schedule,
+    skippedShare: skippedShareOf(firstRows),
+    teacher: armScores(scores, TEACHER, schedule, request),
+    time: intervalOf(scores.loss(teacherInstant, scores.of(TEACHER, schedule))),
+    loopLag: intervalOf(scores.loss(scores.of(TEACHER, PAUSED), teacherInstant)),
+    policies: Object.fromEntries(
+      labels.map((label) => [label, splitPolicy(scores, label, schedule, request)]),
+    ),
+  };
+}
+
+function findMatchups(scores: Scores, { policies, schedules }: SplitRequest): Matchup[] {
+  const entries = policies.flatMap((label) =>
+    schedules.filter((schedule) => scores.of(label, schedule)).map((schedule) => ({ label, schedule })),
+  );
+  return entries.flatMap((one, index) =>
+    entries.slice(index + 1).flatMap((other) => {
+      if (scores.of(one.label, other.schedule) && scores.of(other.label, one.schedule)) return [];
+      const advantage = intervalOf(
+        scores.loss(scores.of(one.label, one.schedule), scores.of(other.label, other.schedule)),
+      );
+      return advantage
+        ? [
+            {
+              policy: one.label,
+              schedule: one.schedule,
+              rival: other.label,
+              rivalSchedule: other.schedule,
+              advantage,
+            },
+          ]
+        : [];
+    }),
+  );
+}
+
+/** Splits each policy's gap to the teacher into time and quality (equation 1 of the paper), and chooses the remedy. */
+export function splitRows(rows: readonly EpisodeRow[], request: SplitRequest): SplitAnalysis {
+  const { metric, definition, baseline } = request;
+  const scores = new Scores(rows, definition);
+  const splits = request.schedules.map((schedule) => splitSchedule(scores, schedule, request));
+  return {
+    metric,
+    definition,
+    ...scores.sample,
+    ...(baseline !== undefined && { baseline }),
+    splits,
+    matchups: findMatchups(scores, request),
+    warnings: splitWarnings(scores, splits),
+  };
+}

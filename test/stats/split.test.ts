@@ -1,0 +1,166 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { splitRows } from "../../src/stats/split.js";
+import { ACCURACY, normals, rowsOf, SCORE } from "../support/rows.js";
+
+const request = { metric: "score", definition: SCORE, policies: ["d"], schedules: ["slow"] };
+
+function square([t0, s, d0, d]) {
+  return [
+    ...rowsOf("teacher", "none", t0),
+    ...rowsOf("teacher", "slow", s),
+    ...rowsOf("d", "none", d0),
+    ...rowsOf("d", "slow", d),
+  ];
+}
+
+/** Games around these means, with noise that sums to zero so that the estimates are exact. */
+function around(means, noise = 0.5, games = 40) {
+  const normal = normals(7);
+  return means.map((mean) => {
+    const half = Array.from({ length: games / 2 }, () => noise * normal());
+    return [...half.map((offset) => mean + offset), ...half.map((offset) => mean - offset)];
+  });
+}
+
+const policyOf = (rows, changes = {}) => splitRows(rows, { ...request, ...changes }).splits[0].policies.d;
+
+const anySquare = fc.integer({ min: 1, max: 35 }).chain((games) => {
+  const episode = fc.record({ hits: fc.nat(20), shots: fc.integer({ min: 20, max: 30 }) });
+  return fc.array(fc.array(episode, { minLength: games, maxLength: games }), { minLength: 4, maxLength: 4 });
+});
+
+describe("the split", () => {
+  it("adds up: time + quality = gap = speedGain + qualityNoWait", () =>
+    fc.assert(
+      fc.property(anySquare, fc.constantFrom("higher", "lower"), (counts, better) => {
+        const [{ time, policies }] = splitRows(square(counts), {
+          ...request,
+          definition: { ...ACCURACY, better },
+        }).splits;
+        const { gap, quality, speedGain, qualityNoWait, interaction } = policies.d;
+        expect(time.estimate + quality.estimate).toBeCloseTo(gap.estimate, 9);
+        expect(speedGain.estimate + qualityNoWait.estimate).toBeCloseTo(gap.estimate, 9);
+        expect(speedGain.estimate - time.estimate).toBeCloseTo(interaction.estimate, 9);
+      }),
+      { numRuns: 40 },
+    ));
+
+  it("gives the teacher a quality of 0 against itself", () =>
+    fc.assert(
+      fc.property(anySquare, ([t0, s]) => {
+        const bound = t0.length < 5 ? null : 0;
+        expect(policyOf(square([t0, s, t0, s]), { definition: ACCURACY }).quality).toEqual({
+          estimate: 0,
+          low: bound,
+          high: bound,
+        });
+      }),
+      { numRuns: 40 },
+    ));
+
+  it("turns its signs where lower is better", () => {
+    const { gap, quality } = policyOf(square(around([1, 3, 2, 8])), {
+      definition: { ...SCORE, better: "lower" },
+    });
+    expect(gap.estimate).toBeCloseTo(7, 9);
+    expect(quality.estimate).toBeCloseTo(5, 9);
+  });
+
+  it("leaves out only the contrasts that need a missing arm", () => {
+    const policy = policyOf(square(around([90, 85, 80, 70])).filter(({ arm }) => arm === "d"));
+    expect(policy.speedGain.estimate).toBeCloseTo(10, 9);
+    expect(policy).toMatchObject({ gap: null, quality: null, interaction: null, remedy: null });
+  });
+
+  it("pairs policies that have schedules of their own", () => {
+    const [big, small] = around([70, 74]);
+    const rows = [...rowsOf("big", "slow", big), ...rowsOf("small", "quick", small)];
+    const { matchups } = splitRows(rows, {
+      ...request,
+      policies: ["big", "small"],
+      schedules: ["slow", "quick"],
+    });
+    expect(matchups).toMatchObject([
+      { policy: "big", rival: "small", advantage: { estimate: expect.closeTo(-4, 9) } },
+    ]);
+  });
+});
+
+describe("the remedy", () => {
+  it.each([
+    ["none", [90, 89.5, 89.5, 89]],
+    ["either", [90, 89, 89, 85]],
+    ["speed-up", [90, 80, 90, 80]],
+    ["retrain", [90, 90, 80, 80]],
+    ["both", [90, 85, 85, 80]],
+    ["inconclusive", [90, 88.05, 80, 78]],
+    ["retrain", [70, 90, 60, 60]],
+    ["none", [70, 60, 90, 80]],
+  ])("is %s for T0, S, D0, D = %j", (remedy, means) => {
+    expect(policyOf(square(around(means))).remedy).toBe(remedy);
+  });
+
+  it("is null without a margin, or under five games", () => {
+    expect(
+      policyOf(square(around([90, 85, 85, 80])), { definition: { ...SCORE, margin: undefined } }).remedy,
+    ).toBeNull();
+    expect(policyOf(square(around([90, 85, 85, 80], 0.5, 4))).remedy).toBeNull();
+  });
+
+  it("says how many seeds would settle it, and that many do", () => {
+    const means = [90, 88.5, 80, 78];
+    const games = around(means, 3);
+    const { remedy, seedsToSettle } = policyOf(square(games));
+    expect(remedy).toBe("inconclusive");
+    const repeated = (copies) => games.map((values) => Array.from({ length: copies }, () => values).flat());
+    expect(policyOf(square(repeated(Math.ceil((1.2 * seedsToSettle) / 40)))).remedy).toBe("retrain");
+    expect(policyOf(square(repeated(Math.floor((0.8 * seedsToSettle) / 40)))).remedy).toBe("inconclusive");
+  });
+
+  it("names no number of seeds when what is left equals the margin", () => {
+    expect(policyOf(square(around([90, 88, 80, 78])))).toMatchObject({
+      remedy: "inconclusive",
+      seedsToSettle: null,
+    });
+  });
+});
+
+describe("the verdict against a baseline", () => {
+  it.each([
+    ["failure", 75],
+    ["partial", 81],
+    ["strong", 84],
+  ])("is %s when the policy goes from 75 to %i and the teacher scores 85", (verdict, score) => {
+    const [old, ...arms] = around([75, 90, 85, score, score]);
+    const policy = policyOf([...square(arms), ...rowsOf("old", "slow", old)], {
+      policies: ["old", "d"],
+      baseline: "old",
+    });
+    expect(policy.improvement.estimate).toBeCloseTo(score - 75, 9);
+    expect(policy.verdict).toBe(verdict);
+  });
+});
+
+describe("warnings", () => {
+  const shooting = (shots) => square(shots.map((each) => Array(6).fill({ hits: each, shots: each })));
+  const warningsOf = (rows, definition = SCORE) => splitRows(rows, { ...request, definition }).warnings;
+
+  it("stay silent on a sound split", () =>
+    expect(warningsOf(shooting([20, 20, 19, 18]), ACCURACY)).toEqual([]));
+
+  it("tell of a policy that beats the teacher", () => {
+    expect(warningsOf(square(around([90, 80, 90, 88])))).toEqual([
+      expect.stringMatching(/d beats the teacher on slow/),
+    ]);
+  });
+
+  it("tell of a policy that hardly fires, or never does", () => {
+    expect(warningsOf(shooting([20, 20, 20, 3]), ACCURACY)).toEqual([
+      expect.stringMatching(/more than 20% in shots/),
+    ]);
+    expect(warningsOf(shooting([20, 20, 20, 0]), ACCURACY)).toEqual([
+      expect.stringMatching(/d on slow is undefined/),
+    ]);
+  });
+});
