@@ -1,0 +1,44 @@
+import { Fingerprint } from "../engine/fingerprint.js";
+import { isChunk, type Policy } from "../engine/policy.js";
+import type { Scene } from "../engine/scene.js";
+import { type ControlRules, createController } from "./controller.js";
+import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
+import type { Schedule } from "./timeline.js";
+
+export interface StageOptions extends ControlRules {
+  readonly observer?: DecisionObserver<unknown, unknown>;
+  /** Whether to hash the observations, which tells distinct games apart. */
+  readonly fingerprint?: boolean;
+}
+
+export interface StageOutcome extends EpisodeOutcome {
+  readonly fingerprint?: string;
+  /** Whether any decision was a chunk. */
+  readonly chunked: boolean;
+}
+
+/** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
+export interface Stage {
+  readonly scene: Omit<Scene, "start">;
+  play(policy: Policy, schedule: Schedule, seed: number, options?: StageOptions): Promise<StageOutcome>;
+}
+
+/** The stage of a scene that runs on this thread. */
+export function localStage(scene: Scene): Stage {
+  return {
+    scene,
+    async play(policy, schedule, seed, options = {}) {
+      const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
+      let chunked = false;
+      const outcome = await playEpisode(scene, policy, schedule, seed, {
+        controller: createController(scene.idle, options),
+        observer(observation, decision, tick) {
+          chunked ||= isChunk(decision);
+          fingerprint?.add(observation);
+          options.observer?.(observation, decision, tick);
+        },
+      });
+      return { ...outcome, chunked, ...(fingerprint && { fingerprint: fingerprint.toString() }) };
+    },
+  };
+}
