@@ -1,0 +1,30 @@
+import type { Metric } from "../engine/metric.js";
+import { InputError } from "../io/input-error.js";
+
+export interface MetricChoice {
+  /** A named metric, one count (`kills`) or a ratio of two (`hits/shots`). The default is the first named one. */
+  readonly metric?: string;
+  readonly margin?: number;
+  readonly lowerIsBetter?: boolean;
+}
+
+/** The chosen metric's name and definition. Counts that spell out a named metric bring its direction and margin. */
+export function resolveMetric(
+  named: Readonly<Record<string, Metric>>,
+  { metric = Object.keys(named)[0], margin, lowerIsBetter }: MetricChoice,
+): { metric: string; definition: Metric } {
+  const parts = metric.split("/").map((part) => part.trim());
+  const [count, per] = parts;
+  if (parts.length > 2 || parts.includes("")) {
+    throw new InputError(`--metric: expected a name, or a ratio such as hits/shots, but found "${metric}".`);
+  }
+  const known = Object.hasOwn(named, metric)
+    ? named[metric]
+    : Object.values(named).find((other) => other.count === count && other.per === per);
+  const definition: Metric = {
+    ...(known ?? { count, ...(per && { per }), better: "higher" }),
+    ...(lowerIsBetter && { better: "lower" }),
+    ...(margin !== undefined && { margin }),
+  };
+  return { metric, definition };
+}

@@ -1,0 +1,51 @@
+import type { Stage } from "../emulator/stage.js";
+import { holding, stale } from "../emulator/wrappers.js";
+import { type Policy, statelessPolicy } from "../engine/policy.js";
+import { InputError } from "../io/input-error.js";
+import type { SeedRange } from "../io/seeds.js";
+import type { Host } from "./host.js";
+import { memoized } from "./memo.js";
+import { resolveStage } from "./scenes.js";
+import { bundledDeciders, type PolicySpec, type SceneSpec } from "./specs.js";
+
+export interface ResolvedPolicy {
+  readonly policy: Policy;
+  /** For a decider: its file, and the games that it learned from. */
+  readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
+}
+
+function scriptedPolicies(scene: Stage["scene"]): Map<string, Policy> {
+  return new Map([
+    ...(scene.teacher ? [["teacher", scene.teacher] as const] : []),
+    ...(scene.sentenceTeacher ? [["sentence-teacher", scene.sentenceTeacher] as const] : []),
+    ["idle", statelessPolicy(() => scene.idle)],
+    ...Object.entries(scene.policies ?? {}),
+  ]);
+}
+
+const loadPolicy = memoized(
+  async (source: string, sceneSpec: SceneSpec, host: Host): Promise<ResolvedPolicy> => {
+    const { scene } = await resolveStage(sceneSpec, host);
+    const scripted = scriptedPolicies(scene);
+    const policy = scripted.get(source);
+    if (policy) return { policy };
+    const names = [...scripted.keys(), ...bundledDeciders(sceneSpec.name)].join(", ");
+    throw new InputError(
+      `Unknown policy "${source}". ${sceneSpec.name} has ${names}; or give a file's path or a URL.`,
+    );
+  },
+);
+
+/** The policy that a spec names, for one scene. A worker loads each one once. */
+export async function resolvePolicy(
+  spec: PolicySpec,
+  sceneSpec: SceneSpec,
+  host: Host,
+): Promise<ResolvedPolicy> {
+  const { scene } = await resolveStage(sceneSpec, host);
+  const loaded = await loadPolicy(spec.source, sceneSpec, host);
+  let { policy } = loaded;
+  if (spec.hold) policy = holding(policy, spec.hold);
+  if (spec.stale) policy = stale(policy, spec.stale, scene.idle);
+  return { ...loaded, policy };
+}
