@@ -1,0 +1,41 @@
+import { formatResult } from "../study/result.js";
+import type { RunContext } from "../study/session.js";
+import { createProgressBar } from "./progress-bar.js";
+
+/** Flags as commander gives them. The library checks their values. */
+export type Flags = Record<string, unknown>;
+
+/** A signal that Ctrl-C or a request to terminate aborts. A second one ends the process at once. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
+  return controller.signal;
+}
+
+/** Runs a library function with a command's flags, and prints its result as text or JSON. `passed: false` means exit code 1. */
+export async function runCommand<Options, Outcome extends object>(
+  { json, threads, out, python, timeout, ...options }: Flags,
+  work: (options: Options, context: RunContext) => Outcome | Promise<Outcome>,
+  render: (result: Outcome) => string,
+): Promise<void> {
+  const bar = createProgressBar();
+  const context: RunContext = {
+    ...({ threads, out, python, timeout } as RunContext),
+    signal: interruption(),
+    onProgress: bar.update,
+    onNotice(notice) {
+      bar.clear();
+      console.error(notice);
+    },
+  };
+  try {
+    const result = await work(options as Options, context);
+    bar.clear();
+    process.stdout.write(json ? formatResult(result) : `${render(result)}\n`);
+    const { warnings = [], passed }: { warnings?: readonly string[]; passed?: boolean } = result;
+    for (const warning of warnings) console.error(`warning: ${warning}`);
+    if (passed === false) process.exitCode = 1;
+  } finally {
+    bar.clear();
+  }
+}

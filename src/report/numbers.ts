@@ -1,0 +1,69 @@
+import { isPercent, type Metric } from "../engine/metric.js";
+import type { Interval } from "../stats/interval.js";
+
+/** A number to fixed decimals, with no minus sign on a zero. */
+export function fixed(value: number, decimals: number): string {
+  return value.toFixed(decimals).replace(/^-(?=[0.]*$)/, "");
+}
+
+/** A fraction in percent: 0.08 gives "8.0%". */
+export function percent(share: number | null, decimals = 1): string {
+  return share === null ? "undefined" : `${fixed(100 * share, decimals)}%`;
+}
+
+/** With thousands separators, the same in every locale. */
+export function grouped(value: number): string {
+  return value.toLocaleString("en-US", { maximumFractionDigits: 2 });
+}
+
+export function milliseconds(value: number): string {
+  return `${value.toLocaleString("en-US", { maximumFractionDigits: value < 10 ? 2 : 1 })} ms`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "3.1 pp [2.4, 3.8]". An arm that was not played shows as a dash. */
+export function formatInterval(interval: Interval | null | undefined, decimals: number, unit = ""): string {
+  if (!interval) return "–";
+  const { estimate, low, high } = interval;
+  if (estimate === null) return "undefined";
+  const bounds = low === null || high === null ? "" : ` [${fixed(low, decimals)}, ${fixed(high, decimals)}]`;
+  return `${fixed(estimate, decimals)}${unit}${bounds}`;
+}
+
+/** Writes one metric's scores and differences, all to the same precision. */
+export class MetricFormat {
+  readonly scoreUnit: string;
+  readonly differenceUnit: string;
+  readonly decimals: number;
+
+  /** The scores set the precision: about three digits for the largest. */
+  constructor(metric: Metric, scores: readonly (Interval | null | undefined)[]) {
+    const unit = metric.unit ? ` ${metric.unit}` : "";
+    [this.scoreUnit, this.differenceUnit] = isPercent(metric) ? ["%", " pp"] : [unit, unit];
+    const largest = Math.max(0, ...scores.map((score) => Math.abs(score?.estimate ?? 0)));
+    this.decimals = isPercent(metric)
+      ? 1
+      : Math.min(8, Math.max(1, 2 - Math.floor(Math.log10(largest || 1))));
+  }
+
+  /** Without a unit, for a table that states it once. */
+  plain(interval: Interval | null | undefined): string {
+    return formatInterval(interval, this.decimals);
+  }
+
+  score(interval: Interval | null | undefined): string {
+    return formatInterval(interval, this.decimals, this.scoreUnit);
+  }
+
+  difference(interval: Interval | null | undefined): string {
+    return formatInterval(interval, this.decimals, this.differenceUnit);
+  }
+
+  /** A difference without its interval. */
+  amount(value: number): string {
+    return `${fixed(value, this.decimals)}${this.differenceUnit}`;
+  }
+}

@@ -1,0 +1,20 @@
+import type { Host } from "../../catalog/host.js";
+import type { StageOutcome } from "../../emulator/stage.js";
+import { listSeeds, type SeedRange } from "../../io/seeds.js";
+import type { JobKind } from "../job.js";
+import { type Seating, takeSeat } from "../seating.js";
+
+/** Plays one episode for each seed. */
+export type PlayJob = JobKind<
+  "play",
+  Seating & { readonly seeds: SeedRange; readonly fingerprint?: boolean },
+  StageOutcome[]
+>;
+
+export async function run(input: PlayJob["input"], host: Host): Promise<PlayJob["output"]> {
+  const seat = await takeSeat(input, host);
+  const outcomes = [];
+  for (const seed of listSeeds(input.seeds))
+    outcomes.push(await seat.play(seed, { fingerprint: input.fingerprint }));
+  return outcomes;
+}

@@ -1,0 +1,69 @@
+import { bundledDeciders } from "../catalog/specs.js";
+import type { Metric } from "../engine/metric.js";
+import { InputError } from "../io/input-error.js";
+import type { Interval } from "../stats/interval.js";
+import { type EpisodeRow, skippedShareOf, totalOf } from "../stats/rows.js";
+import { type Sample, Scores } from "../stats/scores.js";
+import { sampleWarnings } from "../stats/split-warnings.js";
+import { cellsOf, playCells } from "./cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
+import { rehearse } from "./guards.js";
+import { parseOptions } from "./options.js";
+import type { Result } from "./result.js";
+import { type RunContext, Session } from "./session.js";
+
+export interface PlayResult extends Result, SceneSummary, Sample {
+  readonly policy: string;
+  readonly schedule: string;
+  /** Each of the scene's metrics, by name. */
+  readonly metrics: Readonly<Record<string, Interval>>;
+  readonly definitions: Readonly<Record<string, Metric>>;
+  /** Each count over all episodes, with `ticks` and `decisions`. */
+  readonly totals: Readonly<Record<string, number>>;
+  readonly skippedShare: number | null;
+  readonly rows: readonly EpisodeRow[];
+}
+
+function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** Plays one policy on one schedule, and gives its metrics. The default policy is the scene's first bundled decider. */
+export async function play(options: ExperimentOptions = {}, context: RunContext = {}): Promise<PlayResult> {
+  const checked = parseOptions(experimentOptions, options);
+  checked.policy ??= checked.teacher === undefined ? bundledDeciders(checked.scene).slice(0, 1) : ["teacher"];
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "play", checked);
+    const { arms, schedules, facts, metric, definition } = experiment;
+    if (arms.length > 1 || schedules.length > 1) {
+      throw new InputError("play takes one policy and one schedule. To compare several, use split.");
+    }
+    await session.begin(experiment.plan);
+    const [{ label, schedule = schedules[0] }] = arms;
+    const cells = cellsOf(arms[0], [schedule]);
+    const unrepeatable = await rehearse(session, experiment, cells);
+    // Nothing is paired here, so each seed counts as a game, and the metrics agree with the totals.
+    const { rows } = await playCells(session, experiment, cells, new Map());
+
+    const definitions = { ...facts.metrics, [metric]: definition };
+    const scores = mapValues(definitions, (each) => new Scores(rows, each));
+    const { sample } = scores[metric];
+    const [{ counts, ticks, decisions }] = rows;
+    return {
+      ...summarizeScene(experiment),
+      policy: label,
+      schedule,
+      ...sample,
+      metrics: mapValues(scores, (each) => each.of(label, schedule)?.interval() as Interval),
+      definitions,
+      totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
+      skippedShare: skippedShareOf(rows),
+      warnings: [...unrepeatable, ...sampleWarnings(sample)],
+      rows,
+    };
+  });
+}

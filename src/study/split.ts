@@ -1,0 +1,89 @@
+import { z } from "zod";
+import type { Arm } from "../catalog/arms.js";
+import { conversionOf } from "../catalog/schedule-spec.js";
+import { InputError } from "../io/input-error.js";
+import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
+import { splitRows } from "../stats/split.js";
+import type { SplitAnalysis } from "../stats/split-types.js";
+import { type Cell, cellsOf, findGames, playCells } from "./cells.js";
+import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
+import { chunkWarnings, floorWarnings, rehearse } from "./guards.js";
+import { parseOptions } from "./options.js";
+import type { Result } from "./result.js";
+import { type RunContext, Session } from "./session.js";
+
+export interface SplitOptions extends ExperimentOptions {
+  /** The label of the policy that the others' improvement is measured from. */
+  readonly baseline?: string;
+}
+
+export interface SplitFindings extends SceneSummary, SplitAnalysis {
+  readonly rows: readonly EpisodeRow[];
+}
+
+export type SplitResult = SplitFindings & Result;
+
+export const splitOptions = experimentOptions.extend({ baseline: z.string().min(1).optional() });
+
+function schedulesOf(arm: Arm, experiment: Experiment): readonly string[] {
+  return arm.schedule === undefined ? experiment.schedules : [arm.schedule];
+}
+
+/** The square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context. */
+function splitCells(experiment: Experiment, schedules: readonly string[]): Cell[] {
+  const { teacher, arms, facts } = experiment;
+  const cells = teacher
+    ? cellsOf({ label: TEACHER, policies: [teacher] }, [PAUSED, NO_WAITING, ...schedules])
+    : [];
+  if (facts.hasSentenceTeacher && teacher?.source === TEACHER) {
+    cells.push(
+      ...cellsOf({ label: SENTENCE_TEACHER, policies: [{ source: "sentence-teacher" }] }, schedules),
+    );
+  }
+  for (const arm of arms.filter(({ label }) => label !== TEACHER)) {
+    const own = schedulesOf(arm, experiment);
+    cells.push(...cellsOf(arm, [PAUSED, NO_WAITING, ...own, ...own.map(conversionOf)]));
+  }
+  return cells;
+}
+
+/** Plays and analyses a prepared split, within a session that has begun. */
+export async function runSplit(
+  session: Session,
+  experiment: Experiment,
+  baseline?: string,
+): Promise<SplitFindings> {
+  const { metric, definition, arms } = experiment;
+  const policies = arms.map(({ label }) => label);
+  if (baseline !== undefined && !policies.includes(baseline)) {
+    throw new InputError(
+      `--baseline: "${baseline}" is not among the policies, which are ${policies.join(", ")}. Add it with --policy.`,
+    );
+  }
+  const schedules = [...new Set(arms.flatMap((arm) => schedulesOf(arm, experiment)))];
+  const cells = splitCells(experiment, schedules);
+  const unrepeatable = await rehearse(session, experiment, cells);
+  const played = await playCells(session, experiment, cells, await findGames(session, experiment));
+  const { rows } = played;
+  const floors = await floorWarnings(session, experiment, rows, schedules);
+  const analysis = splitRows(rows, { metric, definition, policies, schedules, baseline, conversionOf });
+  const warnings = [...unrepeatable, ...analysis.warnings, ...floors, ...chunkWarnings(played)];
+  return { ...summarizeScene(experiment), ...analysis, warnings, rows };
+}
+
+/**
+ * Splits each policy's real-time gap into time and quality on each schedule, and says which remedy would pay.
+ *
+ * @example
+ * const { splits } = await split({ policy: "original", schedule: "fixed:60ms" });
+ * console.log(splits[0].time, splits[0].policies.original.remedy);
+ */
+export async function split(options: SplitOptions = {}, context: RunContext = {}): Promise<SplitResult> {
+  const checked = parseOptions(splitOptions, options);
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "split", checked);
+    await session.begin(experiment.plan);
+    return runSplit(session, experiment, checked.baseline);
+  });
+}

@@ -1,0 +1,41 @@
+import { type Budget, findBudget } from "./budget.js";
+import { prepareExperiment } from "./experiment.js";
+import { listOption, parseOptions, wholeOption } from "./options.js";
+import { type RunContext, Session } from "./session.js";
+import { runSplit, type SplitOptions, type SplitResult, splitOptions } from "./split.js";
+
+export interface SweepOptions extends SplitOptions {
+  /** The longest latency that the budget's scan tries, in ticks, from 2 to 1,000. The default is 20. */
+  readonly budgetTicks?: number;
+}
+
+export interface SweepResult extends SplitResult {
+  /** By label. */
+  readonly budgets: Readonly<Record<string, Budget>>;
+}
+
+/** The synthetic schedules of the paper's section S14. */
+const PAPER_SCHEDULES = ["iid:0%", "iid:4%", "iid:8%", "iid:12%", "iid:16%", "iid:20%", "bursty:10%"];
+
+const sweepOptions = splitOptions.extend({
+  schedule: listOption.default(PAPER_SCHEDULES),
+  budgetTicks: wholeOption(2, 1000).default(20),
+});
+
+/** The split along a range of schedules, by default the paper's seven, and each policy's latency budget. */
+export async function sweep(options: SweepOptions = {}, context: RunContext = {}): Promise<SweepResult> {
+  const checked = parseOptions(sweepOptions, options);
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "sweep", checked);
+    await session.begin(experiment.plan);
+    const findings = await runSplit(session, experiment, checked.baseline);
+    const budgets = [];
+    for (const arm of experiment.arms) {
+      budgets.push([
+        arm.label,
+        await findBudget(session, experiment, arm, findings.rows, checked.budgetTicks),
+      ] as const);
+    }
+    return { ...findings, budgets: Object.fromEntries(budgets) };
+  });
+}

@@ -1,0 +1,176 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, it, vi } from "vitest";
+import {
+  BIN,
+  expectRefusal,
+  ROOT,
+  scratchFile,
+  scratchFolder,
+  tickgap,
+  tickgapJson,
+} from "../support/cli.js";
+
+const contentsOf = (folder) =>
+  Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), "utf8")]));
+
+describe("split", () => {
+  it("finds a quality component in original and none in ranked", async () => {
+    const { scene, metric, games, splits } = await tickgapJson("split --baseline original");
+    expect({ scene, metric, games }).toEqual({ scene: "defend-the-center", metric: "accuracy", games: 100 });
+    const [{ schedule, time, policies }] = splits;
+    expect(schedule).toBe("iid:8%");
+    expect(time.low).toBeGreaterThan(2);
+    expect(policies.original.quality.low).toBeGreaterThan(0);
+    expect(policies.original.input.estimate + policies.original.policy.estimate).toBeCloseTo(
+      policies.original.quality.estimate,
+      9,
+    );
+    expect(policies.ranked.quality.high).toBeLessThan(2);
+    expect(policies.ranked).toMatchObject({ remedy: "speed-up", verdict: "strong" });
+  });
+
+  it("prints and saves the same bytes on 1, 2 and 5 threads", async () => {
+    const runs = [];
+    for (const threads of [1, 2, 5]) {
+      const out = scratchFolder();
+      const { stdout } = await tickgap(
+        `split --policy original --seeds 1..60 --threads ${threads} --out ${out}`,
+      );
+      runs.push({ stdout, files: contentsOf(out) });
+    }
+    expect(runs[0].stdout).toMatch(/To lateness +time/);
+    expect(runs[0].files["episodes.csv"]).toMatch(/^arm,schedule,seed,game,ticks,decisions,shots,hits/);
+    expect(runs[1]).toEqual(runs[0]);
+    expect(runs[2]).toEqual(runs[0]);
+  });
+
+  it("reports the accuracy of an arm that never fires as undefined", async () => {
+    const { splits, warnings } = await tickgapJson("split --policy idle --seeds 1..6");
+    expect(splits[0].policies.idle).toMatchObject({ quality: { estimate: null }, remedy: null });
+    expect(warnings.join()).toMatch(/undefined: it has no shots/);
+  });
+
+  it("says what a tick-converted evaluation would have claimed", async () => {
+    const { splits } = await tickgapJson("split --policy wide-cone --schedule fixed:50ms --seeds 1..6");
+    const { metrics } = await tickgapJson("play --policy wide-cone --schedule converted:50ms --seeds 1..6");
+    expect(splits[0].policies["wide-cone"].scores.converted).toEqual(metrics.accuracy);
+  });
+
+  it("warns of a schedule that leaves the teacher no better than idling", async () => {
+    const { warnings } = await tickgapJson(
+      "split --policy ranked --schedule iid:8% --schedule fixed:60s --seeds 1..6",
+    );
+    expect(warnings.filter((warning) => /idling/.test(warning))).toEqual([
+      expect.stringMatching(/^On fixed:60s/),
+    ]);
+  });
+
+  it("keeps a label from becoming a formula in a spreadsheet", async () => {
+    const out = scratchFolder();
+    await tickgapJson(`split --policy @SUM(A1)=wide-cone --seeds 1..5 --out ${out}`);
+    expect(contentsOf(out)["episodes.csv"]).toContain(`\n"'@SUM(A1)",`);
+  });
+
+  it.each([
+    ["--scene moon", /Unknown scene "moon"/],
+    ["--policy nobody", /Unknown policy "nobody"/],
+    ["--schedule iid:100%", /under 100%/],
+    ["--seeds 9..3", /reversed/],
+    ["--seeds ..", /range of seeds/],
+    ["--seeds 700000..700009", /was trained on seeds/],
+    ["--seeds 1000000..9000000", /the limit is 4,000,000.*hours/],
+    ["--metric luck", /has no "luck"/],
+    ["--threads 0", /--threads: expected a whole number/],
+    ["--baseline nobody", /not among the policies/],
+    ["--speed", /unknown option/],
+  ])("refuses %s", (flags, message) => expectRefusal(`split ${flags}`, message));
+
+  it("refuses a model file that is cut off", () => {
+    const model = readFileSync(join(ROOT, "models/defend-the-center/original.safetensors"));
+    return expectRefusal(
+      `split --policy ${scratchFile("cut.safetensors", model.subarray(0, 500_000))}`,
+      /cut\.safetensors/,
+    );
+  });
+});
+
+describe("--out", () => {
+  const quick = "split --policy wide-cone --seeds 1..5";
+
+  it("runs the same plan again, and refuses another without touching the folder", async () => {
+    const out = scratchFolder();
+    await tickgapJson(`${quick} --out ${out}`);
+    const before = contentsOf(out);
+    await tickgapJson(`${quick} --schedule iid:8% --out ${out}`);
+    await expectRefusal(`${quick} --schedule none --out ${out}`, /another plan: it differs in schedule/);
+    expect(contentsOf(out)).toEqual(before);
+  });
+
+  it.each(["result.json", "episodes.csv"])("does not overwrite someone else's %s", async (name) => {
+    const out = scratchFolder();
+    writeFileSync(join(out, name), "{}");
+    await expectRefusal(`${quick} --out ${out}`, /Choose another --out/);
+    expect(contentsOf(out)).toEqual({ [name]: "{}" });
+  });
+
+  it("leaves nothing behind after bad input", async () => {
+    const out = join(scratchFolder(), "new");
+    await expectRefusal(`${quick} --baseline nobody --out ${out}`, /--baseline/);
+    expect(existsSync(out)).toBe(false);
+  });
+
+  it("keeps a second run out, and stops on Ctrl-C with only whole lines on disk", async () => {
+    const out = scratchFolder();
+    const command = `split --policy wide-cone --seeds 1..100000 --threads 1 --out ${out}`;
+    const child = spawn(process.execPath, [BIN, ...command.split(" ")]);
+    try {
+      await vi.waitUntil(() => existsSync(join(out, "unfinished.jsonl")), 60_000);
+      await expectRefusal(command, /Another run is writing/);
+    } finally {
+      child.kill("SIGINT");
+    }
+    expect(await once(child, "exit")).toEqual([130, null]);
+    expect(contentsOf(out)).toEqual({ "unfinished.jsonl": expect.stringMatching(/\n$/) });
+  });
+});
+
+describe("sweep", () => {
+  it("covers the paper's seven schedules", async () => {
+    const { splits } = await tickgapJson("sweep --policy teacher --seeds 1..30");
+    expect(splits.map(({ skippedShare }) => Math.round(100 * skippedShare))).toEqual([
+      0, 4, 8, 12, 16, 20, 10,
+    ]);
+    expect(splits.map(({ policies }) => policies.teacher.quality.high)).toEqual(Array(7).fill(0));
+  });
+
+  it("ends the budget before the first latency that costs more than the margin", async () => {
+    const sweep = "sweep --policy teacher --schedule none --seeds 1..30";
+    const { teacher } = (await tickgapJson(`${sweep} --margin 40`)).budgets;
+    const highs = teacher.scan.map(({ speedGain }) => speedGain.high);
+    expect(teacher).toMatchObject({
+      end: "found",
+      ticks: highs.length,
+      latencyMs: expect.closeTo((highs.length * 1000) / 35, 9),
+    });
+    expect(highs.map((high) => high > 40)).toEqual([...Array(highs.length - 1).fill(false), true]);
+    expect(highs.length).toBeGreaterThan(1);
+    const { budgets } = await tickgapJson(`${sweep} --margin 99 --budget-ticks 3`);
+    expect(budgets.teacher).toMatchObject({ end: "beyond-range", ticks: 3 });
+  });
+});
+
+describe("play", () => {
+  it("gives the teacher's totals and skipped share", async () => {
+    const { totals, metrics, skippedShare } = await tickgapJson(
+      "play --policy teacher --schedule fixed:50ms",
+    );
+    expect(totals).toMatchObject({ hits: 1719, shots: 2299, ticks: 110908 });
+    expect(metrics.accuracy.estimate).toBeCloseTo((100 * 1719) / 2299, 9);
+    expect(skippedShare).toBeCloseTo(0.5, 2);
+  });
+
+  it("refuses several policies", () => expectRefusal("play --policy original --policy ranked", /one policy/));
+});
