@@ -1,0 +1,10 @@
+import { spawnSync } from "node:child_process";
+
+/** The interpreter that the tests use. */
+export const PYTHON = process.env.TICKGAP_TEST_PYTHON ?? "python3";
+
+/** Whether it has all of these packages. Tests that need them show as skipped otherwise. */
+export function pythonHas(...packages: string[]) {
+  const probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))";
+  return spawnSync(PYTHON, ["-c", probe, ...packages]).status === 0;
+}
