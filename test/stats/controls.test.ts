@@ -1,0 +1,35 @@
+import { expect, it } from "vitest";
+import { runControls } from "../../src/stats/controls.js";
+import { judge } from "../../src/stats/hypothesis.js";
+import { splitRows } from "../../src/stats/split.js";
+import { ACCURACY, SCORE } from "../support/rows.js";
+
+const passes = (...input) => runControls(...input).map(({ passed }) => passed);
+
+it.each([
+  [ACCURACY, 100],
+  [SCORE, 7],
+  [{ count: "cost", per: "parts", unit: "per part", better: "lower" }, 10],
+])("pass for %j on %i seeds", (metric, seeds) => expect(passes(metric, seeds)).toEqual([true, true]));
+
+it("catch an analysis with its sign turned", () => {
+  const turned = (rows, request) =>
+    splitRows(rows, { ...request, definition: { ...request.definition, better: "lower" } });
+  expect(passes(SCORE, 10, turned)).toEqual([false, true]);
+});
+
+it("catch an analysis that finds a loss where there is none", () => {
+  const bonus = (row) => (row.arm === "teacher" ? { ...row, counts: { score: row.counts.score + 1 } } : row);
+  expect(passes(SCORE, 10, (rows, request) => splitRows(rows.map(bonus), request))).toEqual([false, false]);
+});
+
+it.each([
+  [{ above: 0 }, "supported"],
+  [{ above: 1 }, "inconclusive"],
+  [{ above: 3 }, "refuted"],
+  [{ below: 1 }, "refuted"],
+  [{ above: 0, below: 4 }, "supported"],
+  [{ above: 0, below: 2 }, "inconclusive"],
+])("judges [1, 3] against %j as %s", (lines, support) =>
+  expect(judge({ estimate: 2, low: 1, high: 3 }, lines)).toBe(support),
+);
