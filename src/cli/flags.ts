@@ -35,6 +35,7 @@ const FLAGS = {
     "--threads <count>",
     "worker threads; never changes a result (default: one for each core, 8 at most)",
   ],
+  queue: ["--queue <url>", "a Redis URL through which jobs go to workers on other machines"],
   out: ["--out <folder>", "save the result here, and resume from here after an interruption"],
   json: ["--json", "print the result as JSON"],
 } as const;
@@ -50,7 +51,7 @@ export const TIMING_FLAGS: readonly Flag[] = [
   "chunkAlign",
 ];
 export const METRIC_FLAGS: readonly Flag[] = ["metric", "margin", "lowerIsBetter"];
-export const RUN_FLAGS: readonly Flag[] = ["python", "timeout", "threads", "out", "json"];
+export const RUN_FLAGS: readonly Flag[] = ["python", "timeout", "threads", "queue", "out", "json"];
 export const EXPERIMENT_FLAGS: readonly Flag[] = [
   "scene",
   "policy",

@@ -14,13 +14,13 @@ export function interruption(): AbortSignal {
 
 /** Runs a library function with a command's flags, and prints its result as text or JSON. `passed: false` means exit code 1. */
 export async function runCommand<Options, Outcome extends object>(
-  { json, threads, out, python, timeout, ...options }: Flags,
+  { json, threads, queue, out, python, timeout, ...options }: Flags,
   work: (options: Options, context: RunContext) => Outcome | Promise<Outcome>,
   render: (result: Outcome) => string,
 ): Promise<void> {
   const bar = createProgressBar();
   const context: RunContext = {
-    ...({ threads, out, python, timeout } as RunContext),
+    ...({ threads, queue, out, python, timeout } as RunContext),
     signal: interruption(),
     onProgress: bar.update,
     onNotice(notice) {

@@ -1,46 +1,14 @@
-import { availableParallelism } from "node:os";
-import { z } from "zod";
-import { DEFAULT_TIMEOUT_MS, type Host } from "../catalog/host.js";
+import type { Host } from "../catalog/host.js";
 import { InputError } from "../io/input-error.js";
 import { formatEpisodes } from "./episodes-csv.js";
 import type { Job, JobKind, Runner } from "./job.js";
-import { durationOption, parseOptions, wholeOption } from "./options.js";
-import { type Files, type OutFolder, openOutFolder } from "./out-folder.js";
+import { type OutFolder, openOutFolder } from "./out-folder.js";
 import { type Plan, RESULT_VERSION } from "./plan.js";
 import { createPool } from "./pool.js";
 import { formatResult, type Result } from "./result.js";
+import { machineOf, type RunContext } from "./run-context.js";
 
-export interface Progress {
-  /** What is being done, such as "playing". */
-  readonly activity: string;
-  readonly done: number;
-  readonly total: number;
-}
-
-/** How a run is carried out. Nothing here changes its result. */
-export interface RunContext {
-  /** Worker threads, from 1 to 256. The default is one for each core, and 8 at most. */
-  readonly threads?: number;
-  /** A folder for `result.json` and `episodes.csv`. An interrupted run resumes from it. */
-  readonly out?: string;
-  /** The Python interpreter for `.py` files and Gymnasium. The default is `python3`. */
-  readonly python?: string;
-  /** How long one call of a user's scene, policy or server may take, such as `60s` (the default). */
-  readonly timeout?: string;
-  readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
-  /** Told what is worth knowing before the end, such as how long the run will take. */
-  readonly onNotice?: (notice: string) => void;
-  /** Makes further files for `out` from the result, such as the HTML report. */
-  readonly report?: (result: Result) => Files | Promise<Files>;
-}
-
-const machineOptions = z.object({
-  threads: wholeOption(1, 256).default(Math.min(8, availableParallelism())),
-  out: z.string().min(1).optional(),
-  python: z.string().min(1).optional(),
-  timeout: durationOption.pipe(z.number().min(1).max(86_400_000)).default(DEFAULT_TIMEOUT_MS),
-});
+export type { Progress, RunContext } from "./run-context.js";
 
 /** One run's workers and output folder. */
 export class Session {
@@ -52,9 +20,7 @@ export class Session {
   private readonly files: Record<string, string | Uint8Array> = {};
 
   private constructor(readonly context: RunContext) {
-    const { threads, python, timeout } = parseOptions(machineOptions, context);
-    this.threads = threads;
-    this.host = { python, timeoutMs: timeout };
+    ({ threads: this.threads, host: this.host } = machineOf(context));
   }
 
   /** Does the work, saves what it finds where the context says, and stops the workers whatever happens. */
@@ -81,7 +47,12 @@ export class Session {
   /** States the plan once the input has been checked, and claims the output folder. Jobs are kept on disk from here on. */
   async begin(plan: Plan): Promise<void> {
     this.plan = plan;
-    if (this.context.out !== undefined) this.folder = await openOutFolder(this.context.out, plan);
+    const { out, queue, onNotice } = this.context;
+    if (out !== undefined) this.folder = await openOutFolder(out, plan);
+    if (queue === undefined) return;
+    await this.runner?.close();
+    const { createQueueRunner } = await import("./queue/runner.js");
+    this.runner = await createQueueRunner(queue, plan, onNotice);
   }
 
   /** The jobs' outputs, in the order of their inputs. With an activity, progress is reported under that name. */

@@ -1,0 +1,115 @@
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { admit } from "../../src/study/queue/admission.js";
+import { BIN, expectRefusal, ROOT, scratchFolder, tickgap } from "../support/cli.js";
+
+const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
+const ORIGINAL = join(ROOT, "models/defend-the-center/original.safetensors");
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
+}
+
+/** A process that has printed its greeting, and ends with the test. */
+async function start(program, args, greeting, cwd = scratchFolder()) {
+  const child = spawn(program, args, { cwd });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  let output = "";
+  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+  await vi.waitUntil(() => output.includes(greeting), 60_000);
+  return child;
+}
+
+async function startRedis() {
+  const port = await freePort();
+  const flags = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", "", "--requirepass", "hunter2"];
+  return {
+    redis: await start("redis-server", flags, "Ready to accept"),
+    url: `redis://:hunter2@127.0.0.1:${port}`,
+  };
+}
+
+const startWorker = (url, cwd?) =>
+  start(process.execPath, [BIN, "worker", "--queue", url, "--threads", "1"], "Taking jobs", cwd);
+
+function linesInJournal(out) {
+  const path = join(out, "unfinished.jsonl");
+  return existsSync(path) ? readFileSync(path, "utf8").split("\n").length : 0;
+}
+
+describe.skipIf(!hasRedis)("with Redis", () => {
+  const split = "split --policy original --seeds 1..300 --json";
+
+  it("gives the local result from two workers, one of them killed midway", async () => {
+    const { url } = await startRedis();
+    const [doomed] = await Promise.all([startWorker(url), startWorker(url)]);
+    const out = scratchFolder();
+    const queued = tickgap(`${split} --queue ${url} --out ${out}`);
+    await vi.waitUntil(() => linesInJournal(out) > 30, { timeout: 60_000, interval: 10 });
+    doomed.kill("SIGKILL");
+    const local = await tickgap(split);
+    expect(await queued).toMatchObject({ code: 0, stdout: local.stdout });
+  });
+
+  it("keeps the finished episodes when Redis goes away, and shows no password", async () => {
+    const { redis, url } = await startRedis();
+    await startWorker(url);
+    const out = scratchFolder();
+    const refusal = expectRefusal(
+      `${split} --queue ${url} --out ${out}`,
+      /^error: Lost Redis at redis:\/\/127(?!.*hunter2)/s,
+    );
+    await vi.waitUntil(() => linesInJournal(out) > 10, { timeout: 60_000, interval: 10 });
+    redis.kill("SIGKILL");
+    await refusal;
+    expect(linesInJournal(out)).toBeGreaterThan(10);
+    await expectRefusal(`${split} --queue ${url}`, /Cannot reach Redis at redis:\/\/127.*ECONNREFUSED/);
+  });
+
+  it("runs a user's file only where the worker has the same one", async () => {
+    const { url } = await startRedis();
+    const [here, there] = [scratchFolder(), scratchFolder()];
+    await startWorker(url, there);
+    const command = `play --policy mine.safetensors --seeds 1..5 --queue ${url}`;
+    copyFileSync(ORIGINAL, join(here, "mine.safetensors"));
+    writeFileSync(join(there, "mine.safetensors"), "another model");
+    await expectRefusal(command, /its copy of mine.safetensors differs/, { cwd: here });
+    copyFileSync(ORIGINAL, join(there, "mine.safetensors"));
+    expect(await tickgap(command, { cwd: here })).toMatchObject({ code: 0 });
+  });
+});
+
+describe("a worker's admission", () => {
+  const jobNaming = (input) => ({ job: { kind: "play", input }, files: {}, build: "ours" });
+
+  it("refuses another build", () => expect(() => admit(jobNaming({}), "other")).toThrow(/another build/));
+
+  it("refuses a file that the job names but gives no hash for", () => {
+    for (const input of [
+      { policy: { source: "./LICENSE" } },
+      { scene: { name: "./LICENSE" } },
+      { schedules: ["latency:LICENSE"] },
+    ]) {
+      expect(() => admit(jobNaming(input), "ours")).toThrow(/LICENSE differs/);
+    }
+  });
+
+  it("refuses a file outside its folder, also behind a link", () => {
+    const [inside, outside] = [scratchFolder(), scratchFolder()];
+    writeFileSync(join(outside, "policy.js"), "");
+    symlinkSync(join(outside, "policy.js"), join(inside, "link.js"));
+    vi.spyOn(process, "cwd").mockReturnValue(inside);
+    onTestFinished(() => void vi.restoreAllMocks());
+    for (const source of [join(outside, "policy.js"), join(inside, "link.js")]) {
+      expect(() => admit(jobNaming({ policy: { source } }), "ours")).toThrow(/outside its folder/);
+    }
+  });
+});
