@@ -7,7 +7,7 @@ export const QUARTER_TURN = 1 << 30;
 const HALF_TURN = 1 << 31;
 
 /** Not quite a sine wave: the second quarter mirrors the first one entry off centre. */
-export const SINES = new Int32Array(8192);
+const SINES = new Int32Array(8192);
 for (let index = 0; index < 2048; index++) {
   const sine = Math.trunc(UNIT * Math.sin((index * 2 * Math.PI) / 8192));
   SINES[index] = SINES[4095 - index] = sine;
@@ -19,7 +19,7 @@ SINES[6144] = -UNIT;
 /** A full-precision 2π would change one arctangent. */
 const ENGINE_TWO_PI = 6.28318530718;
 
-export const ARCTANGENTS = Int32Array.from({ length: 2049 }, (_, index) =>
+const ARCTANGENTS = Int32Array.from({ length: 2049 }, (_, index) =>
   Math.trunc(0xffff_ffff * (Math.atan2(index, 2048) / ENGINE_TWO_PI)),
 );
 

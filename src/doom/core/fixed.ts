@@ -1,9 +1,17 @@
 /** One map unit, and the whole of a fraction. Lengths and velocities are 32-bit integers in this scale. */
 export const UNIT = 65536;
 
+// V8 folds a private constant into the code, but reads an exported one anew at each use and really divides by it.
+const PER_UNIT = 1 / 65536;
+
+/** A length in map units, as ViZDoom's API reports it. */
+export function toUnits(length: number): number {
+  return length * PER_UNIT;
+}
+
 /** The fixed-point product. It rounds down, so motion to the left and to the right differ. */
 export function mul(a: number, b: number): number {
-  return Math.floor((a * b) / UNIT) | 0;
+  return Math.floor(a * b * PER_UNIT) | 0;
 }
 
 /** The fixed-point quotient, rounded toward zero. It saturates. */

@@ -2,7 +2,7 @@ import { UNIT } from "./fixed.js";
 import { Line } from "./line.js";
 
 /** A grid cell is 128 units wide. */
-export const CELL_SHIFT = 23;
+const CELL_SHIFT = 23;
 const CELL_WIDTH = 1 << CELL_SHIFT;
 
 /** No body is wider. */

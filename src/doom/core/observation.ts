@@ -22,10 +22,14 @@ export interface DoomObservation {
   monsters: DoomMonster[];
 }
 
-export function squaredDistance(player: DoomObservation, monster: DoomMonster): number {
+function squaredDistance(player: DoomObservation, monster: DoomMonster): number {
   const dx = monster.x - player.x;
   const dy = monster.y - player.y;
   return dx * dx + dy * dy;
+}
+
+export function distanceTo(player: DoomObservation, monster: DoomMonster): number {
+  return Math.sqrt(squaredDistance(player, monster));
 }
 
 /** A tie goes to the monster further north and then further east, so that the list's order never matters. */

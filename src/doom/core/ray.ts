@@ -1,6 +1,6 @@
 import type { Actor, Body } from "./body.js";
 import { div, mul, UNIT } from "./fixed.js";
-import { CELL_SHIFT, type Cell, type Level, type Wall } from "./level.js";
+import type { Cell, Level, Wall } from "./level.js";
 import { Line } from "./line.js";
 
 /** A fraction beyond a ray's end. */
@@ -130,9 +130,9 @@ export class Ray {
     const columnStep = Math.sign(endColumn - column);
     const rowStep = Math.sign(endRow - row);
 
-    // predict the row at the next column border and the column at the next row border, in fractions of a cell
-    const cellX = (x - level.originX) >> (CELL_SHIFT - 16);
-    const cellY = (y - level.originY) >> (CELL_SHIFT - 16);
+    // predict the row at the next column border and the column at the next row border, in fractions of a cell (128 units)
+    const cellX = (x - level.originX) >> 7;
+    const cellY = (y - level.originY) >> 7;
     const toColumnBorder = fractionToBorder(cellX, columnStep);
     const toRowBorder = fractionToBorder(cellY, rowStep);
     const rowSlope = columnStep === 0 ? 256 * UNIT : div(dy, Math.abs(dx));

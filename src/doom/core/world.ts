@@ -5,7 +5,7 @@ import { toDegrees } from "./angles.js";
 import { Arsenal } from "./arsenal.js";
 import type { Actor, Body } from "./body.js";
 import { ALL_BUTTONS } from "./buttons.js";
-import { UNIT } from "./fixed.js";
+import { toUnits } from "./fixed.js";
 import type { Level } from "./level.js";
 import type { Monster } from "./monster.js";
 import type { DoomMonster, DoomObservation } from "./observation.js";
@@ -98,8 +98,8 @@ export abstract class World implements DoomEpisode {
   observe(): DoomObservation {
     const { observation, player, monsters, monsterEntries } = this;
     observation.tic = this.tick;
-    observation.x = player.x / UNIT;
-    observation.y = player.y / UNIT;
+    observation.x = toUnits(player.x);
+    observation.y = toUnits(player.y);
     observation.angleDegrees = toDegrees(player.angle);
     observation.health = player.health;
     observation.ammo = this.arsenal.rounds.bullets;
@@ -110,8 +110,8 @@ export abstract class World implements DoomEpisode {
       if (!monster.isAlive) continue;
       const entry = monsterEntries[living];
       entry.name = monster.species.name;
-      entry.x = monster.x / UNIT;
-      entry.y = monster.y / UNIT;
+      entry.x = toUnits(monster.x);
+      entry.y = toUnits(monster.y);
       observation.monsters[living++] = entry;
     }
     while (observation.monsters.length > living) observation.monsters.pop();

@@ -37,6 +37,7 @@ type Event = "look" | "chase" | "volley" | "secondVolley" | "review" | "drop" | 
 
 /** A monster that only shoots, at the player or at another that has hurt it. */
 export class Gunner extends Monster {
+  declare protected readonly world: Corridor;
   private event: Event = "look";
   private target: Actor | undefined;
   private formerTarget: Actor | undefined;
@@ -48,7 +49,7 @@ export class Gunner extends Monster {
   private isInFirstPose = true;
 
   constructor(
-    protected override readonly world: Corridor,
+    world: Corridor,
     readonly post: Post,
     { health, speed, delay, firstLookTics }: Vigour,
   ) {

@@ -1,6 +1,6 @@
 import { type Policy, statelessPolicy } from "../../engine/policy.js";
 import { MOVE_FORWARD, MOVE_LEFT, MOVE_RIGHT } from "../core/buttons.js";
-import { type DoomMonster, type DoomObservation, isNearer, squaredDistance } from "../core/observation.js";
+import { type DoomMonster, type DoomObservation, distanceTo, isNearer } from "../core/observation.js";
 
 const NEAR_UNITS = 80;
 
@@ -13,7 +13,7 @@ function nearestEnemy(observation: DoomObservation): DoomMonster | undefined {
 }
 
 function isNear(observation: DoomObservation, enemy: DoomMonster): boolean {
-  return squaredDistance(observation, enemy) < NEAR_UNITS * NEAR_UNITS;
+  return distanceTo(observation, enemy) < NEAR_UNITS;
 }
 
 /** Runs forward, and sidesteps away from the nearest enemy while it is near. It never turns or shoots. */
@@ -30,7 +30,7 @@ export function sentence(observation: DoomObservation): string {
   const enemy = nearestEnemy(observation);
   if (!enemy) return rest;
   const range = isNear(observation, enemy) ? "near" : "far";
-  const tens = Math.floor(Math.sqrt(squaredDistance(observation, enemy)) / 10);
+  const tens = Math.floor(distanceTo(observation, enemy) / 10);
   return `enemy ${range} ${enemy.y > y ? "north" : "south"} d${tens} | ${rest}`;
 }
 

@@ -41,14 +41,11 @@ type Event = "look" | "chase" | "gape" | "bite" | "firstSwing" | "swing" | "none
 
 /** A demon or a marine. One hit kills it. */
 export class MeleeMonster extends Monster {
+  declare readonly species: MeleeSpecies;
+  declare protected readonly world: Arena;
   private event: Event = "look";
 
-  constructor(
-    protected override readonly world: Arena,
-    override readonly species: MeleeSpecies,
-    x: number,
-    y: number,
-  ) {
+  constructor(world: Arena, species: MeleeSpecies, x: number, y: number) {
     super(world, species, x, y, 1, species.speed);
     this.countdown = species.lookTics;
   }

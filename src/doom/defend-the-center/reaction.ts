@@ -1,7 +1,7 @@
 import { toDegrees } from "../core/angles.js";
 import type { Monster } from "../core/monster.js";
 import type { World } from "../core/world.js";
-import { isInView, offsetDegrees } from "./view.js";
+import { View } from "./view.js";
 
 const AIMED_DEGREES = 6;
 
@@ -15,6 +15,7 @@ export class ReactionTimer {
   private loneEnemy: Monster | undefined;
   private loneSince = 0;
   private hasReacted = false;
+  private readonly view = new View();
 
   constructor(private readonly world: World) {}
 
@@ -37,8 +38,8 @@ export class ReactionTimer {
     const { player, tick } = this.world;
     const enemy = this.loneEnemy;
     if (!enemy || this.hasReacted) return;
-    const offset = offsetDegrees(enemy.x - player.x, enemy.y - player.y, toDegrees(player.angle));
-    if (Math.abs(offset) > AIMED_DEGREES) return;
+    this.view.moveTo(player, toDegrees(player.angle));
+    if (Math.abs(this.view.offsetDegrees(enemy)) > AIMED_DEGREES) return;
     this.hasReacted = true;
     this.reactions++;
     this.totalTicks += tick - this.loneSince;
@@ -46,11 +47,11 @@ export class ReactionTimer {
 
   private findLoneEnemy(): Monster | undefined {
     const { player, monsters } = this.world;
-    const angleDegrees = toDegrees(player.angle);
+    this.view.moveTo(player, toDegrees(player.angle));
     let found: Monster | undefined;
     for (let index = 0; index < monsters.length; index++) {
       const monster = monsters[index];
-      if (!isInView(monster.x - player.x, monster.y - player.y, angleDegrees)) continue;
+      if (!this.view.contains(monster)) continue;
       if (found) return undefined;
       found = monster;
     }

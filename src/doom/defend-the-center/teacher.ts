@@ -1,8 +1,10 @@
 import { type Policy, statelessPolicy } from "../../engine/policy.js";
 import { ATTACK, MOVE_LEFT, MOVE_RIGHT, TURN_LEFT, TURN_RIGHT } from "../core/buttons.js";
-import { type DoomMonster, type DoomObservation, isNearer } from "../core/observation.js";
+import { type DoomMonster, type DoomObservation, distanceTo, isNearer } from "../core/observation.js";
 import { phaseOf, plainSentence } from "./sentence.js";
-import { distanceOf, offsetOf, type Side, sees, sideOf } from "./view.js";
+import { type Side, sideOf, View } from "./view.js";
+
+const view = new View();
 
 /** The teacher's rules, given the side of the nearest enemy in view. With none in view it searches to the left. */
 function choose(side: Side | undefined, phase: "left" | "right", isReady: boolean): number {
@@ -15,7 +17,7 @@ function nearestInView(observation: DoomObservation): DoomMonster | undefined {
   let nearest: DoomMonster | undefined;
   for (let index = 0; index < monsters.length; index++) {
     const enemy = monsters[index];
-    if (sees(observation, enemy) && (!nearest || isNearer(observation, enemy, nearest))) nearest = enemy;
+    if (view.contains(enemy) && (!nearest || isNearer(observation, enemy, nearest))) nearest = enemy;
   }
   return nearest;
 }
@@ -23,9 +25,10 @@ function nearestInView(observation: DoomObservation): DoomMonster | undefined {
 /** The scripted teacher. Its cone narrows with distance, unless `coneDegrees` fixes it. */
 export function createTeacher(coneDegrees?: number): Policy<DoomObservation, number> {
   return statelessPolicy((observation: DoomObservation) => {
+    view.moveTo(observation, observation.angleDegrees);
     const enemy = nearestInView(observation);
     const side =
-      enemy && sideOf(offsetOf(observation, enemy), distanceOf(observation, enemy), coneDegrees, coneDegrees);
+      enemy && sideOf(view.offsetDegrees(enemy), distanceTo(observation, enemy), coneDegrees, coneDegrees);
     return choose(side, phaseOf(observation), observation.ready);
   });
 }
