@@ -1,10 +1,17 @@
-// Compiles the source into dist/.
-import { execSync } from "node:child_process";
+// Compiles the source into dist/: TypeScript to JavaScript, and the decider's kernel to WebAssembly.
+import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 
+const KERNEL = [
+  "asc src/decider/assembly/kernel.ts --outFile dist/decider/kernel.wasm",
+  "-O3 --enable simd --runtime stub --noAssert --use abort=",
+  // This warning is about vectors that reach JavaScript, and ours pass only between the kernel's own files.
+  "--disableWarning 112",
+].join(" ");
+
 rmSync("dist", { recursive: true, force: true });
-try {
-  execSync("tsc", { stdio: "inherit" });
-} catch {
-  process.exit(1);
+for (const command of ["tsc", KERNEL]) {
+  spawn(command, { shell: true, stdio: "inherit" }).on("exit", (code) => {
+    if (code !== 0) process.exitCode = 1;
+  });
 }

@@ -1,0 +1,107 @@
+import { createRandom, randomIndex } from "../engine/random.js";
+import { InputError } from "../io/input-error.js";
+import { sampleBrierSlopes } from "./brier.js";
+import { hashSentence } from "./encoder.js";
+import { type Example, mergeRepeats, type Part } from "./examples.js";
+import { type Assessment, assess, fitTemperature } from "./held-out.js";
+import { type Model, type ModelOrigin, untrainedModel } from "./model.js";
+import { Network } from "./network.js";
+import { softmax } from "./softmax.js";
+
+/** The paper's recipe. Its first two settings are the defaults of `FitOptions`. */
+export const RECIPE = {
+  trainingSeed: 31,
+  steps: 2500,
+  batchSize: 32,
+  learningRate: 0.001,
+  samplesPerRow: 8,
+  validateEvery: 100,
+} as const;
+
+export interface FitOptions extends ModelOrigin {
+  /** Draws the first weights, the batches and the loss's samples. */
+  readonly trainingSeed?: number;
+  readonly steps?: number;
+  /** Called after each validation. */
+  readonly onStep?: (step: number) => void;
+}
+
+export interface FitReport {
+  readonly rows: Readonly<Record<Part, number>>;
+  /** The step with the lowest validation Brier score, whose weights are kept. */
+  readonly bestStep: number;
+  readonly temperature: number;
+  /** Of the kept weights, at that temperature. */
+  readonly validation: Assessment;
+}
+
+export interface Fit {
+  readonly model: Model;
+  readonly report: FitReport;
+}
+
+function splitParts(examples: readonly Example[]): Record<Part, Example[]> {
+  const parts: Record<Part, Example[]> = { training: [], validation: [], calibration: [] };
+  for (const example of examples) {
+    const { sentence, candidates, label, part } = example;
+    if (!candidates[label]) {
+      throw new InputError(
+        `The label of "${sentence}" is ${label}, but it has ${candidates.length} candidates.`,
+      );
+    }
+    parts[part].push(example);
+  }
+  for (const [part, rows] of Object.entries(parts)) {
+    if (rows.length === 0) throw new InputError(`Training needs ${part} examples, but there are none.`);
+  }
+  return parts;
+}
+
+function hashSentences(examples: readonly Example[]): Uint32Array {
+  const hashes = new Uint32Array(examples.map(({ sentence }) => hashSentence(sentence))).sort();
+  return hashes.filter((hash, index) => index === 0 || hash !== hashes[index - 1]);
+}
+
+/** Trains a decider from scratch. The result is a pure function of the examples, their order and the options. */
+export function fitModel(examples: readonly Example[], options: FitOptions): Fit {
+  const { trainingSeed = RECIPE.trainingSeed, steps = RECIPE.steps, onStep, recipe, ...origin } = options;
+  const { training, validation, calibration } = splitParts(examples);
+  const heldOut = mergeRepeats(validation);
+  const batches = createRandom(trainingSeed, "decider batches");
+  const samples = createRandom(trainingSeed, "decider samples");
+  let best = { step: 0, brier: Infinity, weights: untrainedModel(trainingSeed, origin).weights };
+
+  // descend, and keep the weights that validate best
+  const network = new Network(best.weights);
+  for (let step = 1; step <= steps; step++) {
+    for (let row = 0; row < RECIPE.batchSize; row++) {
+      const { sentence, candidates, label } = training[randomIndex(batches, training.length)];
+      const probabilities = softmax(network.forward(sentence, candidates), candidates.length, 1);
+      const slopes = sampleBrierSlopes(probabilities, label, RECIPE.samplesPerRow, samples);
+      if (slopes) network.backward(slopes.map((slope) => slope / RECIPE.batchSize));
+    }
+    network.step(RECIPE.learningRate);
+    if (step % RECIPE.validateEvery !== 0 && step < steps) continue;
+    const { brier } = assess(network, heldOut, 1);
+    if (brier < best.brier) best = { step, brier, weights: network.copyWeights() };
+    onStep?.(step);
+  }
+
+  // calibrate
+  const kept = new Network(best.weights);
+  const temperature = fitTemperature(kept, mergeRepeats(calibration));
+  return {
+    model: {
+      weights: best.weights,
+      temperature,
+      metadata: { ...origin, recipe: { ...RECIPE, trainingSeed, steps, ...recipe } },
+      sentenceHashes: hashSentences(training),
+    },
+    report: {
+      rows: { training: training.length, validation: validation.length, calibration: calibration.length },
+      bestStep: best.step,
+      temperature,
+      validation: assess(kept, heldOut, temperature),
+    },
+  };
+}

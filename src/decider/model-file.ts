@@ -1,0 +1,157 @@
+// A model is a safetensors file: the header's length in 8 bytes, a JSON header, then little-endian tensors.
+import { z } from "zod";
+import { readBytes } from "../io/files.js";
+import { InputError, validate } from "../io/input-error.js";
+import { parseJson } from "../io/json-lines.js";
+import { formatSeeds, parseSeeds } from "../io/seeds.js";
+import { ENCODER } from "./encoder.js";
+import { PARAMETERS } from "./layout.js";
+import { type Model, TENSORS } from "./model.js";
+
+const FORMAT = "tickgap-decider";
+const VERSION = 1;
+/** Trained weights are near 1. Under this limit no score can overflow. */
+const MAX_WEIGHT = 1e6;
+
+const Identity = z.looseObject({
+  __metadata__: z.looseObject({ format: z.literal(FORMAT), version: z.string() }),
+});
+const Metadata = z.object({
+  encoder: z.literal(ENCODER),
+  scene: z.string(),
+  sentenceStyle: z.string(),
+  seeds: z.string(),
+  recipe: z.string(),
+  temperature: z.string().transform(Number).pipe(z.number().positive()),
+  sentenceHashes: z.base64(),
+});
+const Recipe = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
+const Tensor = z.object({
+  dtype: z.literal("F32"),
+  shape: z.array(z.number()),
+  data_offsets: z.tuple([z.int().nonnegative(), z.int()]),
+});
+
+/** Rising numbers as their differences, 7 bits to a byte (LEB128), in base64. */
+function packHashes(hashes: Uint32Array): string {
+  const bytes: number[] = [];
+  let previous = 0;
+  for (const hash of hashes) {
+    let rest = hash - previous;
+    for (; rest >= 128; rest >>>= 7) bytes.push((rest & 127) | 128);
+    bytes.push(rest);
+    previous = hash;
+  }
+  return Buffer.from(bytes).toString("base64");
+}
+
+function unpackHashes(text: string): Uint32Array {
+  const bytes = Buffer.from(text, "base64");
+  const hashes = new Uint32Array(bytes.length);
+  let count = 0;
+  let hash = 0;
+  let shift = 0;
+  for (let index = 0; index < bytes.length; index++) {
+    hash = (hash + ((bytes[index] & 127) << shift)) | 0;
+    shift = bytes[index] < 128 ? 0 : shift + 7;
+    if (shift === 0) hashes[count++] = hash;
+  }
+  return hashes.slice(0, count);
+}
+
+export function serializeModel({ weights, temperature, metadata, sentenceHashes }: Model): Uint8Array {
+  const tensors = TENSORS.map(({ name, shape, start, end }) => [
+    name,
+    { dtype: "F32", shape, data_offsets: [start * 4, end * 4] },
+  ]);
+  const header = Buffer.from(
+    JSON.stringify({
+      ...Object.fromEntries(tensors),
+      __metadata__: {
+        format: FORMAT,
+        version: String(VERSION),
+        encoder: ENCODER,
+        scene: metadata.scene,
+        sentenceStyle: metadata.sentenceStyle,
+        seeds: metadata.seeds.map(formatSeeds).join(","),
+        recipe: JSON.stringify(metadata.recipe),
+        temperature: String(temperature),
+        sentenceHashes: packHashes(sentenceHashes),
+      },
+    }),
+  );
+  // Spaces align the tensors, as the format advises.
+  const padding = Buffer.alloc(-header.length & 7, " ");
+  const length = Buffer.alloc(8);
+  length.writeBigUInt64LE(BigInt(header.length + padding.length));
+  return Buffer.concat([length, header, padding, new Uint8Array(weights.slice().buffer)]);
+}
+
+function parseWeights(header: Record<string, unknown>, data: Buffer, place: string): Float32Array {
+  const weights = new Float32Array(PARAMETERS);
+  if (data.length !== weights.byteLength) {
+    const cause = data.length < weights.byteLength ? "is cut off" : "is too long";
+    throw new InputError(
+      `${place}: the file ${cause}. It has ${data.length} bytes of weights, but needs ${weights.byteLength}.`,
+    );
+  }
+  for (const { name, shape, start, end } of TENSORS) {
+    const tensor = validate(Tensor, header[name], `${place}: tensor ${name}`);
+    const [from, to] = tensor.data_offsets;
+    if (String(tensor.shape) !== String(shape)) {
+      throw new InputError(`${place}: tensor ${name} has the shape [${tensor.shape}], but needs [${shape}].`);
+    }
+    if (to - from !== (end - start) * 4 || to > data.length) {
+      throw new InputError(`${place}: tensor ${name} has offsets that do not fit its shape or the file.`);
+    }
+    data.copy(new Uint8Array(weights.buffer), start * 4, from, to);
+    for (let index = start; index < end; index++) {
+      if (Math.abs(weights[index]) <= MAX_WEIGHT) continue;
+      throw new InputError(
+        `${place}: tensor ${name} holds ${weights[index]}, but weights must be finite and within ±${MAX_WEIGHT}.`,
+      );
+    }
+  }
+  return weights;
+}
+
+/** The model in a file's bytes. `place` names the file in messages. */
+export function parseModel(content: Uint8Array, place: string): Model {
+  const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
+  if (bytes.length < 9 || bytes.readUInt32LE(4) !== 0 || bytes.toString("latin1", 8, 9) !== "{") {
+    throw new InputError(`${place}: not a model. It is not a safetensors file, or is cut off.`);
+  }
+  const dataStart = 8 + bytes.readUInt32LE(0);
+  if (dataStart > bytes.length) throw new InputError(`${place}: the file is cut off within its header.`);
+  const header = Identity.safeParse(parseJson(bytes.toString("utf8", 8, dataStart), place)).data;
+  if (!header) {
+    throw new InputError(
+      `${place}: a safetensors file, but not a tickgap decider. Give another kind of model as a .py, .js or .ts policy, or a URL.`,
+    );
+  }
+  const { version } = header.__metadata__;
+  if (version !== String(VERSION)) {
+    throw new InputError(
+      `${place}: the model has format version ${version}, but this tickgap reads version ${VERSION}. Update tickgap.`,
+    );
+  }
+  const stored = validate(Metadata, header.__metadata__, `${place}: metadata`);
+  return {
+    weights: parseWeights(header, bytes.subarray(dataStart), place),
+    temperature: stored.temperature,
+    metadata: {
+      scene: stored.scene,
+      sentenceStyle: stored.sentenceStyle,
+      seeds: stored.seeds
+        .split(",")
+        .filter(Boolean)
+        .map((range) => parseSeeds(range, `${place}: seeds`)),
+      recipe: validate(Recipe, parseJson(stored.recipe, `${place}: recipe`), `${place}: recipe`),
+    },
+    sentenceHashes: unpackHashes(stored.sentenceHashes),
+  };
+}
+
+export function readModel(path: string): Model {
+  return parseModel(readBytes(path), path);
+}
