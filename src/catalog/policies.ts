@@ -1,12 +1,15 @@
+import { readModel } from "../decider/model-file.js";
+import { deciderPolicy } from "../decider/policy.js";
 import type { Stage } from "../emulator/stage.js";
 import { holding, stale } from "../emulator/wrappers.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
+import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
 import type { Host } from "./host.js";
 import { memoized } from "./memo.js";
 import { resolveStage } from "./scenes.js";
-import { bundledDeciders, type PolicySpec, type SceneSpec } from "./specs.js";
+import { bundledDeciders, bundledModelPath, isName, type PolicySpec, type SceneSpec } from "./specs.js";
 
 export interface ResolvedPolicy {
   readonly policy: Policy;
@@ -23,12 +26,23 @@ function scriptedPolicies(scene: Stage["scene"]): Map<string, Policy> {
   ]);
 }
 
+function loadDecider(path: string, sceneName: string, scene: Stage["scene"]): ResolvedPolicy {
+  const model = readModel(path);
+  if (isName(sceneName) && model.metadata.scene !== sceneName) {
+    throw new InputError(`${path} was trained for ${model.metadata.scene}, and cannot play ${sceneName}.`);
+  }
+  return { policy: deciderPolicy(model, scene as Scene), model: { path, trainedOn: model.metadata.seeds } };
+}
+
 const loadPolicy = memoized(
   async (source: string, sceneSpec: SceneSpec, host: Host): Promise<ResolvedPolicy> => {
     const { scene } = await resolveStage(sceneSpec, host);
+    if (!isName(source)) return loadDecider(source, sceneSpec.name, scene);
     const scripted = scriptedPolicies(scene);
     const policy = scripted.get(source);
     if (policy) return { policy };
+    const path = bundledModelPath(sceneSpec.name, source);
+    if (path) return loadDecider(path, sceneSpec.name, scene);
     const names = [...scripted.keys(), ...bundledDeciders(sceneSpec.name)].join(", ");
     throw new InputError(
       `Unknown policy "${source}". ${sceneSpec.name} has ${names}; or give a file's path or a URL.`,
