@@ -1,9 +1,20 @@
-import { burstyGaps, constantGaps, type GapSource, gapTicks, independentGaps } from "../emulator/gaps.js";
+import {
+  burstyGaps,
+  constantGaps,
+  cyclingGaps,
+  type GapSource,
+  independentGaps,
+  latencyGaps,
+} from "../emulator/gaps.js";
+import { readRecordings, recordedGaps } from "../emulator/recording.js";
 import { createSchedule, type Schedule, type Timing } from "../emulator/timeline.js";
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
-import { parseDurationMs, parseNumber, parseShare, parseWhole } from "../io/quantities.js";
-import { allowSettings, convertedFrom, parseScheduleSpec, type ScheduleSpec } from "./schedule-spec.js";
+import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
+import { memoizedByFile } from "./file-memo.js";
+import { replayRequests, requestsOf } from "./latencies.js";
+import { latencyNotes } from "./latency-summary.js";
+import { allowSettings, parseScheduleSpec, type ScheduleSpec, unconverted } from "./schedule-spec.js";
 
 /** What a schedule needs to know of its scene. */
 export type Clock = Pick<Scene, "tickMs" | "lag">;
@@ -13,7 +24,7 @@ const MAX_RUN_TICKS = 100_000;
 /** Closer to 1, drawing a single gap would take longer than any episode. */
 const MAX_SHARE = 0.9999;
 
-function skippedShare({ value, place }: ScheduleSpec): number {
+export function statedShare({ value, place }: ScheduleSpec): number {
   const share = parseShare(value, place);
   if (share > MAX_SHARE)
     throw new InputError(`${place}: the share must be under 100%, or no tick would be observed.`);
@@ -21,7 +32,7 @@ function skippedShare({ value, place }: ScheduleSpec): number {
 }
 
 function bursts(spec: ScheduleSpec): GapSource {
-  const share = skippedShare(spec);
+  const share = statedShare(spec);
   const run = parseNumber(spec.settings.get("run") ?? "3", `${spec.place}, run`, 1, MAX_RUN_TICKS);
   const most = run / (run + 1);
   if (share > most + 1e-12) {
@@ -36,6 +47,12 @@ function inflight({ settings, place }: ScheduleSpec): number {
   return parseWhole(settings.get("inflight") ?? "1", `${place}, inflight`, 1, MAX_INFLIGHT);
 }
 
+const loadRecorded = memoizedByFile((path) => {
+  const warnings: string[] = [];
+  const recordings = readRecordings(path, (warning) => warnings.push(warning));
+  return { gaps: cyclingGaps(recordings.map(({ recording }) => recordedGaps(recording))), warnings };
+});
+
 /** The gaps and lag that a spec such as `bursty:10%,run=3` stands for. */
 export function resolveTiming(text: string, clock: Clock): Timing {
   const spec = parseScheduleSpec(text);
@@ -47,20 +64,24 @@ export function resolveTiming(text: string, clock: Clock): Timing {
       if (spec.value) throw new InputError(`${spec.place}: ${spec.kind} takes no value.`);
       return { gaps: constantGaps(1), lag: spec.kind === "paused" ? 0 : lag };
     case "converted":
-      return { ...resolveTiming(convertedFrom(text), clock), lag: 0 };
+      return { ...resolveTiming(unconverted(text), clock), lag: 0 };
     case "iid":
       allowSettings(spec, []);
-      return { gaps: independentGaps(skippedShare(spec)), lag };
+      return { gaps: independentGaps(statedShare(spec)), lag };
     case "bursty":
       allowSettings(spec, ["run"]);
       return { gaps: bursts(spec), lag };
     case "fixed":
-      allowSettings(spec, ["inflight"]);
+    case "latency":
       return {
-        gaps: constantGaps(gapTicks(parseDurationMs(spec.value, spec.place), tickMs)),
+        gaps: latencyGaps(replayRequests(requestsOf(spec, ["inflight"])), tickMs),
         lag,
         inflight: inflight(spec),
       };
+    case "recorded":
+      allowSettings(spec, []);
+      if (!spec.value) throw new InputError(`${spec.place}: name the file, as in recorded:live.jsonl.`);
+      return { gaps: loadRecorded(spec.value).gaps, lag };
     default:
       throw new InputError(
         `${spec.place} is unknown. There are paused, none, converted:60ms, iid:8%, bursty:10%, fixed:60ms, latency:FILE and recorded:FILE.`,
@@ -71,4 +92,10 @@ export function resolveTiming(text: string, clock: Clock): Timing {
 /** The schedule that a spec such as `iid:8%` stands for on a scene's clock. */
 export function resolveSchedule(text: string, clock: Clock, observationDelay = 0): Schedule {
   return createSchedule({ ...resolveTiming(text, clock), observationDelay });
+}
+
+/** What a result that was played on this schedule must say about the file behind it. */
+export function scheduleNotes(text: string): string[] {
+  const { kind, value } = parseScheduleSpec(unconverted(text));
+  return kind === "recorded" ? loadRecorded(value).warnings : latencyNotes(text);
 }
