@@ -5,7 +5,7 @@ import type { Policy } from "../engine/policy.js";
 import { createRandom } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { Belt, type Operation } from "./belt.js";
-import { DISPOSALS, type Disposal } from "./disposal.js";
+import { DISPOSALS } from "./disposal.js";
 import { type Inspection, inspectionStream } from "./perception.js";
 import { isDisposal } from "./tally.js";
 
@@ -25,7 +25,7 @@ export function answerTimes(delays: LatencySource, jitterMs: number, roundTripMs
  */
 export async function runLine(
   operation: Operation,
-  policy: Policy<Inspection, Disposal>,
+  policy: Policy<Inspection>,
   latencies: readonly LatencySource[],
   seed: number,
 ): Promise<EpisodeOutcome[]> {

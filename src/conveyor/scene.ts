@@ -38,7 +38,7 @@ export const conveyorScene: Scene<Inspection, Disposal> = {
   idle: "pass",
   metrics: { costPerPart: COST_PER_PART },
   actions: DISPOSALS,
-  sentences: { original: writeSentence },
+  sentences: { plain: writeSentence },
   teacher: statelessPolicy(({ truth }) => disposalOf(truth)),
   sentenceTeacher: statelessPolicy(({ seen }) => disposalOf(seen)),
   policies: { random: randomPolicy },
