@@ -22,8 +22,6 @@ export interface FitOptions extends ModelOrigin {
   /** Draws the first weights, the batches and the loss's samples. */
   readonly trainingSeed?: number;
   readonly steps?: number;
-  /** Called after each validation. */
-  readonly onStep?: (step: number) => void;
 }
 
 export interface FitReport {
@@ -62,9 +60,9 @@ function hashSentences(examples: readonly Example[]): Uint32Array {
   return hashes.filter((hash, index) => index === 0 || hash !== hashes[index - 1]);
 }
 
-/** Trains a decider from scratch. The result is a pure function of the examples, their order and the options. */
-export function fitModel(examples: readonly Example[], options: FitOptions): Fit {
-  const { trainingSeed = RECIPE.trainingSeed, steps = RECIPE.steps, onStep, recipe, ...origin } = options;
+/** `fitModel` in stages. It yields the step after each validation, so that a caller can show progress or stop. */
+export function* fitInStages(examples: readonly Example[], options: FitOptions): Generator<number, Fit> {
+  const { trainingSeed = RECIPE.trainingSeed, steps = RECIPE.steps, recipe, ...origin } = options;
   const { training, validation, calibration } = splitParts(examples);
   const heldOut = mergeRepeats(validation);
   const batches = createRandom(trainingSeed, "decider batches");
@@ -84,7 +82,7 @@ export function fitModel(examples: readonly Example[], options: FitOptions): Fit
     if (step % RECIPE.validateEvery !== 0 && step < steps) continue;
     const { brier } = assess(network, heldOut, 1);
     if (brier < best.brier) best = { step, brier, weights: network.copyWeights() };
-    onStep?.(step);
+    yield step;
   }
 
   // calibrate
@@ -104,4 +102,13 @@ export function fitModel(examples: readonly Example[], options: FitOptions): Fit
       validation: assess(kept, heldOut, temperature),
     },
   };
+}
+
+/** Trains a decider from scratch. The result is a pure function of the examples, their order and the options. */
+export function fitModel(examples: readonly Example[], options: FitOptions): Fit {
+  const stages = fitInStages(examples, options);
+  for (;;) {
+    const stage = stages.next();
+    if (stage.done) return stage.value;
+  }
 }

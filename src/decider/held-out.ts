@@ -47,8 +47,8 @@ export function assess(network: Network, examples: readonly Repeated[], temperat
 }
 
 /**
- * The temperature from 1/4 to 4 under which the labels are most likely (temperature scaling). The limits keep it
- * finite when no row is wrong. The log loss is convex in 1 / temperature, so bisection on its slope finds the least.
+ * The temperature from 1/4 to 4 under which the labels are most likely (temperature scaling). The log loss is convex
+ * in 1 / temperature, so bisection on its slope finds the least.
  */
 export function fitTemperature(network: Network, examples: readonly Repeated[]): number {
   const scored = examples.map(({ example: { sentence, candidates, label }, rows }) => ({
@@ -56,6 +56,8 @@ export function fitTemperature(network: Network, examples: readonly Repeated[]):
     label,
     rows,
   }));
+  // With no wrong row the likelihood has no peak, and sharpening would only claim certainty about new sentences.
+  if (scored.every(({ scores, label }) => argmax(scores, scores.length) === label)) return 1;
   let low = 1 / 4;
   let high = 4;
   for (let halving = 0; halving < 12; halving++) {

@@ -12,7 +12,7 @@ export interface Wording<Observation, Action> {
 
 /** The scene's wording in one style. Throws an `InputError` when the scene has none. */
 export function wordingOf<Observation, Action>(
-  scene: Scene<Observation, Action>,
+  scene: Omit<Scene<Observation, Action>, "start">,
   style: string,
 ): Wording<Observation, Action> {
   const { sentences = {}, actions = [] } = scene;
@@ -36,7 +36,7 @@ export function wordingOf<Observation, Action>(
 /** The policy that takes the model's most probable candidate. Its players share one cache. */
 export function deciderPolicy<Observation, Action>(
   model: Model,
-  scene: Scene<Observation, Action>,
+  scene: Omit<Scene<Observation, Action>, "start">,
 ): Policy<Observation, Action> {
   const wording = wordingOf(scene, model.metadata.sentenceStyle);
   const decider = new Decider(model);

@@ -1,0 +1,27 @@
+// Rebuilds the bundled models bit for bit. Names such as `ranked` or `deadly-corridor/original` choose among them.
+import { serializeModel } from "../dist/decider/model-file.js";
+import { packagePath, writeAtomically } from "../dist/io/files.js";
+import { train } from "../dist/study/train.js";
+
+const MODELS = {
+  "defend-the-center/original": {},
+  "defend-the-center/ranked": { sentence: "ranked" },
+  "defend-the-center/dagger": { daggerRounds: 2 },
+  "deadly-corridor/original": {},
+};
+
+const wanted = process.argv.slice(2);
+const matches = (path, name) => path === name || path.split("/").includes(name);
+const unknown = wanted.find((name) => !Object.keys(MODELS).some((path) => matches(path, name)));
+if (unknown) {
+  console.error(`Unknown model "${unknown}". There are ${Object.keys(MODELS).join(", ")}.`);
+  process.exit(2);
+}
+
+for (const [path, options] of Object.entries(MODELS)) {
+  if (wanted.length > 0 && !wanted.some((name) => matches(path, name))) continue;
+  const { model, sha256 } = await train({ scene: path.split("/")[0], ...options });
+  const file = `models/${path}.safetensors`;
+  writeAtomically(packagePath(file), serializeModel(model));
+  console.log(`${sha256}  ${file}`);
+}
