@@ -6,16 +6,27 @@ import { type Policy, statelessPolicy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
+import { checkedPolicy } from "./checked-policy.js";
 import type { Host } from "./host.js";
 import { memoized } from "./memo.js";
-import { resolveStage } from "./scenes.js";
-import { bundledDeciders, bundledModelPath, isName, type PolicySpec, type SceneSpec } from "./specs.js";
+import { bridgeFor, isPythonScene, PYTHON_FILE, resolveStage, SCRIPT_FILE } from "./scenes.js";
+import {
+  bundledDeciders,
+  bundledModelPath,
+  isName,
+  isUrl,
+  type PolicySpec,
+  type SceneSpec,
+} from "./specs.js";
 
 export interface ResolvedPolicy {
   readonly policy: Policy;
   /** For a decider: its file, and the games that it learned from. */
   readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
 }
+
+/** What other frameworks save their models as. */
+const FOREIGN_MODEL = /\.(zip|pth?|ckpt|onnx|npz|pkl|keras|h5)$/i;
 
 function scriptedPolicies(scene: Stage["scene"]): Map<string, Policy> {
   return new Map([
@@ -35,8 +46,27 @@ function loadDecider(path: string, sceneName: string, scene: Stage["scene"]): Re
 }
 
 const loadPolicy = memoized(
-  async (source: string, sceneSpec: SceneSpec, host: Host): Promise<ResolvedPolicy> => {
+  async ({ source, model }: PolicySpec, sceneSpec: SceneSpec, host: Host): Promise<ResolvedPolicy> => {
     const { scene } = await resolveStage(sceneSpec, host);
+    if (isUrl(source)) {
+      const { urlPolicy } = await import("../http/url-policy.js");
+      return { policy: urlPolicy(source, scene, { timeoutMs: host.timeoutMs, model }) };
+    }
+    if (model !== undefined) throw new InputError(`${source}: model= is for a policy at a URL.`);
+    if (PYTHON_FILE.test(source)) {
+      const policy = await (await bridgeFor(sceneSpec, host)).loadPolicy(source);
+      // A Python scene checks actions against its own space.
+      return { policy: isPythonScene(sceneSpec.name) ? policy : checkedPolicy(policy, scene) };
+    }
+    if (SCRIPT_FILE.test(source)) {
+      const { loadUserPolicy } = await import("./user-policy.js");
+      return { policy: await loadUserPolicy(source, scene) };
+    }
+    if (FOREIGN_MODEL.test(source)) {
+      throw new InputError(
+        `${source}: load this model in a .py file that defines policy(observation), and give that file.`,
+      );
+    }
     if (!isName(source)) return loadDecider(source, sceneSpec.name, scene);
     const scripted = scriptedPolicies(scene);
     const policy = scripted.get(source);
@@ -57,7 +87,7 @@ export async function resolvePolicy(
   host: Host,
 ): Promise<ResolvedPolicy> {
   const { scene } = await resolveStage(sceneSpec, host);
-  const loaded = await loadPolicy(spec.source, sceneSpec, host);
+  const loaded = await loadPolicy({ source: spec.source, model: spec.model }, sceneSpec, host);
   let { policy } = loaded;
   if (spec.hold) policy = holding(policy, spec.hold);
   if (spec.stale) policy = stale(policy, spec.stale, scene.idle);

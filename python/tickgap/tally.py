@@ -1,0 +1,72 @@
+"""What is kept of an episode: its counts, and a hash of what was observed."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import pickle
+from collections.abc import Mapping
+from typing import Any
+
+from tickgap.channel import InputError
+
+# The columns that episodes.csv has of its own.
+TAKEN = ("arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run", "return")
+
+
+def _finite_number(value: Any) -> float | None:
+    if type(value) is not float:
+        if getattr(value, "shape", None) in ((), (1,)):
+            value = value.item()
+        if not isinstance(value, (int, float)):
+            return None
+    return float(value) if math.isfinite(value) else None
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.total_reward = 0.0
+        self.sums: dict[object, float] = {}
+        self.lasts: dict[object, float] = {}
+
+    def add(self, reward: Any, info: Mapping[object, Any]) -> None:
+        number = _finite_number(reward)
+        if number is None:
+            raise InputError(f"The scene's reward must be a finite number, but it was {reward!r:.80}.")
+        self.total_reward += number
+        if not info:
+            return
+        for key, value in info.items():
+            number = _finite_number(value)
+            if number is not None:
+                self.sums[key] = self.sums.get(key, 0.0) + number
+                self.lasts[key] = number
+
+    def counts(self) -> dict[str, float]:
+        """Only its author knows whether a key is an amount per step or a running total, so both readings are kept."""
+        counts = {"return": self.total_reward}
+        for key in sorted(self.sums, key=str):
+            # A slash would read as a ratio in --metric.
+            name = str(key).replace("/", ".")
+            while name.lower() in TAKEN or name in counts or f"{name}.last" in counts:
+                name = f"info.{name}"
+            counts[name] = self.sums[key]
+            counts[f"{name}.last"] = self.lasts[key]
+        return counts
+
+
+class Fingerprint:
+    def __init__(self) -> None:
+        self.hash = hashlib.blake2b(digest_size=8)
+
+    def add(self, value: Any) -> None:
+        if hasattr(value, "tobytes"):
+            self.hash.update(value.tobytes())
+        elif isinstance(value, (Mapping, list, tuple)):
+            for part in value.values() if isinstance(value, Mapping) else value:
+                self.add(part)
+            self.hash.update(b";")
+        elif hasattr(value, "tolist"):
+            self.add(value.tolist())
+        else:
+            self.hash.update(pickle.dumps(value))

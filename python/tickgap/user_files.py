@@ -1,0 +1,96 @@
+"""Runs users' files in one process, each as if it were alone with its siblings."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, ClassVar
+
+from tickgap.channel import InputError
+
+
+class Folder:
+    """Two folders may each have a `model.py`. Whichever is entered last has its own under that name."""
+
+    known: ClassVar[dict[Path, Folder]] = {}
+    entered: ClassVar[Folder | None] = None
+
+    def __init__(self, path: Path) -> None:
+        self.path = str(path)
+        self.names = {entry.stem for entry in path.iterdir() if entry.suffix == ".py" or entry.is_dir()}
+        self.set_aside: dict[str, ModuleType] = {}
+        self.rivals: list[tuple[Folder, str]] = []
+        for other in self.known.values():
+            for name in self.names & other.names:
+                self.rivals.append((other, name))
+                other.rivals.append((self, name))
+        self.known[path] = self
+        sys.path.append(self.path)
+
+    def enter(self) -> None:
+        if Folder.entered is self:
+            return
+        Folder.entered = self
+        for rival, name in self.rivals:
+            rival.give_up(name)
+        sys.modules.update(self.set_aside)
+        self.set_aside.clear()
+        if self.path in sys.path:
+            sys.path.remove(self.path)
+        sys.path.insert(0, self.path)
+
+    def give_up(self, name: str) -> None:
+        module = sys.modules.get(name)
+        if module is None:
+            return
+        places = list(getattr(module, "__path__", []))
+        if os.path.dirname(places[0] if places else module.__dict__.get("__file__", "")) == self.path:
+            members = [member for member in sys.modules if member.startswith(f"{name}.")] if places else []
+            self.set_aside.update({member: sys.modules.pop(member) for member in [name, *members]})
+
+
+class UserFile:
+    def __init__(self, path: str) -> None:
+        self.path = path
+        file = Path(path).resolve()
+        self.folder = Folder.known.get(file.parent) or Folder(file.parent)
+        # A name of its own, since a teacher and a policy may both be called policy.py.
+        self.module = ModuleType(f"{file.stem.replace('.', '_')}_{id(self)}")
+        self.module.__file__ = str(file)
+        sys.modules[self.module.__name__] = self.module
+        self.folder.enter()
+        exec(compile(file.read_bytes(), str(file), "exec", dont_inherit=True), self.module.__dict__)
+
+    def function(self, name: str) -> Callable[..., Any] | None:
+        found = getattr(self.module, name, None)
+        return self.among_siblings(found) if callable(found) else None
+
+    def among_siblings(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        """A function may import, or unpickle, long after its file was loaded."""
+
+        def call(*arguments: Any, **keywords: Any) -> Any:
+            self.folder.enter()
+            return function(*arguments, **keywords)
+
+        return call
+
+
+def load_policy(path: str) -> Callable[[int], Callable[[Any], Any]]:
+    """For a seed, the function that answers that episode's observations."""
+    file = UserFile(path)
+    make_policy, policy = file.function("make_policy"), file.function("policy")
+    if make_policy is None:
+        if policy is None:
+            raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
+        return lambda seed: policy
+
+    def start(seed: int) -> Callable[[Any], Any]:
+        made = make_policy(seed)
+        if not callable(made):
+            raise InputError(f"{path}: make_policy must return a function of the observation, but gave {made!r:.80}.")
+        return file.among_siblings(made)
+
+    return start

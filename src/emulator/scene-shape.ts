@@ -1,0 +1,77 @@
+import { z } from "zod";
+import type { Counts } from "../engine/metric.js";
+import type { Episode, Scene } from "../engine/scene.js";
+import { InputError, validate } from "../io/input-error.js";
+
+/** The columns that a row of episodes has of its own. */
+const TAKEN_NAMES = ["arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run"];
+
+const method = z.custom((value) => typeof value === "function", "expected a function");
+const action = z.custom((value) => value !== undefined, "expected an action");
+const policy = z.object({ start: method }, "expected a policy, such as statelessPolicy(decide) makes");
+
+const metric = z.strictObject({
+  count: z.string().min(1),
+  per: z.string().min(1).optional(),
+  unit: z.string().optional(),
+  better: z.enum(["higher", "lower"]),
+  margin: z.number().positive().optional(),
+});
+
+const sceneShape = z.object({
+  tickMs: z.number().positive(),
+  lag: z.int().min(0).max(1000),
+  idle: action,
+  metrics: z
+    .record(z.string(), metric)
+    .refine((metrics) => Object.keys(metrics).length > 0, "expected at least one metric"),
+  start: method,
+  actions: z
+    .array(z.object({ name: z.string().min(1), description: z.string(), action }))
+    .min(1)
+    .refine(
+      (actions) => new Set(actions.map(({ name }) => name)).size === actions.length,
+      "two have one name",
+    )
+    .optional(),
+  candidates: method.optional(),
+  sentences: z.record(z.string(), method).optional(),
+  teacher: policy.optional(),
+  sentenceTeacher: policy.optional(),
+  policies: z.record(z.string(), policy).optional(),
+});
+
+const episodeShape = z.object({ done: z.boolean(), observe: method, step: method, counts: method });
+
+const countsShape = z.record(
+  z.string().refine((name) => !TAKEN_NAMES.includes(name.toLowerCase())),
+  z.number("expected a finite number"),
+  {
+    error: ({ code }) =>
+      code === "invalid_key" ? "every episode has a column of this name, so choose another" : undefined,
+  },
+);
+
+// Each gives back the value itself, whose methods may need their `this`.
+
+export function readScene(value: unknown, place: string): Scene {
+  validate(sceneShape, value, place);
+  return value as Scene;
+}
+
+export function readEpisode(value: unknown): Episode {
+  refusePromise(value, "start");
+  validate(episodeShape, value, "The scene's start(seed)");
+  return value as Episode;
+}
+
+/** A copy, since a scene may go on counting in the object that it returns. */
+export function readCounts(value: unknown): Counts {
+  return validate(countsShape, value, "The scene's counts()");
+}
+
+/** Nothing would wait for it, so the episode would run on without the step. */
+export function refusePromise(value: unknown, name: string): void {
+  if (value instanceof Promise)
+    throw new InputError(`The scene's ${name}() gave a promise, but a scene must be synchronous.`);
+}

@@ -1,0 +1,104 @@
+import { createController } from "../emulator/controller.js";
+import type { Stage, StageOptions, StageOutcome } from "../emulator/stage.js";
+import type { Timeline } from "../emulator/timeline.js";
+import { isChunk, type Policy } from "../engine/policy.js";
+import { readBytes } from "../io/files.js";
+import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
+import type { Bridge } from "./bridge.js";
+import { type Description, readSettings, type Settings } from "./settings.js";
+
+interface Progress {
+  readonly ticks: number;
+  readonly observation?: unknown;
+  readonly end?: Pick<StageOutcome, "counts" | "chunked" | "fingerprint">;
+}
+
+/** Goes with an episode's first request. */
+interface Start {
+  readonly seed: number;
+  readonly fingerprint: boolean;
+}
+
+/** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
+class PythonStage implements Stage {
+  constructor(
+    private readonly bridge: Bridge,
+    readonly scene: Stage["scene"],
+  ) {}
+
+  async play(...[policy, schedule, seed, options = {}]: Parameters<Stage["play"]>): Promise<StageOutcome> {
+    const start = { seed, fingerprint: options.fingerprint ?? false };
+    const source = this.bridge.sourceOf(policy);
+    try {
+      return await (source === undefined || options.observer
+        ? this.playByDecision(policy, schedule(seed), start, options)
+        : this.playByBlock(source, schedule(seed), start, options));
+    } finally {
+      this.bridge.present = undefined;
+    }
+  }
+
+  /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
+  private async playByBlock(
+    source: string,
+    timeline: Timeline,
+    start: Start,
+    options: StageOptions,
+  ): Promise<StageOutcome> {
+    const blocks = planBlocks(timeline, options);
+    let [played, decisions] = [0, 0];
+    for (let first: Start | undefined = start; ; first = undefined) {
+      const block = blocks.next().value;
+      const { ticks, end }: Progress = await this.bridge.request("follow", { source, block, start: first });
+      for (let tick = 0; tick < ticks - played; tick++)
+        if (block.ticks[tick * NUMBERS_PER_TICK] > 0) decisions++;
+      if (end) return { ticks, decisions, ...end };
+      played = ticks;
+    }
+  }
+
+  private async playByDecision(
+    policy: Policy,
+    timeline: Timeline,
+    start: Start,
+    options: StageOptions,
+  ): Promise<StageOutcome> {
+    const { bridge, scene } = this;
+    const player = policy.start(start.seed);
+    const actions: object[] = [];
+    const ahead = new LookAhead(timeline, scene.idle, createController(scene.idle, options), (action) =>
+      actions.push(bridge.encodeAction(action)),
+    );
+    let chunked = false;
+    for (let first: Start | undefined = start; ; first = undefined) {
+      const observe = ahead.advance();
+      const { ticks, observation, end }: Progress = await bridge.request("step", {
+        actions: actions.splice(0),
+        observe,
+        start: first,
+      });
+      if (end) return { ticks, decisions: ahead.decisions, ...end, chunked };
+      if (!observe) continue;
+      bridge.present = { observation };
+      const decision = await player.decide(observation, ticks);
+      chunked ||= isChunk(decision);
+      options.observer?.(observation, decision, ticks);
+      ahead.submit(decision);
+    }
+  }
+}
+
+export async function openPythonStage(bridge: Bridge, settings: Settings): Promise<Stage> {
+  const { name } = settings;
+  if (!name.startsWith("gym:")) readBytes(name);
+  const description = await bridge.request<Description>("open_scene", { name }, bridge.loadingMs);
+  const timing = readSettings(settings, description);
+  await bridge.request("set_idle", { action: timing.idle });
+  return new PythonStage(bridge, {
+    ...timing,
+    metrics: { return: { count: "return", better: "higher" } },
+    actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
+    // Every split plays it, so it too should leave the observations in Python.
+    policies: { idle: bridge.policyOf("idle") },
+  });
+}
