@@ -1,9 +1,10 @@
+import { RECIPE } from "../decider/fit.js";
+import { untrainedModel } from "../decider/model.js";
 import { readModel } from "../decider/model-file.js";
 import { deciderPolicy } from "../decider/policy.js";
 import type { Stage } from "../emulator/stage.js";
 import { holding, stale } from "../emulator/wrappers.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
-import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
 import { checkedPolicy } from "./checked-policy.js";
@@ -25,6 +26,8 @@ export interface ResolvedPolicy {
   readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
 }
 
+const UNTRAINED = "untrained";
+
 /** What other frameworks save their models as. */
 const FOREIGN_MODEL = /\.(zip|pth?|ckpt|onnx|npz|pkl|keras|h5)$/i;
 
@@ -42,7 +45,7 @@ function loadDecider(path: string, sceneName: string, scene: Stage["scene"]): Re
   if (isName(sceneName) && model.metadata.scene !== sceneName) {
     throw new InputError(`${path} was trained for ${model.metadata.scene}, and cannot play ${sceneName}.`);
   }
-  return { policy: deciderPolicy(model, scene as Scene), model: { path, trainedOn: model.metadata.seeds } };
+  return { policy: deciderPolicy(model, scene), model: { path, trainedOn: model.metadata.seeds } };
 }
 
 const loadPolicy = memoized(
@@ -73,7 +76,16 @@ const loadPolicy = memoized(
     if (policy) return { policy };
     const path = bundledModelPath(sceneSpec.name, source);
     if (path) return loadDecider(path, sceneSpec.name, scene);
-    const names = [...scripted.keys(), ...bundledDeciders(sceneSpec.name)].join(", ");
+    const [sentenceStyle] = Object.keys(scene.sentences ?? {});
+    if (source === UNTRAINED && sentenceStyle) {
+      const metadata = { scene: sceneSpec.name, sentenceStyle, seeds: [] };
+      return { policy: deciderPolicy(untrainedModel(RECIPE.trainingSeed, metadata), scene) };
+    }
+    const names = [
+      ...scripted.keys(),
+      ...bundledDeciders(sceneSpec.name),
+      ...(sentenceStyle ? [UNTRAINED] : []),
+    ].join(", ");
     throw new InputError(
       `Unknown policy "${source}". ${sceneSpec.name} has ${names}; or give a file's path or a URL.`,
     );

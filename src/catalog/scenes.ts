@@ -1,3 +1,4 @@
+import { CONVEYOR, conveyorScene } from "../conveyor/scene.js";
 import { COMMAND_SCENES } from "../doom/commands/scenes.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import { localStage, type Stage } from "../emulator/stage.js";
@@ -10,8 +11,13 @@ import type { SceneSpec } from "./specs.js";
 
 export const PYTHON_FILE = /\.py$/i;
 export const SCRIPT_FILE = /\.[cm]?[jt]s$/i;
+const WORLD_FILE = /\.json$/i;
 
-const BUNDLED_SCENES: Readonly<Record<string, Scene>> = { ...DOOM_SCENES, ...COMMAND_SCENES };
+const BUNDLED_SCENES: Readonly<Record<string, Scene>> = {
+  ...DOOM_SCENES,
+  ...COMMAND_SCENES,
+  [CONVEYOR]: conveyorScene,
+};
 
 export function isPythonScene(name: string): boolean {
   return name.startsWith("gym:") || PYTHON_FILE.test(name);
@@ -22,10 +28,17 @@ const loadScene = memoized(async (name: string): Promise<Scene> => {
   if (isPythonScene(name))
     throw new InputError(`${name} runs in Python, and this command needs a bundled, .ts or .js scene.`);
   if (SCRIPT_FILE.test(name)) return (await import("./user-scene.js")).loadUserScene(name);
+  if (WORLD_FILE.test(name)) {
+    const [{ worldScene }, { readWorld }] = await Promise.all([
+      import("../theory/scene.js"),
+      import("../theory/world-file.js"),
+    ]);
+    return worldScene(readWorld(name));
+  }
   const gym = /-v\d+$/.test(name) ? `gym:${name}` : "gym:ID";
   throw new InputError(
     `Unknown scene "${name}". The bundled scenes are ${Object.keys(BUNDLED_SCENES).join(", ")}. ` +
-      `Yours may be ${gym} or a .py, .ts or .js file.`,
+      `Yours may be ${gym}, a .py, .ts or .js file, or a finite world's .json file.`,
   );
 });
 
