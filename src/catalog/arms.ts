@@ -14,7 +14,7 @@ export interface Arm {
 }
 
 const MAX_WRAPPER_TICKS = 10_000;
-const OWN_SCHEDULE = /^(.+?)@((?:paused|none)$|(?:converted|iid|bursty|fixed|latency|recorded):.*)/i;
+const OWN_SCHEDULE = /^(.+?)@((?:paused|none)$|(?:converted|iid|bursty|skip|fixed|latency|recorded):.*)/i;
 const SETTING = /^(.+),(hold|stale|model)=([^,]*)$/;
 
 /** `SOURCE[,hold=K][,stale=K][,model=NAME]`. */

@@ -4,7 +4,7 @@ import type { Command } from "commander";
 const FLAGS = {
   scene: [
     "--scene <scene>",
-    "a bundled name, gym:ID, or a .py, .ts or .js file (default: defend-the-center)",
+    "a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json (default: defend-the-center)",
   ],
   policy: [
     "--policy <policy...>",

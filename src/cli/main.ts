@@ -19,6 +19,7 @@ const COMMANDS: Readonly<Record<string, string>> = {
   deferral: "Measure offline what deferring unsure answers to a thinker gains",
   switch: "Measure in the loop when asking a slow thinker pays",
   bounds: "Compute both sides of Propositions 1 and 2 on a finite world",
+  bias: "Measure how far matching only the skipped share misleads",
   study: "Freeze, run or size a preregistered study",
   worker: "Take jobs from a queue, for runs on many machines",
 };

@@ -1,5 +1,6 @@
 import { type Arm, formatPolicy } from "../catalog/arms.js";
 import { fileOf, isName, type PolicySpec } from "../catalog/specs.js";
+import type { Counts, Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, TEACHER } from "../stats/rows.js";
@@ -21,6 +22,8 @@ export interface Played {
   readonly rows: EpisodeRow[];
   /** The arms that answered in chunks. */
   readonly chunking: ReadonlySet<string>;
+  /** The counts that any episode had. */
+  readonly counted: ReadonlySet<string>;
 }
 
 /** The most episodes in one run. Their rows stay in memory, at about this many bytes each. */
@@ -53,7 +56,9 @@ export function limitEpisodes(episodes: number): void {
 
 /** The seeds of each job. Users' code may be slow, so its episodes are saved one by one. Threads play no part. */
 export function batchesFor({ setup }: Experiment, { source }: PolicySpec, seeds: SeedRange): SeedRange[] {
-  const builtIn = isName(setup.scene.name) && (isName(source) || fileOf(source)?.endsWith(".safetensors"));
+  const builtIn =
+    (isName(setup.scene.name) || /\.json$/i.test(setup.scene.name)) &&
+    (isName(source) || fileOf(source)?.endsWith(".safetensors"));
   return seedBatches(seeds, builtIn ? 25 : 1);
 }
 
@@ -80,6 +85,19 @@ export async function findGames(session: Session, experiment: Experiment): Promi
   );
 }
 
+/** The scene's own counts that a metric is made of. */
+export function countsOfMetric({ count, per }: Metric): string[] {
+  return (per === undefined ? [count] : [count, per]).filter(
+    (name) => name !== "ticks" && name !== "decisions",
+  );
+}
+
+/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
+function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
+  const zeros = Object.fromEntries(names.map((name) => [name, 0]));
+  return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
+}
+
 /** Plays every cell on every seed. A schedule that skips nothing reuses the episodes of `none`. */
 export async function playCells(
   session: Session,
@@ -104,6 +122,10 @@ export async function playCells(
   });
   const outputs = await session.run<PlayJob>("play", inputs, "playing");
 
+  const counted = new Set<string>();
+  for (const outcomes of outputs)
+    for (const { counts } of outcomes) for (const name in counts) counted.add(name);
+  const complete = completeCounts([...counted, ...countsOfMetric(experiment.definition)]);
   const chunking = new Set<string>();
   const rows = cells.flatMap(({ arm, schedule, model }, cell) =>
     jobsOfCell[cell]
@@ -118,10 +140,10 @@ export async function playCells(
           game: gameOf.get(seed) ?? seed,
           ticks,
           decisions,
-          counts,
+          counts: complete(counts),
           ...(model && { model }),
         };
       }),
   );
-  return { rows, chunking };
+  return { rows, chunking, counted };
 }

@@ -9,7 +9,7 @@ import { formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../io/see
 import { TEACHER } from "../stats/rows.js";
 import type { experimentOptions } from "./experiment-options.js";
 import type { InspectJob, SceneFacts } from "./jobs/inspect.js";
-import { createPlan, type Plan } from "./plan.js";
+import { createPlan, type Plan, pathsOf } from "./plan.js";
 import type { Session } from "./session.js";
 import { type Setup, setupOf } from "./setup.js";
 
@@ -25,6 +25,8 @@ export interface Experiment {
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
+  /** What a reader must know about the logs that the schedules replay. */
+  readonly notes: readonly string[];
   readonly plan: Plan;
 }
 
@@ -36,6 +38,25 @@ export interface SceneSummary {
 
 export function summarizeScene({ setup, facts }: Experiment): SceneSummary {
   return { scene: setup.scene.name, timing: { tickMs: facts.tickMs, lag: facts.lag, ...setup.rules } };
+}
+
+/** Where each decider's file is, by its name. A decider that has learnt from the evaluation seeds is refused. */
+export function modelPaths(
+  policies: readonly PolicySpec[],
+  models: InspectJob["output"]["models"],
+  seeds: SeedRange,
+): Record<string, string> {
+  const paths = policies.flatMap(({ source }, index) => {
+    const model = models[index];
+    const seen = model?.trainedOn.find((range) => seedsOverlap(range, seeds));
+    if (seen) {
+      throw new InputError(
+        `--seeds: ${source} was trained on seeds ${formatSeeds(seen)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
+      );
+    }
+    return model ? [[source, model.path]] : [];
+  });
+  return Object.fromEntries(paths);
 }
 
 /** Loads and checks all that the options name. Further options, of the command's own, go into the plan as they are. */
@@ -57,27 +78,17 @@ export async function prepareExperiment(
   }));
   const policies = [...(ownTeacher ? [ownTeacher] : []), ...arms.flatMap((arm) => arm.policies)];
   const allSchedules = [...schedules, ...arms.flatMap((arm) => arm.schedule ?? [])];
-  const [{ facts, models }] = await session.run<InspectJob>("inspect", [
+  const [{ facts, models, notes }] = await session.run<InspectJob>("inspect", [
     { scene: setup.scene, policies, schedules: allSchedules },
   ]);
   if (arms.length === 0)
     throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
 
-  const named = [options.scene, ...policies.map(({ source }) => source)]
-    .map(fileOf)
-    .concat(allSchedules.map(scheduleFile));
-  const paths = Object.fromEntries(named.flatMap((path) => (path === undefined ? [] : [[path, path]])));
-  for (const [index, model] of models.entries()) {
-    if (!model) continue;
-    const { source } = policies[index];
-    paths[source] = model.path;
-    const seen = model.trainedOn.find((range) => seedsOverlap(range, seeds));
-    if (seen) {
-      throw new InputError(
-        `--seeds: ${source} was trained on seeds ${formatSeeds(seen)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
-      );
-    }
-  }
+  const named = [options.scene, ...policies.map(({ source }) => source)].map(fileOf);
+  const paths = {
+    ...pathsOf([...named, ...allSchedules.map(scheduleFile)]),
+    ...modelPaths(policies, models, seeds),
+  };
 
   return {
     setup,
@@ -86,6 +97,7 @@ export async function prepareExperiment(
     arms,
     schedules,
     seeds,
+    notes,
     ...resolveMetric(facts.metrics, options),
     plan: createPlan(command, { ...options, policy, schedule: schedules, seeds: formatSeeds(seeds) }, paths),
   };

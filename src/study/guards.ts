@@ -1,10 +1,11 @@
 import { formatPolicy } from "../catalog/arms.js";
+import { isName } from "../catalog/specs.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds } from "../io/seeds.js";
 import { mean, sum } from "../stats/moments.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
 import { Scores } from "../stats/scores.js";
-import { type Cell, limitEpisodes, type Played, playCells } from "./cells.js";
+import { type Cell, countsOfMetric, limitEpisodes, type Played, playCells } from "./cells.js";
 import type { Experiment } from "./experiment.js";
 import type { RehearseJob } from "./jobs/rehearse.js";
 import type { Session } from "./session.js";
@@ -21,6 +22,17 @@ function roughDuration(ms: number): string {
   return minutes < 90 ? `${Math.round(minutes)} minutes` : `${(minutes / 60).toFixed(1)} hours`;
 }
 
+function metricFault(
+  { setup, definition, facts }: Experiment,
+  counted: ReadonlySet<string>,
+): string | undefined {
+  const missing = countsOfMetric(definition).find((name) => !counted.has(name));
+  const known = [...new Set([...Object.keys(facts.metrics), "ticks", ...counted])].filter(
+    (name) => name !== missing,
+  );
+  return missing && `--metric: ${setup.scene.name} has no "${missing}". It has ${known.join(", ")}.`;
+}
+
 /**
  * Plays the first seed twice with each policy before the real run. It refuses a metric that the scene does not count,
  * announces a long run, and returns a warning for whatever does not repeat.
@@ -30,7 +42,7 @@ export async function rehearse(
   experiment: Experiment,
   cells: readonly Cell[],
 ): Promise<string[]> {
-  const { setup, seeds, definition, facts } = experiment;
+  const { setup, seeds } = experiment;
   const episodes = cells.length * countSeeds(seeds);
   limitEpisodes(episodes);
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
@@ -45,14 +57,14 @@ export async function rehearse(
   );
   const [idle, ...rehearsals] = await session.run<RehearseJob>("rehearse", inputs);
 
-  const counted = ["ticks", "decisions", ...rehearsals.flatMap(({ outcome }) => Object.keys(outcome.counts))];
-  const missing = [definition.count, definition.per].find(
-    (name) => name !== undefined && !counted.includes(name),
+  const fault = metricFault(
+    experiment,
+    new Set(rehearsals.flatMap(({ outcome }) => Object.keys(outcome.counts))),
   );
-  if (missing !== undefined) {
-    const known = [...new Set([...Object.keys(facts.metrics), ...counted])].join(", ");
-    throw new InputError(`--metric: ${setup.scene.name} has no "${missing}". It has ${known}.`);
-  }
+  // A bundled scene always has all its counts. A user's may have some only in other episodes.
+  if (fault && isName(setup.scene.name)) throw new InputError(fault);
+  if (fault)
+    session.context.onNotice?.(`${fault} That is on the first seed; the run fails if no other has it.`);
 
   const expectedMs =
     (sum(rehearsals.map(({ elapsedMs }, index) => elapsedMs * groups[index].length)) * countSeeds(seeds)) /
@@ -114,11 +126,25 @@ export async function floorWarnings(
 }
 
 /** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
-export function chunkWarnings({ rows, chunking }: Played): string[] {
+function chunkWarnings({ rows, chunking }: Played): string[] {
   const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
   if (chunking.size === 0 || plain.size === 0) return [];
   return [
     `Only ${[...chunking].join(" and ")} answered in chunks, and ${[...plain].join(" and ")} did not. ` +
       "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",
   ];
+}
+
+/** Plays an experiment's main cells, with the checks that go before and after. */
+export async function playGuarded(
+  session: Session,
+  experiment: Experiment,
+  cells: readonly Cell[],
+  games: () => Promise<ReadonlyMap<number, number>>,
+): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
+  const unrepeatable = await rehearse(session, experiment, cells);
+  const played = await playCells(session, experiment, cells, await games());
+  const fault = metricFault(experiment, played.counted);
+  if (fault) throw new InputError(fault);
+  return { rows: played.rows, warnings: [...experiment.notes, ...unrepeatable, ...chunkWarnings(played)] };
 }

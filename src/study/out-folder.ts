@@ -7,7 +7,7 @@ import { InputError } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { lockFolder } from "./folder-lock.js";
 import { Journal } from "./journal.js";
-import type { Plan } from "./plan.js";
+import { differingKeys, type Plan } from "./plan.js";
 
 export const RESULT_FILE = "result.json";
 const JOURNAL_FILE = "unfinished.jsonl";
@@ -28,10 +28,6 @@ const anyRecord = z.record(z.string(), z.unknown());
 const owned = z.object({
   plan: z.object({ command: z.string(), options: anyRecord, files: anyRecord, tickgap: z.string() }),
 });
-
-function differingKeys(one: Plan["options"], other: Plan["options"]): string[] {
-  return Object.keys({ ...one, ...other }).filter((key) => !isDeepStrictEqual(one[key], other[key]));
-}
 
 function refuseOtherPlan(folder: string, what: string, saved: unknown, plan: Plan): void {
   const other = owned.safeParse(saved).data?.plan;

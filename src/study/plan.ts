@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { packagePath, readBytes, readText, sha256 } from "../io/files.js";
 
 /** The version of `result.json`. */
@@ -14,6 +15,11 @@ export interface Plan {
   readonly tickgap: string;
 }
 
+/** The `paths` of files that the user named by their paths. */
+export function pathsOf(files: readonly (string | undefined)[]): Record<string, string> {
+  return Object.fromEntries(files.flatMap((path) => (path === undefined ? [] : [[path, path]])));
+}
+
 /** `paths` gives where each named file is. */
 export function createPlan(
   command: string,
@@ -27,4 +33,9 @@ export function createPlan(
     files: Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, sha256(readBytes(path))])),
     tickgap: JSON.parse(readText(packagePath("package.json"))).version,
   };
+}
+
+/** The keys whose values differ, for saying what has changed. */
+export function differingKeys(one: Plan["options"], other: Plan["options"]): string[] {
+  return Object.keys({ ...one, ...other }).filter((key) => !isDeepStrictEqual(one[key], other[key]));
 }

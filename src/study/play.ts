@@ -5,10 +5,10 @@ import type { Interval } from "../stats/interval.js";
 import { type EpisodeRow, skippedShareOf, totalOf } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
-import { cellsOf, playCells } from "./cells.js";
+import { cellsOf } from "./cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { rehearse } from "./guards.js";
+import { playGuarded } from "./guards.js";
 import { parseOptions } from "./options.js";
 import type { Result } from "./result.js";
 import { type RunContext, Session } from "./session.js";
@@ -45,9 +45,8 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
     await session.begin(experiment.plan);
     const [{ label, schedule = schedules[0] }] = arms;
     const cells = cellsOf(arms[0], [schedule]);
-    const unrepeatable = await rehearse(session, experiment, cells);
     // Nothing is paired here, so each seed counts as a game, and the metrics agree with the totals.
-    const { rows } = await playCells(session, experiment, cells, new Map());
+    const { rows, warnings } = await playGuarded(session, experiment, cells, async () => new Map());
 
     const definitions = { ...facts.metrics, [metric]: definition };
     const scores = mapValues(definitions, (each) => new Scores(rows, each));
@@ -62,7 +61,7 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
       definitions,
       totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
       skippedShare: skippedShareOf(rows),
-      warnings: [...unrepeatable, ...sampleWarnings(sample)],
+      warnings: [...warnings, ...sampleWarnings(sample)],
       rows,
     };
   });

@@ -4,6 +4,7 @@ import { resolvePolicy } from "../catalog/policies.js";
 import { resolveStage } from "../catalog/scenes.js";
 import { resolveSchedule } from "../catalog/schedules.js";
 import type { PolicySpec } from "../catalog/specs.js";
+import { watch } from "../catalog/watch.js";
 import type { Stage, StageOptions, StageOutcome } from "../emulator/stage.js";
 import type { Policy } from "../engine/policy.js";
 import { InputError, messageOf } from "../io/input-error.js";
@@ -37,13 +38,15 @@ export async function takeSeat(
     scene: stage.scene,
     policy,
     async play(seed, options, standIn = policy) {
+      const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec}, seed ${seed}`;
+      watch.place = place;
       try {
         return await stage.play(standIn, schedule, seed, { ...setup.rules, ...options });
       } catch (error) {
         // An exception in users' code is bad input to us, but they need its stack to find it.
         const cause =
           error instanceof Error && !(error instanceof InputError) ? error.stack : messageOf(error);
-        throw new InputError(`${arm ?? formatPolicy(spec)} on ${scheduleSpec}, seed ${seed}: ${cause}`);
+        throw new InputError(`${place}: ${cause}`);
       }
     },
   };

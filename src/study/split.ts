@@ -5,10 +5,10 @@ import { InputError } from "../io/input-error.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type Cell, cellsOf, findGames, playCells } from "./cells.js";
+import { type Cell, cellsOf, findGames } from "./cells.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { chunkWarnings, floorWarnings, rehearse } from "./guards.js";
+import { floorWarnings, playGuarded } from "./guards.js";
 import { parseOptions } from "./options.js";
 import type { Result } from "./result.js";
 import { type RunContext, Session } from "./session.js";
@@ -63,13 +63,17 @@ export async function runSplit(
   }
   const schedules = [...new Set(arms.flatMap((arm) => schedulesOf(arm, experiment)))];
   const cells = splitCells(experiment, schedules);
-  const unrepeatable = await rehearse(session, experiment, cells);
-  const played = await playCells(session, experiment, cells, await findGames(session, experiment));
-  const { rows } = played;
+  const { rows, warnings } = await playGuarded(session, experiment, cells, () =>
+    findGames(session, experiment),
+  );
   const floors = await floorWarnings(session, experiment, rows, schedules);
   const analysis = splitRows(rows, { metric, definition, policies, schedules, baseline, conversionOf });
-  const warnings = [...unrepeatable, ...analysis.warnings, ...floors, ...chunkWarnings(played)];
-  return { ...summarizeScene(experiment), ...analysis, warnings, rows };
+  return {
+    ...summarizeScene(experiment),
+    ...analysis,
+    warnings: [...warnings, ...analysis.warnings, ...floors],
+    rows,
+  };
 }
 
 /**

@@ -1,4 +1,5 @@
 import type { Host } from "../../catalog/host.js";
+import { latencyNotes } from "../../catalog/latency-summary.js";
 import { type ResolvedPolicy, resolvePolicy } from "../../catalog/policies.js";
 import { resolveStage } from "../../catalog/scenes.js";
 import { resolveSchedule } from "../../catalog/schedules.js";
@@ -24,7 +25,11 @@ export type InspectJob = JobKind<
     readonly policies: readonly PolicySpec[];
     readonly schedules: readonly string[];
   },
-  { readonly facts: SceneFacts; readonly models: readonly (ResolvedPolicy["model"] | null)[] }
+  {
+    readonly facts: SceneFacts;
+    readonly models: readonly (ResolvedPolicy["model"] | null)[];
+    readonly notes: readonly string[];
+  }
 >;
 
 export async function run(input: InspectJob["input"], host: Host): Promise<InspectJob["output"]> {
@@ -41,5 +46,5 @@ export async function run(input: InspectJob["input"], host: Host): Promise<Inspe
     hasTeacher: scene.teacher !== undefined,
     hasSentenceTeacher: scene.sentenceTeacher !== undefined,
   };
-  return { facts, models };
+  return { facts, models, notes: [...new Set(input.schedules.flatMap(latencyNotes))] };
 }
