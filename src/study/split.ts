@@ -30,9 +30,21 @@ function schedulesOf(arm: Arm, experiment: Experiment): readonly string[] {
   return arm.schedule === undefined ? experiment.schedules : [arm.schedule];
 }
 
-/** The square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context. */
-function splitCells(experiment: Experiment, schedules: readonly string[]): Cell[] {
+/** What a split plays, and which policy it splits on which schedule. */
+export function splitDesign(
+  experiment: Experiment,
+  baseline?: string,
+): { cells: Cell[]; splits: { arm: string; schedule: string }[] } {
   const { teacher, arms, facts } = experiment;
+  if (baseline !== undefined && !arms.some(({ label }) => label === baseline)) {
+    const labels = arms.map(({ label }) => label).join(", ");
+    throw new InputError(`--baseline: "${baseline}" is not among the policies, which are ${labels}.`);
+  }
+  const splits = arms.flatMap((arm) =>
+    schedulesOf(arm, experiment).map((schedule) => ({ arm: arm.label, schedule })),
+  );
+  const schedules = splits.map(({ schedule }) => schedule);
+  // the square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context
   const cells = teacher
     ? cellsOf({ label: TEACHER, policies: [teacher] }, [PAUSED, NO_WAITING, ...schedules])
     : [];
@@ -45,7 +57,7 @@ function splitCells(experiment: Experiment, schedules: readonly string[]): Cell[
     const own = schedulesOf(arm, experiment);
     cells.push(...cellsOf(arm, [PAUSED, NO_WAITING, ...own, ...own.map(conversionOf)]));
   }
-  return cells;
+  return { cells, splits };
 }
 
 /** Plays and analyses a prepared split, within a session that has begun. */
@@ -55,14 +67,9 @@ export async function runSplit(
   baseline?: string,
 ): Promise<SplitFindings> {
   const { metric, definition, arms } = experiment;
+  const { cells, splits } = splitDesign(experiment, baseline);
   const policies = arms.map(({ label }) => label);
-  if (baseline !== undefined && !policies.includes(baseline)) {
-    throw new InputError(
-      `--baseline: "${baseline}" is not among the policies, which are ${policies.join(", ")}. Add it with --policy.`,
-    );
-  }
-  const schedules = [...new Set(arms.flatMap((arm) => schedulesOf(arm, experiment)))];
-  const cells = splitCells(experiment, schedules);
+  const schedules = [...new Set(splits.map(({ schedule }) => schedule))];
   const { rows, warnings } = await playGuarded(session, experiment, cells, () =>
     findGames(session, experiment),
   );
