@@ -15,9 +15,8 @@ export const DEFAULT_SCHEDULE = "iid:8%";
 
 /** The kinds whose gaps come from a file. */
 const FROM_FILE = ["latency", "recorded"];
-const KINDS = ["paused", "none", "converted", "iid", "bursty", "fixed", ...FROM_FILE];
+const KINDS = ["paused", "none", "converted", "iid", "bursty", "fixed", "skip", ...FROM_FILE];
 
-/** A bare path stands for `latency:PATH`. */
 export function parseScheduleSpec(text: string): ScheduleSpec {
   const place = `Schedule "${text}"`;
   // A comma starts a setting only before "key=", since a file's name may hold one too.
@@ -30,13 +29,22 @@ export function parseScheduleSpec(text: string): ScheduleSpec {
     if (settings.has(key)) throw new InputError(`${place}: ${key}= is given twice.`);
     settings.set(key, pair.slice(pair.indexOf("=") + 1).trim());
   }
-  const isPath = !KINDS.includes(kind) && (/[./\\]/.test(kind) || existsSync(head));
-  if (isPath) return { place, kind: "latency", value: head.trim(), settings };
   return { place, kind, value: value.join(":").trim(), settings };
 }
 
+/** Whether the text begins as a spec does. */
+export function isScheduleSpec(text: string): boolean {
+  return KINDS.includes(text.split(/[:,]/)[0].trim().toLowerCase());
+}
+
+/** A spec as it is, or `latency:PATH` for a bare path. */
+export function withKind(text: string): string {
+  const isPath = !isScheduleSpec(text) && (/^[^:]*[./\\]/.test(text) || existsSync(text.split(",")[0]));
+  return isPath ? `latency:${text}` : text;
+}
+
 /** A spec's text with some settings added or replaced. */
-export function withSettings(text: string, changes: Readonly<Record<string, string | number>> = {}): string {
+export function withSettings(text: string, changes: Readonly<Record<string, string | number>>): string {
   const { kind, value, settings } = parseScheduleSpec(text);
   const pairs = Object.entries({ ...Object.fromEntries(settings), ...changes });
   return [`${kind}:${value}`, ...pairs.map((pair) => pair.join("="))].join(",");
@@ -63,7 +71,7 @@ export function conversionOf(text: string): string {
   const { kind } = parseScheduleSpec(text);
   if (kind === "converted") return text;
   if (kind === "fixed") return `converted:${text.slice(text.indexOf(":") + 1)}`;
-  return FROM_FILE.includes(kind) ? `converted:${withSettings(text)}` : PAUSED;
+  return FROM_FILE.includes(kind) ? `converted:${text}` : PAUSED;
 }
 
 /** The file that a schedule reads, if any. */

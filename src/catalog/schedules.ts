@@ -7,6 +7,8 @@ import {
   latencyGaps,
 } from "../emulator/gaps.js";
 import { readRecordings, recordedGaps } from "../emulator/recording.js";
+import { singleSkipGaps } from "../emulator/single-skip.js";
+import { MAX_EPISODE_TICKS } from "../emulator/stepper.js";
 import { createSchedule, type Schedule, type Timing } from "../emulator/timeline.js";
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
@@ -78,13 +80,16 @@ export function resolveTiming(text: string, clock: Clock): Timing {
         lag,
         inflight: inflight(spec),
       };
+    case "skip":
+      allowSettings(spec, []);
+      return { gaps: singleSkipGaps(parseWhole(spec.value, spec.place, 1, MAX_EPISODE_TICKS)), lag };
     case "recorded":
       allowSettings(spec, []);
       if (!spec.value) throw new InputError(`${spec.place}: name the file, as in recorded:live.jsonl.`);
       return { gaps: loadRecorded(spec.value).gaps, lag };
     default:
       throw new InputError(
-        `${spec.place} is unknown. There are paused, none, converted:60ms, iid:8%, bursty:10%, fixed:60ms, latency:FILE and recorded:FILE.`,
+        `${spec.place} is unknown. There are paused, none, converted:60ms, iid:8%, bursty:10%, fixed:60ms, skip:1, latency:FILE and recorded:FILE.`,
       );
   }
 }

@@ -1,4 +1,7 @@
 import type { Arm } from "../catalog/arms.js";
+import { scaleOf } from "../catalog/latencies.js";
+import { summarizeLog } from "../catalog/latency-summary.js";
+import { parseScheduleSpec, withSettings } from "../catalog/schedule-spec.js";
 import type { Interval } from "../stats/interval.js";
 import { type EpisodeRow, NO_WAITING } from "../stats/rows.js";
 import { Scores } from "../stats/scores.js";
@@ -30,6 +33,23 @@ export interface Budget {
     readonly speedGain: Interval;
   }[];
 }
+
+/** How many times faster a log must be for its latency to cost a policy less than the margin. */
+export interface SpeedUp {
+  readonly schedule: string;
+  /** 1 when the log is fast enough as it is. Null when the scan is undecided, or even its first step costs too much. */
+  readonly speedUp: number | null;
+  readonly end: ScanEnd;
+  /** From the fastest step down. */
+  readonly scan: readonly {
+    readonly schedule: string;
+    readonly speedUp: number;
+    readonly speedGain: Interval;
+  }[];
+}
+
+/** Round figures about a quarter apart, in hundredths. They repeat in each power of ten. */
+const SPEED_UP_STEPS = [100, 125, 160, 200, 250, 320, 400, 500, 630, 800];
 
 /**
  * Plays ever slower schedules until the upper bound of speedGain first passes the margin. It never bisects, since loss
@@ -78,4 +98,27 @@ export async function findBudget(
   const { end, lastWithin = oneTick, points } = await scanUpward(session, experiment, arm, rows, steps);
   const { latencyMs = null, ticks = null } = end === "undecided" ? {} : lastWithin;
   return { latencyMs, ticks, end, scan: points };
+}
+
+/** Scans scaled copies of a log, from one so fast that nothing waits down to the log as it is. Undefined without a log. */
+export async function findSpeedUp(
+  session: Session,
+  experiment: Experiment,
+  arm: Arm,
+  rows: readonly EpisodeRow[],
+  schedule: string,
+): Promise<SpeedUp | undefined> {
+  const spec = parseScheduleSpec(schedule);
+  if (spec.kind !== "latency") return undefined;
+  // A cap or a time-out hides how slow the requests behind it are, and scaling does not shorten it.
+  const log = summarizeLog(withSettings(schedule, { cap: "1e12s", timeout: "1e12s" }));
+  if (!log) return undefined;
+  const longestWaitMs = log.maxMs * (log.successful < log.samples ? 2 : 1);
+  const steps = [{ schedule, speedUp: 1 }];
+  for (let step = 1; steps[0].speedUp * experiment.facts.tickMs < longestWaitMs; step++) {
+    const speedUp = Number(`${SPEED_UP_STEPS[step % 10]}e${Math.floor(step / 10) - 2}`);
+    steps.unshift({ schedule: withSettings(schedule, { scale: scaleOf(spec) / speedUp }), speedUp });
+  }
+  const { end, lastWithin, points } = await scanUpward(session, experiment, arm, rows, steps);
+  return { schedule, speedUp: lastWithin?.speedUp ?? null, end, scan: points };
 }

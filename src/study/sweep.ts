@@ -1,4 +1,4 @@
-import { type Budget, findBudget } from "./budget.js";
+import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./budget.js";
 import { prepareExperiment } from "./experiment.js";
 import { listOption, parseOptions, wholeOption } from "./options.js";
 import { type RunContext, Session } from "./session.js";
@@ -10,8 +10,8 @@ export interface SweepOptions extends SplitOptions {
 }
 
 export interface SweepResult extends SplitResult {
-  /** By label. */
-  readonly budgets: Readonly<Record<string, Budget>>;
+  /** By label, with a speed-up for each of the policy's schedules that is a latency log. */
+  readonly budgets: Readonly<Record<string, Budget & { readonly speedUps: readonly SpeedUp[] }>>;
 }
 
 /** The synthetic schedules of the paper's section S14. */
@@ -31,10 +31,13 @@ export async function sweep(options: SweepOptions = {}, context: RunContext = {}
     const findings = await runSplit(session, experiment, checked.baseline);
     const budgets = [];
     for (const arm of experiment.arms) {
-      budgets.push([
-        arm.label,
-        await findBudget(session, experiment, arm, findings.rows, checked.budgetTicks),
-      ] as const);
+      const budget = await findBudget(session, experiment, arm, findings.rows, checked.budgetTicks);
+      const speedUps: SpeedUp[] = [];
+      for (const schedule of arm.schedule === undefined ? experiment.schedules : [arm.schedule]) {
+        const speedUp = await findSpeedUp(session, experiment, arm, findings.rows, schedule);
+        if (speedUp) speedUps.push(speedUp);
+      }
+      budgets.push([arm.label, { ...budget, speedUps }] as const);
     }
     return { ...findings, budgets: Object.fromEntries(budgets) };
   });

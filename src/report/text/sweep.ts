@@ -1,10 +1,12 @@
 import type { SweepResult } from "../../study/sweep.js";
 import { describeBudget, formatOf } from "../findings.js";
 import { percent } from "../numbers.js";
+import { describeSpeedUp } from "../speed-up.js";
 import { blocks, paragraph, table } from "./layout.js";
 import { renderHeading, renderMatchups } from "./split.js";
 
-function renderPolicy(label: string, result: SweepResult): string {
+/** One policy's figures on each schedule, under two header rows. */
+export function sweepCells(label: string, result: SweepResult): string[][] {
   const format = formatOf(result);
   const compared = result.baseline !== undefined && result.baseline !== label;
   const rows = result.splits
@@ -29,9 +31,15 @@ function renderPolicy(label: string, result: SweepResult): string {
   ];
   const symbols = ["", "", "D", "speedGain", "qualityNoWait", "quality", "time"];
   if (compared) words.push(`Gain over ${result.baseline}`);
+  return [words, symbols, ...rows];
+}
+
+function renderPolicy(label: string, result: SweepResult): string {
+  const format = formatOf(result);
   return blocks(
-    table([words, symbols, ...rows]),
+    table(sweepCells(label, result)),
     paragraph(describeBudget(label, result.budgets[label], format)),
+    ...result.budgets[label].speedUps.map((speedUp) => paragraph(describeSpeedUp(label, speedUp, result))),
   );
 }
 

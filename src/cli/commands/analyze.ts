@@ -1,0 +1,32 @@
+import type { Command } from "commander";
+import { packagePath } from "../../io/files.js";
+import { renderSplit } from "../../report/text/split.js";
+import { analyze } from "../../study/analyze.js";
+import { addExamples, addFlags } from "../flags.js";
+import { type Flags, runCommand } from "../run.js";
+
+export function define(command: Command): void {
+  command
+    .argument("<file>", "one row for each episode, in CSV, TSV or JSON lines")
+    .option("--metric <name>", "a column, or a ratio of two such as hits/shots (default: return)");
+  addFlags(command, "margin", "lowerIsBetter", "baseline");
+  command
+    .option("--teacher <arm>", "the teacher's arm (default: teacher)")
+    .option("--no-waiting <schedule>", "the schedule with instant answers (default: none)")
+    .option("--paused <schedule>", "the schedule on which the world waits (default: paused)")
+    .option("--policy <arm...>", "the arms to split (default: all)")
+    .option("--schedule <name...>", "the schedules to split on (default: all that wait)")
+    .option("--arm-column <name>", "who played (default: arm, policy or agent)")
+    .option("--schedule-column <name>", "under what timing (default: schedule or condition)")
+    .option("--seed-column <name>", "what pairs an episode across arms (default: seed)")
+    .option(
+      "--game-column <name>",
+      "what seeds share when they are one game (default: game, if there is one)",
+    );
+  addFlags(command, "out", "json");
+  addExamples(command, [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`]);
+  // Commander takes --no-waiting for the negation of a flag --waiting.
+  command.action((file: string, { waiting, ...flags }: Flags) =>
+    runCommand({ ...flags, file, ...(waiting !== true && { noWaiting: waiting }) }, analyze, renderSplit),
+  );
+}

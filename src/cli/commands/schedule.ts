@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { renderSchedule } from "../../report/text/schedule.js";
+import { schedule } from "../../study/schedule.js";
+import { addExamples, addFlags } from "../flags.js";
+import { type Flags, runCommand } from "../run.js";
+
+const SETTINGS = `A log's settings follow its name, as in latency:run.csv,unit=ms,scale=0.5:
+  column=NAME   the column of latencies, by name or by number from 1
+  unit=UNIT     s, ms, us or ns
+  status=NAME   the column that marks failed requests, or none
+  ok=A|B        the statuses that are successes
+  filter=TEXT   keep the requests whose URL or label holds this text
+  run=N         which of several hyperfine or vLLM runs
+  order=RULE    replay or resample
+What if (on fixed: too):
+  scale=0.5     every request took half as long
+  cap=30ms      no request took longer
+  timeout=30ms  slower requests failed
+  inflight=N    N requests were pending at once
+Logs of hey, oha, ab, k6, JMeter, vegeta, hyperfine and vLLM, and HAR files, need no settings.`;
+
+export function define(command: Command): void {
+  command.argument("<spec>", "a schedule such as iid:8% or latency:FILE, or the path of a latency log");
+  addFlags(command, "scene");
+  command.option("--tick <time>", "a tick such as 20ms or 50Hz, in place of a scene's");
+  addFlags(command, "lag", "json");
+  addExamples(
+    command,
+    ["tickgap schedule bursty:10%,run=3", "tickgap schedule fixed:60ms,inflight=2 --tick 50Hz"],
+    SETTINGS,
+  );
+  command.action((spec: string, flags: Flags) =>
+    runCommand({ ...flags, schedule: spec }, schedule, renderSchedule),
+  );
+}

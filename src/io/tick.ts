@@ -1,0 +1,16 @@
+import { InputError } from "./input-error.js";
+import { parseDurationMs, parseNumber } from "./quantities.js";
+
+const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
+
+/** The length of a tick that is written `20ms` or `50Hz`. */
+export function parseTickMs(text: string): number {
+  const [, hertz] = /^(.*)hz\s*$/i.exec(text) ?? [];
+  const tickMs = hertz
+    ? 1000 / parseNumber(hertz, "--tick, in Hz", 0.001, 1e6)
+    : parseDurationMs(text, "--tick");
+  if (tickMs >= LEAST_TICK_MS && tickMs <= MOST_TICK_MS) return tickMs;
+  throw new InputError(
+    `--tick: expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
+  );
+}
