@@ -1,0 +1,35 @@
+import { GATE_PERCENT } from "../../emulator/gate.js";
+import type { GateFindings, GateMismatch } from "../../study/fidelity.js";
+import { blocks, table } from "./layout.js";
+
+const MISMATCHES_SHOWN = 10;
+
+function renderMismatch({ file, line, policy, seed, differences, cause, divergesAt }: GateMismatch): string {
+  const figures = differences.map(({ count, recorded, emulated }) =>
+    count === "end"
+      ? `end by tick ${recorded} live, ${emulated === null ? "later" : `at ${emulated}`} emulated`
+      : `${count} ${recorded} live, ${emulated} emulated`,
+  );
+  const reason =
+    cause === "timing"
+      ? "timing, since the recorded buttons do not reproduce it either"
+      : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded buttons do reproduce it`;
+  return `${file}, line ${line}: ${policy}, seed ${seed}\n  ${figures.join("; ")}\n  Likely cause: ${reason}.`;
+}
+
+export function renderFidelity({ passed, policies, mismatches }: Omit<GateFindings, "warnings">): string {
+  const shown = mismatches.slice(0, MISMATCHES_SHOWN).map(renderMismatch);
+  if (mismatches.length > shown.length)
+    shown.push(`--json lists the other ${mismatches.length - shown.length}.`);
+  const tallies = Object.entries(policies).map(([label, { episodes, matched, replayed }]) =>
+    [label, episodes, matched, replayed].map(String),
+  );
+  const failing = Object.keys(policies).filter((label) => !policies[label].passed);
+  return blocks(
+    shown.join("\n"),
+    table([["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...tallies]),
+    passed
+      ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
+      : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`,
+  );
+}
