@@ -32,7 +32,7 @@ export function urlPolicy(
   if (style === undefined) {
     throw new InputError(`${address}: a server reads a sentence, but the scene has none.`);
   }
-  let wording = wordingOf(scene as Scene, style);
+  let wording = wordingOf(scene, style);
   let modelHash: string | undefined;
 
   async function ask(observation: unknown, candidates: readonly Candidate[]): Promise<Choice> {
@@ -43,7 +43,7 @@ export function urlPolicy(
     modelHash = answer.note?.sha256;
     if (!answer.note || answer.note.sentenceStyle === askedIn) return answer;
     // The model learned from other sentences, so this answer is not its own. Ask in those, from here on.
-    wording = wordingOf(scene as Scene, answer.note.sentenceStyle);
+    wording = wordingOf(scene, answer.note.sentenceStyle);
     style = answer.note.sentenceStyle;
     return askChoice(server, wording.sentence(observation), candidates);
   }
