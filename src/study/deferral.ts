@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { InputError } from "../io/input-error.js";
+import { analyzeDeferral, type DeferralAnalysis } from "../switch/deferral/analysis.js";
+import { readAnswers } from "../switch/deferral/answer-files.js";
+import type { AnswerSet } from "../switch/deferral/answers.js";
+import { type AskOptions, askOptions, askQuestions } from "./deferral-questions.js";
+import { flagOf, listOption, parseOptions } from "./options.js";
+import { createPlan } from "./plan.js";
+import type { Result } from "./result.js";
+import { type RunContext, Session } from "./session.js";
+
+/** With `files`, records are read. Without, questions are drawn from a scene and asked. */
+export interface DeferralOptions extends AskOptions {
+  /** Actors' records: tables or JSON lines. `thinker` may then name a file of a thinker's records. */
+  readonly files?: string | readonly string[];
+  /** A test set in JSON, which gives each question's game, category and options. */
+  readonly questions?: string;
+  /** The kind of question to analyse. The default is `command` where records have that among others. */
+  readonly kind?: string;
+}
+
+export interface DeferralResult extends DeferralAnalysis, Omit<Result, "warnings"> {
+  /** Null when the answers come from files. */
+  readonly scene: string | null;
+}
+
+const fileOptions = z.strictObject({
+  files: listOption,
+  thinker: z.string().min(1).optional(),
+  questions: z.string().min(1).optional(),
+  kind: z.string().min(1).optional(),
+});
+
+async function readFiles(
+  session: Session,
+  options: DeferralOptions,
+): Promise<{ sets: AnswerSet[]; warnings: string[] }> {
+  const checked = parseOptions(fileOptions, options);
+  const { files, thinker, questions } = checked;
+  if (thinker !== undefined && /^(oracle$|https?:)/i.test(thinker)) {
+    throw new InputError(
+      "--thinker: with records to read, it names a file. To ask a thinker, give no records.",
+    );
+  }
+  const read = readAnswers([...new Set(files)], checked);
+  const paths = [...files, thinker ?? [], questions ?? []].flat();
+  await session.begin(createPlan("deferral", checked, Object.fromEntries(paths.map((path) => [path, path]))));
+  return read;
+}
+
+/**
+ * Measures offline how well an actor's confidence tells its errors, and what deferring to a thinker gains.
+ *
+ * @example
+ * const { auroc, curve } = await deferral({ files: "answers.csv" });
+ */
+export async function deferral(
+  options: DeferralOptions = {},
+  context: RunContext = {},
+): Promise<DeferralResult> {
+  const isReading = options.files !== undefined;
+  const [used, unused] = isReading ? [fileOptions, askOptions] : [askOptions, fileOptions];
+  const given = Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+  const stray = Object.keys(given).find((name) => name in unused.shape && !(name in used.shape));
+  if (stray) {
+    throw new InputError(
+      `${flagOf(stray)} is for ${isReading ? "asking new questions, and does not go with a file of records" : "files of records, and none is given"}.`,
+    );
+  }
+  return Session.open(context, async (session) => {
+    const { sets, warnings, scene } = isReading
+      ? { ...(await readFiles(session, given)), scene: null }
+      : await askQuestions(session, given);
+    const analysis = analyzeDeferral(sets);
+    return { scene, ...analysis, warnings: [...warnings, ...analysis.warnings] };
+  });
+}

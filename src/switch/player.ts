@@ -1,0 +1,156 @@
+import { gapTicks } from "../emulator/gaps.js";
+import type { Player } from "../engine/policy.js";
+import type { Candidate } from "../engine/scene.js";
+import { type Gate, hasFailed, type Reason, type Request } from "./gate.js";
+import { Plan, type PlanEnd, type PlanRules } from "./plan.js";
+import { type Commanded, nameOfDecision, questionAbout, type Reply, type Thinker } from "./thinker.js";
+
+/** What an open gate leads to: nothing, the thinker's plan, a plan to explore, or the thinker's words for the actor. */
+export const MODES = ["off", "switch", "rule", "advise"] as const;
+export type Mode = (typeof MODES)[number];
+
+export type SwitchEvent =
+  | {
+      readonly kind: "request";
+      readonly request: Request;
+      readonly final: string;
+      readonly source: "actor" | "plan" | "advised";
+      /** Null when no thought could start. Otherwise one starts if there is any reason. */
+      readonly reasons: readonly Reason[] | null;
+    }
+  /** It comes when the thinker is asked, so also for a thought that the game does not wait for. */
+  | { readonly kind: "thought"; readonly tick: number; readonly arrivesAt: number; readonly reply: Reply }
+  | { readonly kind: "plan-end"; readonly tick: number; readonly choice: string; readonly why: PlanEnd };
+
+export interface SwitchParts {
+  readonly scene: Commanded;
+  readonly seed: number;
+  readonly actor: Player;
+  readonly mode: Mode;
+  readonly gate: Gate;
+  readonly rules: PlanRules;
+  readonly thinker: Thinker;
+  /** Ticks from a question to its reply. */
+  readonly thinkingTicks: (reply: Reply) => number;
+  readonly onEvent?: (event: SwitchEvent) => void;
+}
+
+const DECISIONS_SHOWN = 10;
+const THOUGHTS_SHOWN = 4;
+
+function rounded(value: number): number {
+  return Math.round(100 * value) / 100;
+}
+
+/** The actor's top probability, and never a server's own "confidence", which is not one. */
+export function confidenceOf(actor: Player): number | null {
+  const probabilities = actor.probabilities?.() ?? [];
+  let top: number | null = null;
+  for (let index = 0; index < probabilities.length; index++) top = Math.max(top ?? 0, probabilities[index]);
+  return top;
+}
+
+/** The System Switch for one episode: an actor that answers every request, and a thinker behind a gate. */
+export class SwitchPlayer implements Player {
+  private readonly requests: Request[] = [];
+  private readonly thoughts: string[] = [];
+  private pending?: { readonly arrivesAt: number; readonly reply: Reply };
+  private plan?: Plan;
+  private advice?: { readonly text: string; readonly until: number };
+  private cooledAt = 0;
+  private planFailed = false;
+
+  constructor(private readonly parts: SwitchParts) {}
+
+  decide(observation: unknown, tick: number): unknown {
+    const { actor, scene } = this.parts;
+    if (this.pending && tick >= this.pending.arrivesAt) this.receive(this.pending.reply);
+    if (this.advice && tick >= this.advice.until) this.advice = undefined;
+    const shown = this.advice
+      ? scene.commands.restate(observation, { advice: this.advice.text })
+      : observation;
+    const answer = actor.decide(shown, tick);
+    return answer instanceof Promise
+      ? answer.then((decision) => this.steer(observation, tick, decision))
+      : this.steer(observation, tick, answer);
+  }
+
+  private receive({ choice, thought, holdSeconds }: Reply): void {
+    const { mode, rules, scene } = this.parts;
+    this.pending = undefined;
+    if (choice === undefined) return;
+    const from = this.requests[this.requests.length - 1];
+    const holdTicks =
+      holdSeconds === undefined ? rules.windows.hold : gapTicks(1000 * holdSeconds, scene.tickMs);
+    const text = thought || `I should ${choice}.`;
+    if (this.thoughts.push(`${text} (${choice})`) > THOUGHTS_SHOWN) this.thoughts.shift();
+    if (mode === "advise") this.advice = { text, until: from.tick + Math.max(holdTicks, rules.minHoldTicks) };
+    else this.plan = new Plan(choice, holdTicks, from, rules);
+  }
+
+  private steer(observation: unknown, tick: number, decision: unknown): unknown {
+    const { scene, actor, mode, gate, rules, onEvent } = this.parts;
+    const options = scene.candidates(observation);
+    const { x, y, health, enemyInSight, command, status } = scene.commands.situation(observation);
+    const [choice, confidence] = [nameOfDecision(options, decision), confidenceOf(actor)];
+    const request: Request = { tick, choice, confidence, x, y, health, enemyInSight, command, status };
+
+    const followsFailure = this.planFailed;
+    this.planFailed = false;
+    if (followsFailure) this.cooledAt = 0;
+    let planned = this.plan && this.follow(this.plan, request, options);
+    // After a failure the thought waits one request, so that it starts with the failure as a reason.
+    const isFree = mode !== "off" && !this.pending && !this.plan && !this.advice && !this.planFailed;
+    const reasons = isFree && tick >= this.cooledAt ? gate.reasons(request, followsFailure) : null;
+    const opens = reasons !== null && reasons.length > 0;
+    if (opens) this.cooledAt = tick + rules.windows.coolDown;
+    if (opens && mode === "rule") {
+      planned = options.find(({ name }) => name === scene.commands.explore);
+      planned ??= options.find(({ name }) => name === choice);
+      this.plan = planned && new Plan(planned.name, rules.windows.hold, request, rules);
+    }
+
+    const source = planned ? "plan" : this.advice ? "advised" : "actor";
+    onEvent?.({ kind: "request", request, final: planned?.name ?? choice, source, reasons });
+    const thinking = opens && mode !== "rule" ? this.think(observation, tick, reasons) : undefined;
+    gate.record(request);
+    if (this.requests.push(request) > DECISIONS_SHOWN) this.requests.shift();
+    const action = planned ? planned.action : decision;
+    return thinking ? thinking.then(() => action) : action;
+  }
+
+  /** The plan's option, unless the plan ends at this request. */
+  private follow(plan: Plan, request: Request, options: readonly Candidate[]): Candidate | undefined {
+    const option = options.find(({ name }) => name === plan.choice);
+    const why = plan.check(request, option !== undefined);
+    if (why === undefined) return option;
+    this.plan = undefined;
+    this.planFailed = why === "blocked" || why === "unavailable";
+    this.parts.onEvent?.({ kind: "plan-end", tick: request.tick, choice: plan.choice, why });
+    return undefined;
+  }
+
+  private async think(observation: unknown, tick: number, reasons: readonly Reason[]): Promise<void> {
+    const { scene, seed, rules, thinker, thinkingTicks, onEvent } = this.parts;
+    const secondsAt = (ticks: number): number => rounded((ticks * scene.tickMs) / 1000);
+    const game = {
+      seconds: secondsAt(tick),
+      reasons,
+      decisions: this.requests.map((request) => ({
+        seconds: secondsAt(request.tick),
+        choice: request.choice,
+        confidence: request.confidence === null ? null : rounded(request.confidence),
+        blocked: hasFailed(request),
+      })),
+      thoughts: [...this.thoughts],
+      longestHoldSeconds: Math.ceil(secondsAt(rules.windows.longestHold)),
+    };
+    const question = { ...questionAbout(scene, observation), game };
+    let reply = await thinker(question, { seed, tick, observation });
+    const { choice } = reply;
+    if (choice !== undefined && !question.options.some(({ name }) => name === choice))
+      reply = { ...reply, choice: undefined, failure: "not-offered", error: `"${choice}" is not on offer.` };
+    this.pending = { arrivesAt: tick + thinkingTicks(reply), reply };
+    onEvent?.({ kind: "thought", tick, ...this.pending });
+  }
+}
