@@ -13,7 +13,7 @@ const FLAGS = {
   teacher: ["--teacher <policy>", "the policy to measure against (default: the scene's own)"],
   schedule: [
     "--schedule <spec...>",
-    "paused, none, converted:60ms, iid:8%, bursty:10%,run=3, fixed:60ms, latency:FILE or recorded:FILE",
+    "paused, none, converted:60ms, iid:8%, bursty:10%,run=3, skip:TICK, fixed:60ms, latency:FILE or recorded:FILE",
   ],
   seeds: ["--seeds <first..last>", "the games to play, both ends included"],
   metric: ["--metric <name>", "one of the scene's metrics, a count, or a ratio such as hits/shots"],

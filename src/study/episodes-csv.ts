@@ -11,7 +11,8 @@ export function formatEpisodes(rows: readonly EpisodeRow[]): Buffer {
   for (const row of rows) for (const name in row.counts) counts.add(name);
   const optional = OPTIONAL_COLUMNS.filter((column) => rows.some((row) => row[column] !== undefined));
   const cellsOf = (row: EpisodeRow): unknown[] => [
-    ...FIXED_COLUMNS.map((column) => row[column]),
+    // An imported table may not say how many ticks there were.
+    ...FIXED_COLUMNS.map((column) => (Number.isNaN(row[column]) ? null : row[column])),
     ...[...counts].map((name) => row.counts[name]),
     ...optional.map((column) => row[column]),
   ];

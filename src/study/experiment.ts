@@ -1,8 +1,9 @@
 import type { z } from "zod";
 import { type Arm, parseArms, parsePolicy } from "../catalog/arms.js";
 import { resolveMetric } from "../catalog/metrics.js";
-import { DEFAULT_SCHEDULE, scheduleFile } from "../catalog/schedule-spec.js";
+import { DEFAULT_SCHEDULE, scheduleFile, withKind } from "../catalog/schedule-spec.js";
 import { bundledDeciders, fileOf, type PolicySpec } from "../catalog/specs.js";
+import { CONVEYOR } from "../conveyor/scene.js";
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import { formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
@@ -25,8 +26,6 @@ export interface Experiment {
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
-  /** What a reader must know about the logs that the schedules replay. */
-  readonly notes: readonly string[];
   readonly plan: Plan;
 }
 
@@ -65,10 +64,15 @@ export async function prepareExperiment(
   command: string,
   options: z.output<typeof experimentOptions>,
 ): Promise<Experiment> {
+  if (options.scene === CONVEYOR && command !== "train") {
+    throw new InputError(
+      "The conveyor has a deadline in place of a held action, so it has its own command: tickgap conveyor.",
+    );
+  }
   const setup = setupOf(options);
   const seeds = parseSeeds(options.seeds);
   const { policy = bundledDeciders(options.scene), schedule = [DEFAULT_SCHEDULE] } = options;
-  const schedules = [...new Set(schedule)];
+  const schedules = [...new Set(schedule.map(withKind))];
   const ownTeacher = options.teacher === undefined ? undefined : parsePolicy(options.teacher);
   const arms = parseArms(policy).map((arm) => ({
     ...arm,
@@ -81,6 +85,7 @@ export async function prepareExperiment(
   const [{ facts, models, notes }] = await session.run<InspectJob>("inspect", [
     { scene: setup.scene, policies, schedules: allSchedules },
   ]);
+  session.note(...notes);
   if (arms.length === 0)
     throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
 
@@ -97,7 +102,6 @@ export async function prepareExperiment(
     arms,
     schedules,
     seeds,
-    notes,
     ...resolveMetric(facts.metrics, options),
     plan: createPlan(command, { ...options, policy, schedule: schedules, seeds: formatSeeds(seeds) }, paths),
   };

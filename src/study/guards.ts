@@ -146,5 +146,5 @@ export async function playGuarded(
   const played = await playCells(session, experiment, cells, await games());
   const fault = metricFault(experiment, played.counted);
   if (fault) throw new InputError(fault);
-  return { rows: played.rows, warnings: [...experiment.notes, ...unrepeatable, ...chunkWarnings(played)] };
+  return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
 }

@@ -19,6 +19,8 @@ export class Session {
   private plan?: Plan;
   private readonly files: Record<string, string | Uint8Array> = {};
 
+  private readonly notes: string[] = [];
+
   private constructor(readonly context: RunContext) {
     ({ threads: this.threads, host: this.host } = machineOf(context));
   }
@@ -91,6 +93,11 @@ export class Session {
     return outputs;
   }
 
+  /** Adds to the result's warnings. */
+  note(...notes: readonly string[]): void {
+    this.notes.push(...notes);
+  }
+
   /** Adds a file to the output folder, if there is one. It is written with the result. */
   attach(name: string, content: string | Uint8Array): void {
     this.files[name] = content;
@@ -98,7 +105,9 @@ export class Session {
 
   private async finish<Findings extends object>(findings: Findings): Promise<Findings & Result> {
     if (!this.plan) throw new Error("A session must begin with a plan.");
-    const result: Findings & Result = { version: RESULT_VERSION, ...findings, plan: this.plan };
+    const { warnings: own = [] }: Pick<Result, "warnings"> = findings;
+    const warnings = [...new Set([...this.notes, ...own])];
+    const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan: this.plan };
     if (!this.folder) return result;
     if (result.rows) this.attach("episodes.csv", formatEpisodes(result.rows));
     const report = await this.context.report?.(result);

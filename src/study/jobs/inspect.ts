@@ -1,8 +1,7 @@
 import type { Host } from "../../catalog/host.js";
-import { latencyNotes } from "../../catalog/latency-summary.js";
 import { type ResolvedPolicy, resolvePolicy } from "../../catalog/policies.js";
 import { resolveStage } from "../../catalog/scenes.js";
-import { resolveSchedule } from "../../catalog/schedules.js";
+import { resolveSchedule, scheduleNotes } from "../../catalog/schedules.js";
 import type { PolicySpec, SceneSpec } from "../../catalog/specs.js";
 import type { Metric } from "../../engine/metric.js";
 import type { JobKind } from "../job.js";
@@ -46,5 +45,5 @@ export async function run(input: InspectJob["input"], host: Host): Promise<Inspe
     hasTeacher: scene.teacher !== undefined,
     hasSentenceTeacher: scene.sentenceTeacher !== undefined,
   };
-  return { facts, models, notes: [...new Set(input.schedules.flatMap(latencyNotes))] };
+  return { facts, models, notes: [...new Set(input.schedules.flatMap(scheduleNotes))] };
 }
