@@ -44,7 +44,7 @@ export async function runLine(
   }
   return belts.map((belt) => {
     const counts = belt.counts();
-    const ticks = Math.round(counts.durationMs / operation.line.tickMs);
-    return { ticks, decisions: counts.parts - counts.late, counts };
+    // Each part is one chance to decide, so a row's skipped share is its late share.
+    return { ticks: counts.parts, decisions: counts.parts - counts.late, counts };
   });
 }

@@ -147,8 +147,7 @@ async function runGrid(
     ...sample,
     tolerances: await findTolerances(session, grid),
     cells: summarizeGrid(grid, rows, analysis),
-    // The line skips no ticks: a cell's lateShare is what it has in their place.
-    splits: splits.map((split) => ({ ...split, skippedShare: null })),
+    splits,
     warnings: [...new Set(delays.flatMap(({ delay }) => latencyNotes(delay))), ...warnings],
     rows,
   };
