@@ -14,4 +14,5 @@ export interface LiveEngine {
   start(seed: number): Promise<Frame>;
   /** Sends an action, and gives the frame of the next tick that passes. */
   act(action: unknown): Promise<Frame>;
+  close(): Promise<unknown>;
 }

@@ -23,7 +23,7 @@ export function twinEngine(scene: SceneSpec): LiveEngine {
     worker.postMessage(message);
     return (await once(worker, "message"))[0];
   };
-  return { name: "twin", headStartTicks: 0, start: exchange, act: exchange };
+  return { name: "twin", headStartTicks: 0, start: exchange, act: exchange, close: () => worker.terminate() };
 }
 
 /** Serves a model on loopback, and gives the URL. */

@@ -33,7 +33,7 @@ export async function openBridge(
   }
 }
 
-/** ViZDoom in its asynchronous mode. It ends with this thread. */
+/** ViZDoom in its asynchronous mode. If it is not closed, it ends with this thread. */
 export async function vizdoomEngine(scene: string, host: Host): Promise<LiveEngine> {
   const { bridge, version } = await openBridge(scene, host, false);
   const twin = DOOM_SCENES[scene].start(0);
@@ -52,5 +52,6 @@ export async function vizdoomEngine(scene: string, host: Host): Promise<LiveEngi
       twin.step(buttons as number);
       return frameOf(await bridge.request("act", { buttons }));
     },
+    close: () => bridge.close(),
   };
 }

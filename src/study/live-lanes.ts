@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Recording } from "../emulator/recording.js";
 import { sum } from "../stats/moments.js";
 import type { LiveJob } from "./jobs/live.js";
+import type { LiveEndJob } from "./jobs/live-end.js";
 import type { Session } from "./session.js";
 
 export const CALIBRATION_EPISODES = 3;
@@ -32,6 +33,14 @@ export function skippedShareIn(recordings: readonly Recording[]): number {
 
 export async function playOne(session: Session, input: LiveJob["input"]): Promise<LiveJob["output"]> {
   return (await session.run<LiveJob>("live", [input]))[0];
+}
+
+/** Waits for every lane's engine to end. The jobs go out at once, so each idle worker takes one. */
+export async function closeLanes(session: Session): Promise<void> {
+  await session.run<LiveEndJob>(
+    "live-end",
+    Array.from({ length: session.threads }, () => randomUUID()),
+  );
 }
 
 export function judgeLanes(solo: readonly number[], lanes: readonly number[]): Calibration {

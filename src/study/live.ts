@@ -2,6 +2,7 @@ import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { MetricChoice } from "../catalog/metrics.js";
+import { isPythonScene } from "../catalog/scenes.js";
 import type { PolicySpec } from "../catalog/specs.js";
 import { DOOM_COUNTS } from "../doom/scenes.js";
 import { onFile } from "../io/files.js";
@@ -16,7 +17,7 @@ import { type GateFindings, runGate } from "./fidelity.js";
 import type { EngineName } from "./jobs/live.js";
 import { type LiveArm, planArms } from "./live-arms.js";
 import { analyzeLive, type LiveAnalysis, type Turn } from "./live-findings.js";
-import { CALIBRATION_EPISODES, type Calibration, calibrate, playOne } from "./live-lanes.js";
+import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./live-lanes.js";
 import { parseOptions, wholeOption } from "./options.js";
 import type { Result } from "./result.js";
 import { type RunContext, Session } from "./session.js";
@@ -169,6 +170,7 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
   if (lanes < options.lanes) announce(lanes, 0);
 
   const turns = await playTurns(session, experiment, arms, { ...options, lanes });
+  await closeLanes(session);
   const analysis = analyzeLive(experiment, turns, gameOf, policies, baseline);
   const policyOf = new Map(turns.map(({ file, arm }) => [file, arm.seat.policy]));
   const { warnings, ...fidelity } = await runGate(
@@ -186,7 +188,12 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
     ...analysis,
     fidelity,
     passed: fidelity.passed,
-    warnings: [...analysis.warnings, ...warnings, ...(lanes < options.lanes ? [fallBack] : [])],
+    warnings: [
+      ...experiment.notes,
+      ...analysis.warnings,
+      ...warnings,
+      ...(lanes < options.lanes ? [fallBack] : []),
+    ],
   };
 }
 
@@ -201,7 +208,7 @@ export async function live(options: LiveOptions = {}, context: RunContext = {}):
   const checked = parseOptions(liveOptions, options);
   if (context.queue !== undefined)
     throw new InputError("--queue: live play measures this machine, so it takes no queue.");
-  if (/^gym:|\.py$/.test(checked.scene)) {
+  if (isPythonScene(checked.scene)) {
     throw new InputError(
       "--scene: live play takes a bundled scene or a .ts or .js file, and no Python scene.",
     );

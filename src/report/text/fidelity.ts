@@ -17,19 +17,26 @@ function renderMismatch({ file, line, policy, seed, differences, cause, diverges
   return `${file}, line ${line}: ${policy}, seed ${seed}\n  ${figures.join("; ")}\n  Likely cause: ${reason}.`;
 }
 
-export function renderFidelity({ passed, policies, mismatches }: Omit<GateFindings, "warnings">): string {
-  const shown = mismatches.slice(0, MISMATCHES_SHOWN).map(renderMismatch);
-  if (mismatches.length > shown.length)
-    shown.push(`--json lists the other ${mismatches.length - shown.length}.`);
-  const tallies = Object.entries(policies).map(([label, { episodes, matched, replayed }]) =>
+type Gate = Omit<GateFindings, "warnings">;
+
+/** A header row, and a row for each policy. */
+export function gateTable({ policies }: Gate): string[][] {
+  const rows = Object.entries(policies).map(([label, { episodes, matched, replayed }]) =>
     [label, episodes, matched, replayed].map(String),
   );
+  return [["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...rows];
+}
+
+export function describeGate({ passed, policies }: Gate): string {
   const failing = Object.keys(policies).filter((label) => !policies[label].passed);
-  return blocks(
-    shown.join("\n"),
-    table([["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...tallies]),
-    passed
-      ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
-      : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`,
-  );
+  return passed
+    ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
+    : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
+}
+
+export function renderFidelity(gate: Gate): string {
+  const shown = gate.mismatches.slice(0, MISMATCHES_SHOWN).map(renderMismatch);
+  const hidden = gate.mismatches.length - shown.length;
+  if (hidden > 0) shown.push(`--json lists the other ${hidden}.`);
+  return blocks(shown.join("\n"), table(gateTable(gate)), describeGate(gate));
 }

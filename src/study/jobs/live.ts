@@ -39,10 +39,13 @@ export type LiveJob = JobKind<
   Omit<LiveEpisode, "played"> & { readonly recording: Recording }
 >;
 
-const openEngine = memoized(
-  async (name: EngineName, scene: SceneSpec, host: Host): Promise<LiveEngine> =>
-    name === "vizdoom" ? vizdoomEngine(scene.name, host) : twinEngine(scene),
-);
+let laneEngine: LiveEngine | undefined;
+
+/** Ends this lane's engine. */
+export async function closeEngine(): Promise<void> {
+  await laneEngine?.close();
+  laneEngine = undefined;
+}
 
 /** A model is served on loopback, so that its calls are real ones. No call is retried. */
 const openPolicy = memoized(
@@ -61,21 +64,22 @@ const openPolicy = memoized(
 export async function run(input: LiveJob["input"], host: Host): Promise<LiveJob["output"]> {
   const { seat, seed } = input;
   const scene = await resolveScene(input.scene);
-  const engine = await openEngine(input.engine, input.scene, host);
+  laneEngine ??=
+    input.engine === "vizdoom" ? await vizdoomEngine(input.scene.name, host) : twinEngine(input.scene);
   const own = await openPolicy(seat.policy, input.scene, host);
   const policy = seat.waitsFor
     ? latencyMatched(own, await openPolicy(seat.waitsFor, input.scene, host))
     : own;
   const gaps = seat.impose === undefined ? undefined : resolveTiming(seat.impose, scene).gaps;
   try {
-    const { played, ...rest } = await playLive(engine, scene, policy, seed, gaps);
+    const { played, ...rest } = await playLive(laneEngine, scene, policy, seed, gaps);
     const recording: Recording = {
       version: RECORDING_VERSION,
       scene: input.scene.name,
       seed,
       policy: formatPolicy(seat.policy),
       modelHash: own.modelHash,
-      engine: engine.name,
+      engine: laneEngine.name,
       ...played,
     };
     return { recording, ...rest };
