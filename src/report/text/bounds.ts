@@ -1,0 +1,73 @@
+import type { BoundsCase, BoundsResult, Solution } from "../../study/bounds.js";
+import type { Claim } from "../../theory/propositions.js";
+import { fixed, percent, plural } from "../numbers.js";
+import { blocks, paragraph, table } from "./layout.js";
+
+const DECIMALS = 4;
+
+function figure(value: number): string {
+  return fixed(value, DECIMALS);
+}
+
+function sides({ left, relation, right, holds }: Claim): string {
+  const broken = relation === "=" ? "≠" : ">";
+  return `${figure(left)} ${holds ? relation : broken} ${figure(right)}`;
+}
+
+export function caseCells({ paper, emulator }: BoundsCase, { lag }: BoundsResult): string[][] {
+  const line = (words: string, cellOf: (solution: Solution) => string): string[] => [
+    `  ${words}`,
+    cellOf(paper),
+    cellOf(emulator),
+  ];
+  return [
+    ["", "paper's timing", `emulator's, lag ${lag}`],
+    ["Expected return J"],
+    line("T0: teacher, no skips", (each) => figure(each.noWaitingReturn)),
+    line("S: teacher", (each) => figure(each.teacherReturn)),
+    line("D: policy", (each) => figure(each.policyReturn)),
+    ["Proposition 1"],
+    line("time, T0 − S", ({ time }) => figure(time)),
+    line("quality, S − D", ({ quality }) => figure(quality)),
+    line("T0 − D = time + quality", ({ claims }) => sides(claims.identity)),
+    ...paper.mismatches.flatMap(({ schedule: other, skippedShare }, index) => [
+      [`  With S on ${other} instead, σ = ${percent(skippedShare, 2)}`],
+      line("  estimate = quality + bias", ({ mismatches }) => sides(mismatches[index].bias)),
+      line("  κ", ({ mismatches }) => figure(mismatches[index].kappa)),
+      line("  |bias| ≤ κ |Δσ|", ({ mismatches }) => sides(mismatches[index].kappaBound)),
+    ]),
+    ["Proposition 2"],
+    line("ε_D, disagreements a tick", ({ disagreementRate }) => figure(disagreementRate)),
+    line("Δ_Q, the costliest action", ({ largestLoss }) => figure(largestLoss)),
+    line("quality = Σ advantages (Lemma 1)", ({ claims }) => sides(claims.equality)),
+    line("quality ≤ H ε_D Δ_Q", ({ claims }) => sides(claims.bound)),
+    line("the teacher is greedy", ({ teacherIsGreedy }) => (teacherIsGreedy ? "yes" : "no")),
+    line("0 ≤ quality under a greedy teacher", ({ claims }) => sides(claims.sign)),
+  ];
+}
+
+export function caseTitle({ policy, schedule, paper }: BoundsCase, { teacher }: BoundsResult): string {
+  return `${policy} against ${teacher} on ${schedule}, σ = ${percent(paper.skippedShare, 2)}`;
+}
+
+export function boundsHeading({ world, states, actions, horizon }: BoundsResult): string {
+  return `${world}: ${plural(states, "state")}, ${plural(actions, "action")}, H = ${horizon}`;
+}
+
+export function describeBounds({ cases, passed }: BoundsResult): string {
+  const mismatches = cases.flatMap(({ paper, emulator }) => [...paper.mismatches, ...emulator.mismatches]);
+  const verdict = passed ? "Both propositions hold." : "A proposition fails.";
+  if (mismatches.every(({ kappaBound }) => kappaBound.holds)) return verdict;
+  return (
+    `${verdict} Where |bias| is over κ |Δσ|, that bound's premise is not met: the teacher's return does not follow the skipped share ` +
+    "as it does among independent hosts. Give both arms one schedule, and not only one share."
+  );
+}
+
+export function renderBounds(result: BoundsResult): string {
+  return blocks(
+    boundsHeading(result),
+    ...result.cases.map((each) => `${caseTitle(each, result)}\n${table(caseCells(each, result))}`),
+    paragraph(describeBounds(result)),
+  );
+}
