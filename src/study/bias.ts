@@ -1,0 +1,155 @@
+import { z } from "zod";
+import type { Metric } from "../engine/metric.js";
+import { InputError } from "../io/input-error.js";
+import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
+import { definedOrNull, type Interval } from "../stats/interval.js";
+import { type EpisodeRow, NO_WAITING, skippedShareOf, TEACHER } from "../stats/rows.js";
+import { type Sample, Scores } from "../stats/scores.js";
+import { sampleWarnings } from "../stats/split-warnings.js";
+import { cellsOf, findGames, playCells } from "./cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
+import { rehearse } from "./guards.js";
+import { parseOptions } from "./options.js";
+import type { Result } from "./result.js";
+import { type RunContext, Session } from "./session.js";
+
+export interface BiasOptions extends Omit<ExperimentOptions, "policy" | "schedule" | "margin"> {
+  /** The skipped share that the schedules have in common, up to 50%. The default is `10%`. */
+  readonly share?: string | number;
+  /** Mean lengths of a run of skipped ticks. The default is 1, 2, 3, 5 and 10. */
+  readonly runs?: readonly (string | number)[];
+  /** Ticks to skip, one at a time. The first observation is tick 0. The default is 1, 2, 5, 20 and 100. */
+  readonly skipAt?: readonly (string | number)[];
+}
+
+/** The teacher on one schedule. */
+export interface ScheduleScore {
+  readonly schedule: string;
+  /** As played. */
+  readonly skippedShare: number | null;
+  readonly score: Interval;
+}
+
+export interface RunBias extends ScheduleScore {
+  readonly run: number;
+  /**
+   * What the quality component would be overstated by, had the teacher run on this schedule and the policy on the
+   * independent one. The intervals hold for all run lengths at once.
+   */
+  readonly bias: Interval;
+  /** |κ| times the difference of the two shares as played: all the bias that Proposition 1 would allow. */
+  readonly kappaBound: number | null;
+}
+
+export interface SkipCost extends ScheduleScore {
+  readonly tick: number;
+  /** Against no skip at all. The intervals hold for all ticks at once. */
+  readonly loss: Interval;
+}
+
+export interface BiasResult extends Result, SceneSummary, Sample {
+  readonly metric: string;
+  readonly definition: Metric;
+  readonly share: number;
+  readonly noWaiting: ScheduleScore;
+  readonly independent: ScheduleScore;
+  /** The loss for each further percentage point of skipped ticks, from half the share to one and a half times it. */
+  readonly kappa: Interval;
+  readonly runs: readonly RunBias[];
+  readonly positions: readonly SkipCost[];
+  readonly rows: readonly EpisodeRow[];
+}
+
+/** Runs of one tick cannot skip more. */
+const MAX_SHARE = 0.5;
+const MAX_TICKS = 100_000;
+
+const amount = z.union([z.string(), z.number()], "expected a number").transform(String);
+const amounts = z.array(amount).min(1).max(100);
+
+const biasOptions = experimentOptions.omit({ policy: true, schedule: true, margin: true }).extend({
+  share: amount.prefault("10%"),
+  runs: amounts.prefault([1, 2, 3, 5, 10]),
+  skipAt: amounts.prefault([1, 2, 5, 20, 100]),
+});
+
+function inPercent(share: number): string {
+  return `${Number((100 * share).toPrecision(10))}%`;
+}
+
+function divided({ estimate, low, high }: Interval, divisor: number): Interval {
+  const [middle, least, most] = [estimate, low, high].map((value) =>
+    value === null ? null : value / divisor,
+  );
+  return { estimate: middle, low: least, high: most };
+}
+
+/**
+ * Measures how far matching only the skipped share misleads. The teacher plays independent and bursty schedules of one
+ * share, and schedules that skip a single tick, all on the same seeds.
+ */
+export async function bias(options: BiasOptions = {}, context: RunContext = {}): Promise<BiasResult> {
+  const checked = parseOptions(biasOptions, options);
+  const share = parseShare(checked.share, "--share");
+  if (share === 0 || share > MAX_SHARE) {
+    throw new InputError(`--share: expected a share above 0 and up to 50%, but found "${checked.share}".`);
+  }
+  const runs = [...new Set(checked.runs.map((text) => parseNumber(text, "--runs", 1, MAX_TICKS)))];
+  const ticks = [...new Set(checked.skipAt.map((text) => parseWhole(text, "--skip-at", 1, MAX_TICKS)))];
+  const [fewer, independent, more] = [0.5, 1, 1.5].map((factor) => `iid:${inPercent(factor * share)}`);
+  const bursty = runs.map((run) => `bursty:${inPercent(share)},run=${run}`);
+  const single = ticks.map((tick) => `skip:${tick}`);
+  const schedules = [NO_WAITING, fewer, independent, more, ...bursty, ...single];
+
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "bias", {
+      ...checked,
+      policy: [TEACHER],
+      schedule: schedules,
+    });
+    const { arms, metric, definition, plan } = experiment;
+    // The plan holds the options that would run it again, and these two follow from the others.
+    const { policy: _, schedule: __, ...own } = plan.options;
+    await session.begin({ ...plan, options: own });
+    const cells = cellsOf(arms[0], schedules);
+    const unrepeatable = await rehearse(session, experiment, cells);
+    const { rows } = await playCells(session, experiment, cells, await findGames(session, experiment));
+
+    const scores = new Scores(rows, definition);
+    const scoreOn = (schedule: string): ScheduleScore => ({
+      schedule,
+      skippedShare: skippedShareOf(scores.rows.get(TEACHER)?.get(schedule) ?? []),
+      score: scores.of(TEACHER, schedule)?.interval() as Interval,
+    });
+    const loss = (from: string, to: string, simultaneous = 1): Interval =>
+      scores.loss(scores.of(TEACHER, from), scores.of(TEACHER, to))?.interval({ simultaneous }) as Interval;
+    const shareOn = (schedule: string): number => scoreOn(schedule).skippedShare ?? Number.NaN;
+    const kappa = divided(loss(fewer, more), 100 * share);
+    return {
+      ...summarizeScene(experiment),
+      metric,
+      definition,
+      ...scores.sample,
+      share,
+      noWaiting: scoreOn(NO_WAITING),
+      independent: scoreOn(independent),
+      kappa,
+      runs: bursty.map((schedule, index) => ({
+        run: runs[index],
+        ...scoreOn(schedule),
+        bias: loss(schedule, independent, runs.length),
+        kappaBound: definedOrNull(
+          Math.abs((kappa.estimate ?? Number.NaN) * 100 * (shareOn(schedule) - shareOn(independent))),
+        ),
+      })),
+      positions: single.map((schedule, index) => ({
+        tick: ticks[index],
+        ...scoreOn(schedule),
+        loss: loss(NO_WAITING, schedule, ticks.length),
+      })),
+      warnings: [...unrepeatable, ...sampleWarnings(scores.sample)],
+      rows,
+    };
+  });
+}
