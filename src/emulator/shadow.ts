@@ -1,0 +1,63 @@
+import { isDeepStrictEqual } from "node:util";
+import { type Decision, isChunk, type Policy } from "../engine/policy.js";
+import type { Candidate, Scene } from "../engine/scene.js";
+import { InputError } from "../io/input-error.js";
+
+/** What the teacher and the policy chose at one observation, by the actions' names. */
+export interface Choices {
+  readonly teacher: string;
+  readonly policy: string;
+  readonly differ: boolean;
+}
+
+/** Sees both choices, and says whose is played. The observation is valid only during the call. */
+export type Referee = (choices: Choices, observation: unknown, tick: number) => "teacher" | "policy";
+
+type Actions = Pick<Scene, "actions" | "candidates" | "idle">;
+
+function isSame(one: unknown, other: unknown): boolean {
+  return one === other || (typeof one === "object" && isDeepStrictEqual(one, other));
+}
+
+/** An action that is not on offer, as a stale one may be, goes by the scene's name for it or else by its JSON. */
+function nameOf(
+  action: Decision<unknown>,
+  offered: readonly Candidate[],
+  { actions, idle }: Actions,
+): string {
+  if (isChunk(action))
+    throw new InputError("Only single actions can be compared, but an answer was a chunk.");
+  const matches = (candidate: Candidate): boolean => isSame(candidate.action, action);
+  const named = offered.find(matches) ?? actions?.find(matches);
+  return named?.name ?? (isSame(action, idle) ? "idle" : String(JSON.stringify(action)));
+}
+
+/** Puts every observation to both the policy and the teacher, so that either may keep state, and plays the referee's pick. */
+export function shadowed(scene: Actions, policy: Policy, teacher: Policy, referee: Referee): Policy {
+  return {
+    start(seed) {
+      const [pupil, master] = [policy.start(seed), teacher.start(seed)];
+      const settle = (own: unknown, taught: unknown, observation: unknown, tick: number): unknown => {
+        const offered = scene.candidates?.(observation) ?? scene.actions ?? [];
+        const name = nameOf(own, offered, scene);
+        const differ = !isSame(own, taught);
+        const choices = { teacher: differ ? nameOf(taught, offered, scene) : name, policy: name, differ };
+        return referee(choices, observation, tick) === "teacher" ? taught : own;
+      };
+      const askTeacher = (own: unknown, observation: unknown, tick: number): unknown => {
+        const taught = master.decide(observation, tick);
+        return taught instanceof Promise
+          ? taught.then((action) => settle(own, action, observation, tick))
+          : settle(own, taught, observation, tick);
+      };
+      return {
+        decide(observation, tick) {
+          const own = pupil.decide(observation, tick);
+          return own instanceof Promise
+            ? own.then((action) => askTeacher(action, observation, tick))
+            : askTeacher(own, observation, tick);
+        },
+      };
+    },
+  };
+}

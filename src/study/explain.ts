@@ -1,0 +1,191 @@
+import { bundledDeciders } from "../catalog/specs.js";
+import type { StageOutcome } from "../emulator/stage.js";
+import type { Metric } from "../engine/metric.js";
+import { InputError } from "../io/input-error.js";
+import { countSeeds, listSeeds } from "../io/seeds.js";
+import type { ExampleState, Kind, Tally } from "../stats/confusion.js";
+import type { Interval } from "../stats/interval.js";
+import { sum } from "../stats/moments.js";
+import { type EpisodeRow, PAUSED, TEACHER } from "../stats/rows.js";
+import { type Sample, Scores } from "../stats/scores.js";
+import { sampleWarnings } from "../stats/split-warnings.js";
+import type { Statistic } from "../stats/statistic.js";
+import { type Cell, cellsOf, findGames, limitEpisodes } from "./cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
+import { rehearse } from "./guards.js";
+import { type Disagreement, intervene, survey, type TaughtExperiment } from "./interventions.js";
+import { parseOptions, wholeOption } from "./options.js";
+import type { Result } from "./result.js";
+import { type RunContext, Session } from "./session.js";
+
+export interface ExplainOptions extends ExperimentOptions {
+  /** How many kinds of error to measure, the most frequent first, from 1 to 200. The default is 50. */
+  readonly kinds?: number;
+}
+
+export interface ErrorKind extends Kind {
+  /** Of all decisions in the policy's own play. */
+  readonly share: number;
+  readonly examples: readonly ExampleState[];
+}
+
+export interface ErrorCost extends ErrorKind {
+  /** What the metric gains when the teacher overrides this kind alone. The intervals hold for all kinds at once. */
+  readonly gain: Interval;
+}
+
+export interface ExplainResult extends Result, SceneSummary, Sample {
+  readonly policy: string;
+  readonly schedule: string;
+  readonly metric: string;
+  readonly definition: Metric;
+  readonly scores: { readonly teacher: Interval; readonly policy: Interval };
+  /** What fixing every kind gains: the split's quality component. */
+  readonly quality: Interval;
+  /** The share of the policy's own decisions at which the teacher would choose otherwise. */
+  readonly disagreement: number;
+  /** On the policy's own states, on the teacher's, and on the teacher's in paused play. */
+  readonly states: readonly Disagreement[];
+  /** Each pair of choices in the policy's own play, agreements included, the most frequent first. */
+  readonly confusion: readonly (Kind & { readonly decisions: number })[];
+  /** The costliest first. */
+  readonly errors: readonly ErrorCost[];
+  /** The rarer kinds past the limit of `kinds`, which were not played again. */
+  readonly unmeasured: readonly ErrorKind[];
+  readonly rows: readonly EpisodeRow[];
+}
+
+type Findings = Omit<ExplainResult, "version" | "plan">;
+
+/** Past this many, the bootstrap has no resample left in the tail that a simultaneous interval needs. */
+const MAX_KINDS = 200;
+
+const explainOptions = experimentOptions.extend({ kinds: wholeOption(1, MAX_KINDS).default(50) });
+
+function limitWarnings(unmeasured: readonly ErrorKind[], limit: number): string[] {
+  if (unmeasured.length === 0) return [];
+  const share = (100 * sum(unmeasured.map((kind) => kind.share))).toPrecision(2);
+  return [
+    `Only the ${limit} most frequent of ${limit + unmeasured.length} kinds of error were measured. The others make up ${share}% ` +
+      `of decisions, and a rare error can be costly. --json lists them${limit < MAX_KINDS ? ", and --kinds raises the limit" : ""}.`,
+  ];
+}
+
+async function diagnose(session: Session, experiment: TaughtExperiment, limit: number): Promise<Findings> {
+  const { arms, schedules, seeds, teacher, metric, definition } = experiment;
+  const [{ label, schedule = schedules[0] }] = arms;
+  const cells = cellsOf(arms[0], [schedule]);
+  const teacherCells = cellsOf({ label: TEACHER, policies: [teacher] }, [schedule]);
+  const unrepeatable = await rehearse(session, experiment, [...teacherCells, ...cells]);
+  const own = await survey(session, experiment, cells, "policy");
+  const taught = await survey(session, experiment, cells, "teacher");
+  const paused =
+    schedule === PAUSED ? [] : [await survey(session, experiment, cellsOf(arms[0], [PAUSED]), "teacher")];
+  const gameOf = await findGames(session, experiment);
+
+  const tallies = own.tallies.toSorted((one, other) => other.decisions - one.decisions);
+  const kinds = tallies.filter(({ differ }) => differ);
+  // Where play does not repeat, replaying only the seeds that went wrong would pass off their bad luck as a gain.
+  const measured = kinds
+    .slice(0, limit)
+    .map((kind) => (unrepeatable.length > 0 ? { ...kind, seeds: listSeeds(seeds) } : kind));
+  limitEpisodes((measured.length + 3) * cells.length * countSeeds(seeds));
+  const fixed = await intervene(session, experiment, cells, own.outcomes, measured);
+
+  const rowsOf = (played: readonly Cell[], outcomes: readonly (readonly StageOutcome[])[]): EpisodeRow[] =>
+    played.flatMap(({ arm, model }, cell) =>
+      outcomes[cell].map(({ ticks, decisions, counts }, index) => {
+        const seed = seeds.first + index;
+        return {
+          arm,
+          schedule,
+          seed,
+          game: gameOf.get(seed) ?? seed,
+          ticks,
+          decisions,
+          counts,
+          ...(model && { model }),
+        };
+      }),
+    );
+  const plainRows = [
+    ...(label === TEACHER ? [] : rowsOf(teacherCells, taught.outcomes)),
+    ...rowsOf(cells, own.outcomes),
+  ];
+  const fixedRows = fixed.map((outcomes) => rowsOf(cells, outcomes));
+  // A fix is scored as the same arm on a schedule of its own, so that the models behind a label stay paired.
+  const scores = new Scores(
+    [
+      ...plainRows,
+      ...fixedRows.flatMap((rows, kind) => rows.map((row) => ({ ...row, schedule: String(kind) }))),
+    ],
+    definition,
+  );
+  const [teacherScore, policyScore] = [TEACHER, label].map((arm) => scores.of(arm, schedule) as Statistic);
+  const gainOf = (better: Statistic | undefined, simultaneous: number): Interval =>
+    scores.loss(better, policyScore)?.interval({ simultaneous }) as Interval;
+
+  const describe = ({ teacher, policy, decisions, examples }: Tally): ErrorKind => ({
+    teacher,
+    policy,
+    share: decisions / own.summary.decisions,
+    examples,
+  });
+  const rankOf = ({ gain }: ErrorCost): number => gain.estimate ?? -Number.MAX_VALUE;
+  const errors = measured
+    .map((kind, index) => ({
+      ...describe(kind),
+      gain: gainOf(scores.of(label, String(index)), measured.length),
+    }))
+    .sort((one, other) => rankOf(other) - rankOf(one));
+  const unmeasured = kinds.slice(limit).map(describe);
+  return {
+    ...summarizeScene(experiment),
+    policy: label,
+    schedule,
+    metric,
+    definition,
+    ...scores.sample,
+    scores: { teacher: teacherScore.interval(), policy: policyScore.interval() },
+    quality: gainOf(teacherScore, 1),
+    disagreement: own.summary.disagreement,
+    states: [own, taught, ...paused].map(({ summary }) => summary),
+    confusion: tallies.map(({ teacher, policy, decisions }) => ({ teacher, policy, decisions })),
+    errors,
+    unmeasured,
+    warnings: [...unrepeatable, ...sampleWarnings(scores.sample), ...limitWarnings(unmeasured, limit)],
+    rows: plainRows.concat(
+      measured.flatMap(({ teacher, policy }, kind) =>
+        fixedRows[kind].map((row) => ({ ...row, arm: `${label} with ${teacher} for ${policy}` })),
+      ),
+    ),
+  };
+}
+
+/**
+ * Finds where a policy disagrees with the teacher, and what each kind of disagreement costs: it plays the same seeds
+ * and schedule again with the teacher overriding that kind alone. The default policy is the first bundled decider.
+ *
+ * @example
+ * const { errors } = await explain({ policy: "original" });
+ * console.log(errors[0].teacher, errors[0].policy, errors[0].gain);
+ */
+export async function explain(
+  options: ExplainOptions = {},
+  context: RunContext = {},
+): Promise<ExplainResult> {
+  const checked = parseOptions(explainOptions, options);
+  checked.policy ??= bundledDeciders(checked.scene).slice(0, 1);
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "explain", checked);
+    const { arms, schedules, teacher } = experiment;
+    if (!teacher)
+      throw new InputError(`${checked.scene} has no teacher to compare with. Name one with --teacher.`);
+    if (arms.length > 1 || schedules.length > 1) {
+      throw new InputError("explain takes one policy and one schedule. Run it once for each.");
+    }
+    await session.begin(experiment.plan);
+    return diagnose(session, { ...experiment, teacher }, checked.kinds);
+  });
+}

@@ -1,0 +1,27 @@
+import type { Host } from "../../catalog/host.js";
+import { resolvePolicy } from "../../catalog/policies.js";
+import type { PolicySpec } from "../../catalog/specs.js";
+import { shadowed } from "../../emulator/shadow.js";
+import type { StageOutcome } from "../../emulator/stage.js";
+import type { Kind } from "../../stats/confusion.js";
+import type { JobKind } from "../job.js";
+import { type Seating, takeSeat } from "../seating.js";
+
+/** Plays the policy with the teacher overriding one kind of error. */
+export type OverrideJob = JobKind<
+  "override",
+  Seating & { readonly teacher: PolicySpec; readonly kind: Kind; readonly seeds: readonly number[] },
+  StageOutcome[]
+>;
+
+export async function run(input: OverrideJob["input"], host: Host): Promise<OverrideJob["output"]> {
+  const { setup, kind } = input;
+  const seat = await takeSeat(input, host);
+  const { policy: teacher } = await resolvePolicy(input.teacher, setup.scene, host);
+  const corrected = shadowed(seat.scene, seat.policy, teacher, (choices) =>
+    choices.teacher === kind.teacher && choices.policy === kind.policy ? "teacher" : "policy",
+  );
+  const outcomes = [];
+  for (const seed of input.seeds) outcomes.push(await seat.play(seed, {}, corrected));
+  return outcomes;
+}
