@@ -17,6 +17,8 @@ export type { PolicySplit, ScheduleSplit } from "./stats/split-types.js";
 // Asking the question
 export type { ExperimentOptions } from "./study/experiment-options.js";
 export { type PlayResult, play } from "./study/play.js";
+export { sizeStudy } from "./study/preregistration/size.js";
+export { freezeStudy, runStudy, type StudyResult } from "./study/preregistration/study.js";
 export type { Result } from "./study/result.js";
 export type { Progress, RunContext } from "./study/session.js";
 export { type SplitOptions, type SplitResult, split } from "./study/split.js";

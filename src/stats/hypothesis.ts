@@ -34,3 +34,27 @@ export function judge(
   if (low > above && high < below) return "supported";
   return high <= above || low >= below ? "refuted" : "inconclusive";
 }
+
+/** A figure from elsewhere, which may come without an interval. */
+export interface Published {
+  readonly estimate: number;
+  readonly low?: number;
+  readonly high?: number;
+}
+
+export interface Agreement {
+  /** The estimates have one sign, or neither interval excludes 0. */
+  readonly sign: boolean;
+  /** The intervals overlap. A figure without an interval must lie within ours. */
+  readonly size: boolean;
+}
+
+export function compareWith({ estimate, low, high }: Interval, published: Published): Agreement | null {
+  if (estimate === null || low === null || high === null) return null;
+  const { low: theirLow = published.estimate, high: theirHigh = published.estimate } = published;
+  const bothAllowZero = Math.max(low, theirLow) <= 0 && Math.min(high, theirHigh) >= 0;
+  return {
+    sign: bothAllowZero || Math.sign(estimate) === Math.sign(published.estimate),
+    size: low <= theirHigh && theirLow <= high,
+  };
+}

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { runControls } from "../../src/stats/controls.js";
-import { judge } from "../../src/stats/hypothesis.js";
+import { compareWith, judge } from "../../src/stats/hypothesis.js";
 import { splitRows } from "../../src/stats/split.js";
 import { ACCURACY, SCORE } from "../support/rows.js";
 
@@ -33,3 +33,17 @@ it.each([
 ])("judges [1, 3] against %j as %s", (lines, support) =>
   expect(judge({ estimate: 2, low: 1, high: 3 }, lines)).toBe(support),
 );
+
+it.each([
+  [
+    { estimate: 4, low: 3, high: 5 },
+    { sign: true, size: true },
+  ],
+  [{ estimate: 4 }, { sign: true, size: false }],
+  [
+    { estimate: -1, low: -4, high: 2 },
+    { sign: false, size: true },
+  ],
+])("compares [1, 3] with %j", (published, agreement) => {
+  expect(compareWith({ estimate: 2, low: 1, high: 3 }, published)).toEqual(agreement);
+});

@@ -1,0 +1,87 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { readText } from "../../io/files.js";
+import { InputError, validate } from "../../io/input-error.js";
+import { parseJson } from "../../io/json-lines.js";
+import type { Interval } from "../../stats/interval.js";
+import { metricOptions } from "../experiment-options.js";
+import { parseOptions } from "../options.js";
+import { RESULT_FILE } from "../out-folder.js";
+import { RESULT_VERSION } from "../plan.js";
+
+/** The seeds that each figure needs. Null where the pilot has no interval for it. */
+export interface SeedsNeeded {
+  readonly policy: string;
+  readonly schedule: string;
+  readonly time: number | null;
+  readonly quality: number | null;
+  readonly speedGain: number | null;
+  readonly qualityNoWait: number | null;
+}
+
+export interface StudySize {
+  readonly pilotSeeds: number;
+  readonly margin: number;
+  /** Enough for every figure. */
+  readonly seeds: number;
+  readonly figures: readonly SeedsNeeded[];
+  readonly warnings: readonly string[];
+}
+
+/** Fewer give no interval. */
+const LEAST_SEEDS = 5;
+
+const bound = z.number().nullable();
+const interval = z.object({ estimate: bound, low: bound, high: bound }).nullable();
+const pilotSchema = z.object({
+  version: z.literal(RESULT_VERSION),
+  seeds: z.number(),
+  intervalMethod: z.string(),
+  definition: z.object({ margin: z.number().optional() }),
+  splits: z.array(
+    z.object({
+      schedule: z.string(),
+      time: interval,
+      policies: z.record(
+        z.string(),
+        z.object({ quality: interval, speedGain: interval, qualityNoWait: interval }),
+      ),
+    }),
+  ),
+});
+
+/** From a pilot's `result.json` or its folder: how many seeds bring each interval's half-width down to the margin. */
+export function sizeStudy(pilot: string, options: { readonly margin?: number } = {}): StudySize {
+  const path = statSync(pilot, { throwIfNoEntry: false })?.isDirectory() ? join(pilot, RESULT_FILE) : pilot;
+  const { seeds, definition, splits, intervalMethod } = validate(
+    pilotSchema,
+    parseJson(readText(path), path),
+    `${path} is not the result of a split`,
+  );
+  const { margin = definition.margin } = parseOptions(metricOptions.pick({ margin: true }), options);
+  if (margin === undefined) throw new InputError(`${path} has no margin. Give one with --margin.`);
+  const seedsFor = (figure: Interval | null): number | null => {
+    if (!figure || figure.low === null || figure.high === null) return null;
+    const tooWide = (figure.high - figure.low) / 2 / margin;
+    return Math.max(LEAST_SEEDS, Math.ceil(seeds * tooWide * tooWide));
+  };
+  const figures = splits.flatMap(({ schedule, time, policies }) =>
+    Object.entries(policies).map(([policy, { quality, speedGain, qualityNoWait }]) => ({
+      policy,
+      schedule,
+      time: seedsFor(time),
+      quality: seedsFor(quality),
+      speedGain: seedsFor(speedGain),
+      qualityNoWait: seedsFor(qualityNoWait),
+    })),
+  );
+  const needs = figures.flatMap((figure) =>
+    Object.values(figure).filter((value) => typeof value === "number"),
+  );
+  if (needs.length === 0)
+    throw new InputError(`${path} has no intervals to go by. A pilot needs at least 5 distinct games.`);
+  const warnings =
+    intervalMethod === "bootstrap" ? [] : ["The pilot has under 30 games, so these numbers are rough."];
+  return { pilotSeeds: seeds, margin, seeds: Math.max(...needs), figures, warnings };
+}
