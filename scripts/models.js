@@ -8,6 +8,7 @@ const MODELS = {
   "defend-the-center/ranked": { sentence: "ranked" },
   "defend-the-center/dagger": { daggerRounds: 2 },
   "deadly-corridor/original": {},
+  "conveyor/original": {},
 };
 
 const wanted = process.argv.slice(2);

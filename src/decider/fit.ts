@@ -1,5 +1,6 @@
 import { createRandom, randomIndex } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
+import { BestStep } from "./best-step.js";
 import { sampleBrierSlopes } from "./brier.js";
 import { hashSentence } from "./encoder.js";
 import { type Example, mergeRepeats, type Part } from "./examples.js";
@@ -60,17 +61,18 @@ function hashSentences(examples: readonly Example[]): Uint32Array {
   return hashes.filter((hash, index) => index === 0 || hash !== hashes[index - 1]);
 }
 
-/** `fitModel` in stages. It yields the step after each validation, so that a caller can show progress or stop. */
+/** `fitModel` in stages. It yields the step at each checkpoint, so that a caller can show progress or stop. */
 export function* fitInStages(examples: readonly Example[], options: FitOptions): Generator<number, Fit> {
   const { trainingSeed = RECIPE.trainingSeed, steps = RECIPE.steps, recipe, ...origin } = options;
   const { training, validation, calibration } = splitParts(examples);
   const heldOut = mergeRepeats(validation);
   const batches = createRandom(trainingSeed, "decider batches");
   const samples = createRandom(trainingSeed, "decider samples");
-  let best = { step: 0, brier: Infinity, weights: untrainedModel(trainingSeed, origin).weights };
+  const { weights } = untrainedModel(trainingSeed, origin);
+  const checkpoints = new BestStep(heldOut, { step: 0, weights });
 
   // descend, and keep the weights that validate best
-  const network = new Network(best.weights);
+  const network = new Network(weights);
   for (let step = 1; step <= steps; step++) {
     for (let row = 0; row < RECIPE.batchSize; row++) {
       const { sentence, candidates, label } = training[randomIndex(batches, training.length)];
@@ -80,14 +82,14 @@ export function* fitInStages(examples: readonly Example[], options: FitOptions):
     }
     network.step(RECIPE.learningRate);
     if (step % RECIPE.validateEvery !== 0 && step < steps) continue;
-    const { brier } = assess(network, heldOut, 1);
-    if (brier < best.brier) best = { step, brier, weights: network.copyWeights() };
+    checkpoints.offer({ step, weights: network.copyWeights() });
     yield step;
   }
 
   // calibrate
-  const kept = new Network(best.weights);
-  const temperature = fitTemperature(kept, mergeRepeats(calibration));
+  const best = checkpoints.find();
+  network.setWeights(best.weights);
+  const temperature = fitTemperature(network, mergeRepeats(calibration));
   return {
     model: {
       weights: best.weights,
@@ -99,7 +101,7 @@ export function* fitInStages(examples: readonly Example[], options: FitOptions):
       rows: { training: training.length, validation: validation.length, calibration: calibration.length },
       bestStep: best.step,
       temperature,
-      validation: assess(kept, heldOut, temperature),
+      validation: assess(network, heldOut, temperature),
     },
   };
 }

@@ -55,7 +55,7 @@ export class Network {
   private unsettled = false;
 
   constructor(weights: Float32Array) {
-    this.weights.set(weights);
+    this.setWeights(weights);
   }
 
   /** Each candidate's score, at the start of a longer array that the next call overwrites. */
@@ -83,6 +83,11 @@ export class Network {
   step(learningRate: number): void {
     this.settle();
     this.kernel.adam(learningRate);
+    this.texts = [];
+  }
+
+  setWeights(weights: Float32Array): void {
+    this.weights.set(weights);
     this.texts = [];
   }
 

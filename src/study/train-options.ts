@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_SCHEDULE } from "../catalog/schedule-spec.js";
+import { CONVEYOR } from "../conveyor/scene.js";
 import { RECIPE } from "../decider/fit.js";
 import type { ModelMetadata } from "../decider/model.js";
 import { InputError } from "../io/input-error.js";
@@ -12,7 +13,7 @@ export interface TrainOptions extends SceneOptions {
   readonly teacher?: string;
   /** Which of the scene's sentences the decider reads. The default is its first. */
   readonly sentence?: string;
-  /** The teacher's paused games, by default `700000..700299`. Further games take the seeds that follow. */
+  /** The teacher's paused games, by default `700000..700299` (30 on the conveyor). Further games take the next seeds. */
   readonly seeds?: string;
   /** Draws the first weights and the batches. The default is 31. */
   readonly trainingSeed?: number;
@@ -33,7 +34,7 @@ const MAX_GAMES = 100_000;
 const trainOptions = sceneOptions.extend({
   teacher: z.string().min(1).optional(),
   sentence: z.string().min(1).optional(),
-  seeds: z.string().default("700000..700299"),
+  seeds: z.string().optional(),
   trainingSeed: wholeOption(0, MAX_SEED).default(RECIPE.trainingSeed),
   steps: wholeOption(1, 10_000_000).default(RECIPE.steps),
   daggerRounds: wholeOption(0, 100).optional(),
@@ -42,16 +43,23 @@ const trainOptions = sceneOptions.extend({
   volumeControl: z.boolean().default(false),
 });
 
-export type TrainSettings = Omit<z.output<typeof trainOptions>, "daggerRounds" | "daggerGames" | "schedule"> &
-  Required<Pick<TrainOptions, "daggerRounds" | "daggerGames" | "schedule">>;
+type Defaulted = "seeds" | "daggerRounds" | "daggerGames" | "schedule";
+export type TrainSettings = Omit<z.output<typeof trainOptions>, Defaulted> &
+  Required<Pick<TrainOptions, Defaulted>>;
 
 /** The options, checked and with their defaults. */
 export function parseTrainOptions(options: TrainOptions): TrainSettings {
   const { daggerRounds, daggerGames, schedule, ...rest } = parseOptions(trainOptions, options);
-  const seeds = parseSeeds(rest.seeds);
+  const onConveyor = rest.scene === CONVEYOR;
+  const seeds = parseSeeds(rest.seeds ?? (onConveyor ? "700000..700029" : "700000..700299"));
   if (countSeeds(seeds) < 3 || countSeeds(seeds) > MAX_GAMES) {
     throw new InputError(
       `--seeds: expected 3 to ${MAX_GAMES} games, since validation and calibration need their own, but found ${countSeeds(seeds)}.`,
+    );
+  }
+  if (onConveyor && (daggerRounds || rest.volumeControl)) {
+    throw new InputError(
+      "DAgger adds nothing on the conveyor, where no decision changes the parts that follow.",
     );
   }
   if (rest.volumeControl && daggerRounds === 0) {

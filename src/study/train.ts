@@ -77,7 +77,7 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
   return { origin, source: { setup, policy, style } };
 }
 
-/** Trains on this thread, and lets go of it after each validation so that an interruption gets through. */
+/** Trains on this thread, and lets go of it at each checkpoint so that an interruption gets through. */
 async function fitWithProgress(
   { signal, onProgress }: RunContext,
   examples: readonly Example[],

@@ -1,7 +1,7 @@
 // SIMD loops over float32 vectors, given by address. Sizes are in bytes. A sparse vector is a list of row numbers
 // and a list of values. Every sum runs in a fixed order without fused operations, so all machines give the same bits.
 
-/** out = start + Σ value · matrix[row]. `width` is a multiple of 128. */
+/** out = start + Σ value · matrix[row]. `width` is a multiple of 64. */
 export function addRows(
   out: u32,
   start: u32,
@@ -11,17 +11,13 @@ export function addRows(
   values: u32,
   count: u32,
 ): void {
-  // Eight running sums stay in registers, so the inner loop stores nothing.
-  for (let column: u32 = 0; column < width; column += 128) {
+  // The running sums stay in registers. With eight of them V8 runs out, since it issues all loads first.
+  for (let column: u32 = 0; column < width; column += 64) {
     const from = start + column;
     let sum0 = v128.load(from, 0);
     let sum1 = v128.load(from, 16);
     let sum2 = v128.load(from, 32);
     let sum3 = v128.load(from, 48);
-    let sum4 = v128.load(from, 64);
-    let sum5 = v128.load(from, 80);
-    let sum6 = v128.load(from, 96);
-    let sum7 = v128.load(from, 112);
     const block = matrix + column;
     for (let entry: u32 = 0; entry < count << 2; entry += 4) {
       const row = block + load<u32>(rows + entry) * width;
@@ -30,20 +26,12 @@ export function addRows(
       sum1 = f32x4.add(sum1, f32x4.mul(value, v128.load(row, 16)));
       sum2 = f32x4.add(sum2, f32x4.mul(value, v128.load(row, 32)));
       sum3 = f32x4.add(sum3, f32x4.mul(value, v128.load(row, 48)));
-      sum4 = f32x4.add(sum4, f32x4.mul(value, v128.load(row, 64)));
-      sum5 = f32x4.add(sum5, f32x4.mul(value, v128.load(row, 80)));
-      sum6 = f32x4.add(sum6, f32x4.mul(value, v128.load(row, 96)));
-      sum7 = f32x4.add(sum7, f32x4.mul(value, v128.load(row, 112)));
     }
     const to = out + column;
     v128.store(to, sum0, 0);
     v128.store(to, sum1, 16);
     v128.store(to, sum2, 32);
     v128.store(to, sum3, 48);
-    v128.store(to, sum4, 64);
-    v128.store(to, sum5, 80);
-    v128.store(to, sum6, 96);
-    v128.store(to, sum7, 112);
   }
 }
 

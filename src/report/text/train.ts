@@ -1,52 +1,57 @@
-import type { TrainingRound, TrainResult } from "../../study/train.js";
+import type { TrainResult } from "../../study/train.js";
 import { fixed, grouped, percent } from "../numbers.js";
 import { blocks, table } from "./layout.js";
 
-function roundRow(
-  { kind, schedule, seeds, rows, disagreement, agreement }: TrainingRound,
-  index: number,
-): string[] {
-  const names = {
-    demonstrations: "teacher",
-    dagger: `DAgger round ${index}`,
-    "volume-control": "teacher, in their place",
-  };
+export function describeTraining({ scene, parameters, sentence, trainingSeed }: TrainResult): string {
+  return `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence, training seed ${trainingSeed}`;
+}
+
+export function roundCells({ rounds }: TrainResult): string[][] {
   return [
-    names[kind],
-    schedule,
-    seeds,
-    grouped(rows),
-    kind === "dagger" ? percent(disagreement) : "–",
-    agreement === null ? "–" : percent(agreement),
+    ["", "schedule", "seeds", "rows", "disagreement in play", "agreement after"],
+    ...rounds.map(({ kind, schedule, seeds, rows, disagreement, agreement }, index) => [
+      { demonstrations: "teacher", dagger: `DAgger round ${index}`, "volume-control": "teacher instead" }[
+        kind
+      ],
+      schedule,
+      seeds,
+      grouped(rows),
+      kind === "dagger" ? percent(disagreement) : "–",
+      agreement === null ? "–" : percent(agreement),
+    ]),
+  ];
+}
+
+export function validationCells({ validation, temperature, bestStep, steps }: TrainResult): string[][] {
+  return [
+    ["agreement with the teacher", percent(validation.agreement)],
+    ["Brier score", fixed(validation.brier, 4)],
+    ["temperature", fixed(temperature, 2)],
+    ["best step", `${grouped(bestStep)} of ${grouped(steps)}`],
+  ];
+}
+
+export function thresholdCells({ validation }: TrainResult): string[][] {
+  return [
+    ["confidence", "automated", "agreement", "handed off"],
+    ...validation.thresholds.map(({ threshold, automated, agreement }) => [
+      threshold === 0 ? "any" : `≥ ${threshold}`,
+      percent(automated),
+      percent(agreement),
+      percent(1 - automated),
+    ]),
   ];
 }
 
 /** `modelPath` is where the model was saved, if anywhere. */
 export function renderTrain(result: TrainResult, modelPath?: string): string {
-  const { scene, sentence, parameters, trainingSeed, examples, validation } = result;
-  const rounds = [
-    ["", "schedule", "seeds", "rows", "disagreement in play", "agreement after"],
-    ...result.rounds.map(roundRow),
-  ];
-  const quality = [
-    ["agreement with the teacher", percent(validation.agreement)],
-    ["Brier score", fixed(validation.brier, 4)],
-    ["temperature", fixed(result.temperature, 2)],
-    ["best step", `${grouped(result.bestStep)} of ${grouped(result.steps)}`],
-  ];
-  const thresholds = validation.thresholds.map(({ threshold, automated, agreement }) => [
-    threshold === 0 ? "any" : `≥ ${threshold}`,
-    percent(automated),
-    percent(agreement),
-    percent(1 - automated),
-  ]);
   return blocks(
-    `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence, training seed ${trainingSeed}`,
-    `Games\n${table(rounds, 3)}`,
-    `On ${grouped(examples.validation)} validation rows\n${table(quality)}`,
-    `If it handed off every row under a confidence\n${table([["confidence", "automated", "agreement", "handed off"], ...thresholds])}`,
+    describeTraining(result),
+    `Games\n${table(roundCells(result), 3)}`,
+    `On ${grouped(result.examples.validation)} validation rows\n${table(validationCells(result))}`,
+    `If it handed off every row under a confidence\n${table(thresholdCells(result))}`,
     modelPath === undefined
       ? "The model was not saved. Add --out model.safetensors to keep it."
-      : `Saved ${modelPath}. Agreement is not skill on the clock: measure that with tickgap split.`,
+      : `Saved ${modelPath}. Agreement is not skill on the clock, so give it to --policy and measure that.`,
   );
 }
