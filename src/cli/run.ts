@@ -23,6 +23,8 @@ export async function runCommand<Options, Outcome extends object>(
     ...({ threads, queue, out, python, timeout } as RunContext),
     signal: interruption(),
     onProgress: bar.update,
+    // The plotting libraries are slow to load, and only --out needs them.
+    report: async (result) => (await import("../report/html/report.js")).htmlReport(result),
     onNotice(notice) {
       bar.clear();
       console.error(notice);

@@ -6,6 +6,7 @@ import { type EpisodeRow, skippedShareOf, totalOf } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import { cellsOf } from "./cells.js";
+import { gatherExhibits } from "./exhibits.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
 import { playGuarded } from "./guards.js";
@@ -63,6 +64,7 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
       skippedShare: skippedShareOf(rows),
       warnings: [...warnings, ...sampleWarnings(sample)],
       rows,
+      ...(await gatherExhibits(session, experiment, rows, [schedule])),
     };
   });
 }

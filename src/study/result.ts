@@ -1,4 +1,5 @@
 import type { EpisodeRow } from "../stats/rows.js";
+import type { Exhibits } from "./exhibits.js";
 import type { Plan } from "./plan.js";
 
 /** What every command's result has. */
@@ -8,9 +9,11 @@ export interface Result {
   readonly warnings?: readonly string[];
   /** The episodes behind the figures. They go to `episodes.csv`, and not into the JSON. */
   readonly rows?: readonly EpisodeRow[];
+  /** Present when a report is written, and not in the JSON either. */
+  readonly exhibits?: Exhibits;
 }
 
 /** A result as `--json` prints it and `result.json` holds it. */
 export function formatResult(result: object): string {
-  return `${JSON.stringify({ ...result, rows: undefined }, null, 2)}\n`;
+  return `${JSON.stringify({ ...result, rows: undefined, exhibits: undefined }, null, 2)}\n`;
 }

@@ -6,6 +6,7 @@ import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
 import { type Cell, cellsOf, findGames } from "./cells.js";
+import { featuredSplit, gatherExhibits } from "./exhibits.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
 import { floorWarnings, playGuarded } from "./guards.js";
@@ -80,6 +81,7 @@ export async function runSplit(
     ...analysis,
     warnings: [...warnings, ...analysis.warnings, ...floors],
     rows,
+    ...(await gatherExhibits(session, experiment, rows, schedules, featuredSplit(analysis.splits).schedule)),
   };
 }
 

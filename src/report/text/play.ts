@@ -3,16 +3,27 @@ import { describeSample, describeTiming } from "../findings.js";
 import { grouped, MetricFormat, percent } from "../numbers.js";
 import { blocks, table } from "./layout.js";
 
-export function renderPlay(result: PlayResult): string {
-  const { scene, policy, schedule, metrics, definitions, totals } = result;
-  const scores = Object.entries(metrics).map(([name, score]) => [
+export function describePlay(result: PlayResult): string {
+  const { scene, policy, schedule, timing } = result;
+  return `${scene}: ${policy} on ${schedule}, ${describeSample(result)}\n${describeTiming(timing)}`;
+}
+
+export function metricCells({ metrics, definitions }: PlayResult): string[][] {
+  return Object.entries(metrics).map(([name, score]) => [
     name,
     new MetricFormat(definitions[name], [score]).score(score),
   ]);
+}
+
+export function totalCells({ totals, skippedShare }: PlayResult): string[][] {
   const counts = Object.entries(totals).map(([name, total]) => [name, grouped(total)]);
+  return [...counts, ["ticks skipped", percent(skippedShare)]];
+}
+
+export function renderPlay(result: PlayResult): string {
   return blocks(
-    `${scene}: ${policy} on ${schedule}, ${describeSample(result)}\n${describeTiming(result.timing)}`,
-    `Metrics\n${table(scores, 2)}`,
-    `Totals\n${table([...counts, ["ticks skipped", percent(result.skippedShare)]])}`,
+    describePlay(result),
+    `Metrics\n${table(metricCells(result), 2)}`,
+    `Totals\n${table(totalCells(result))}`,
   );
 }

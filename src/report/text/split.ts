@@ -54,11 +54,18 @@ export function renderHeading(result: AnySplit): string {
     .join("\n");
 }
 
-function renderFigures(split: ScheduleSplit, result: AnySplit): string {
+/** The heading of a schedule's figures. With no policy under test, it is the whole finding. */
+export function scheduleHeading(split: ScheduleSplit, result: AnySplit): string {
+  if (Object.keys(split.policies).length === 0)
+    return `On ${split.schedule}, waiting costs the teacher ${formatOf(result).difference(split.time)}.`;
+  const skipped = split.skippedShare === null ? "" : `, with ${percent(split.skippedShare)} of ticks skipped`;
+  return `On ${split.schedule}${skipped}`;
+}
+
+/** A column for each policy, under one header row. */
+export function figureCells(split: ScheduleSplit, result: AnySplit): string[][] {
   const format = formatOf(result);
   const policies = Object.values(split.policies);
-  if (policies.length === 0)
-    return `On ${split.schedule}, waiting costs the teacher ${format.difference(split.time)}.`;
   const rows = Object.entries(SECTIONS).flatMap(([title, lines]) => {
     const shown = lines.flatMap(([words, symbol, intervalOf]) => {
       const intervals = policies.map((policy) => intervalOf(policy, split));
@@ -68,8 +75,12 @@ function renderFigures(split: ScheduleSplit, result: AnySplit): string {
     });
     return shown.length > 0 ? [[title], ...shown] : [];
   });
-  const skipped = split.skippedShare === null ? "" : `, with ${percent(split.skippedShare)} of ticks skipped`;
-  return `On ${split.schedule}${skipped}\n${table([["", "", ...Object.keys(split.policies)], ...rows], 2)}`;
+  return [["", "", ...Object.keys(split.policies)], ...rows];
+}
+
+function renderFigures(split: ScheduleSplit, result: AnySplit): string {
+  const cells = figureCells(split, result);
+  return scheduleHeading(split, result) + (cells.length > 1 ? `\n${table(cells, 2)}` : "");
 }
 
 function renderAdvice(label: string, split: ScheduleSplit, result: AnySplit): string {
@@ -91,14 +102,16 @@ function renderAdvice(label: string, split: ScheduleSplit, result: AnySplit): st
     .join("\n");
 }
 
+export function describeMatchups(result: AnySplit): string[] {
+  const format = formatOf(result);
+  return result.matchups.map(
+    ({ policy, schedule, rival, rivalSchedule, advantage }) =>
+      `Advantage of ${policy} on ${schedule} over ${rival} on ${rivalSchedule}: ${format.difference(advantage)}`,
+  );
+}
+
 export function renderMatchups(result: AnySplit): string {
-  return result.matchups
-    .map(({ policy, schedule, rival, rivalSchedule, advantage }) =>
-      paragraph(
-        `Advantage of ${policy} on ${schedule} over ${rival} on ${rivalSchedule}: ${formatOf(result).difference(advantage)}`,
-      ),
-    )
-    .join("\n");
+  return describeMatchups(result).map(paragraph).join("\n");
 }
 
 export function renderSplit(result: AnySplit): string {

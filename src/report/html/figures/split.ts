@@ -1,0 +1,157 @@
+import { type GamePair, pairGames } from "../../../stats/game-scores.js";
+import type { Interval } from "../../../stats/interval.js";
+import { type EpisodeRow, NO_WAITING, TEACHER } from "../../../stats/rows.js";
+import type { ScheduleSplit, SplitAnalysis } from "../../../stats/split-types.js";
+import { formatOf } from "../../findings.js";
+import { grouped, plural } from "../../numbers.js";
+import type { Figure } from "../parts.js";
+import { pairChart } from "../plots/pairs.js";
+import { GREY, INK, QUALITY, TIME } from "../plots/palette.js";
+import { type Row, rowChart } from "../plots/rows.js";
+import type { Rule } from "../plots/svg.js";
+
+/** Policies in one waterfall. The tables hold them all. */
+const MAX_DRAWN_POLICIES = 8;
+
+export function scoreAxis(result: SplitAnalysis): string {
+  const unit = formatOf(result).scoreUnit.trim();
+  return `${result.metric}${unit && ` (${unit})`}${result.definition.better === "lower" ? ", lower is better" : ""}`;
+}
+
+export function lossAxis(result: SplitAnalysis): string {
+  const unit = formatOf(result).differenceUnit.trim();
+  return `loss in ${result.metric}${unit && ` (${unit})`}`;
+}
+
+export function marginRule({ definition: { margin } }: Pick<SplitAnalysis, "definition">): Rule[] {
+  return margin === undefined ? [] : [{ at: margin, label: "margin" }];
+}
+
+type Level = Interval | null;
+
+/** From the paused teacher down to each policy. Without a teacher, each policy starts from its own paused score. */
+export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure | false {
+  const format = formatOf(result);
+  const level = (label: string, score: Level): Row[] =>
+    score ? [{ label, interval: score, note: format.score(score) }] : [];
+  const step = (label: string, loss: Level, colour: string, ...ends: [Level, Level]): Row[] => {
+    const [from = null, to = null] = ends.map((end) => end?.estimate);
+    if (from === null || to === null) return [];
+    const isGain = format.difference(loss).startsWith("-");
+    return [
+      {
+        label: `${label}${isGain ? " (a gain)" : ""}`,
+        note: format.difference(loss),
+        bars: [{ from, to, colour }],
+      },
+    ];
+  };
+  const clocks = (
+    who: string,
+    { paused, noWaiting, onSchedule }: ScheduleSplit["teacher"],
+    loopLag: Level,
+    late: Level,
+  ): Row[] => [
+    ...level(`${who}, paused`, paused),
+    ...step("Lost to a running world", loopLag, GREY, paused, noWaiting),
+    ...level(`${who}, no waiting`, noWaiting),
+    ...step("Lost to lateness", late, TIME, noWaiting, onSchedule),
+    ...level(`${who}, waiting`, onSchedule),
+  ];
+  const policies = Object.entries(split.policies).slice(0, MAX_DRAWN_POLICIES);
+  const { teacher } = split;
+  const rows = teacher.onSchedule
+    ? [
+        ...clocks("Teacher", teacher, split.loopLag, split.time),
+        ...policies.flatMap(([label, { quality, scores }]) => [
+          ...step("Lost to worse decisions", quality, QUALITY, teacher.onSchedule, scores.onSchedule),
+          ...level(`${label}, waiting`, scores.onSchedule),
+        ]),
+      ]
+    : policies.flatMap(([label, { scores, loopLag, speedGain }]) =>
+        clocks(label, scores, loopLag, speedGain),
+      );
+  const subject = policies.length === 1 ? policies[0][0] : "each policy";
+  return (
+    rows.length > 1 && {
+      name: "waterfall",
+      title: teacher.onSchedule
+        ? `From the ${teacher.paused ? "paused " : ""}teacher to ${subject}, on ${split.schedule}`
+        : `What the clock costs ${subject}, on ${split.schedule}`,
+      caption:
+        "Dots are scores with their 95% intervals, and each bar is the step between two. A step's interval is paired by game, so it can be narrower than those of its ends.",
+      drawing: rowChart({ rows, axis: scoreAxis(result), fromZero: false, threaded: true }),
+    }
+  );
+}
+
+/** Every contrast on one axis, as in the paper's Figure 4. */
+export function forest(split: ScheduleSplit, result: SplitAnalysis): Figure | false {
+  const format = formatOf(result);
+  const row = (label: string, interval: Level | undefined, colour: string): Row[] =>
+    interval ? [{ label, interval, colour, note: format.plain(interval) }] : [];
+  const group = (label: string, ...rows: Row[][]): Row[] =>
+    rows.flat().length > 0 ? [{ label }, ...rows.flat()] : [];
+  const rows = [
+    ...group("Teacher", row("time: retraining leaves", split.time, TIME)),
+    ...Object.entries(split.policies).flatMap(([label, policy]) =>
+      group(
+        label,
+        row("gap: the whole loss", policy.gap, INK),
+        row("quality: retraining gains", policy.quality, QUALITY),
+        row("speedGain: a speed-up gains", policy.speedGain, TIME),
+        row("qualityNoWait: a speed-up leaves", policy.qualityNoWait, QUALITY),
+        row(`improvement over ${result.baseline}`, policy.improvement, GREY),
+      ),
+    ),
+  ];
+  return (
+    rows.length > 0 && {
+      name: "contrasts",
+      title: `What each remedy gains and leaves, on ${split.schedule}`,
+      caption:
+        "Paired differences with 95% intervals. Orange is lateness and blue is worse decisions. A remedy suffices when the whole interval of what it leaves is under the margin.",
+      drawing: rowChart({ rows, axis: lossAxis(result), rules: marginRule(result) }),
+    }
+  );
+}
+
+function describePairs(pairs: readonly GamePair[], { definition, games }: SplitAnalysis): string {
+  const sign = definition.better === "higher" ? 1 : -1;
+  const count = (wanted: number): string =>
+    grouped(
+      pairs.filter(({ reference, tested }) => Math.sign(sign * (tested - reference)) === wanted).length,
+    );
+  const rest =
+    games > pairs.length
+      ? ` The other ${plural(games - pairs.length, "game")} had no score on one side.`
+      : "";
+  return `Of ${plural(pairs.length, "game")}, it did worse in ${count(-1)}, the same in ${count(0)} and better in ${count(1)}.${rest}`;
+}
+
+/** A policy against the teacher in each game, or without a teacher against itself with no waiting. */
+export function gamePairs(
+  label: string,
+  { schedule, teacher }: ScheduleSplit,
+  result: SplitAnalysis,
+  rows: readonly EpisodeRow[],
+): Figure | false {
+  const [reference, name] = teacher.onSchedule
+    ? [{ arm: TEACHER, schedule }, "the teacher"]
+    : [{ arm: label, schedule: NO_WAITING }, "itself with no waiting"];
+  const pairs = pairGames(rows, result.definition, reference, { arm: label, schedule });
+  const axis = scoreAxis(result);
+  return (
+    pairs.length > 0 && {
+      name: "pairs",
+      title: `${label} against ${name}, on ${schedule}`,
+      caption: `${describePairs(pairs, result)} The two are equal on the dashed line, and a dot's area counts the games at that place.`,
+      drawing: pairChart(
+        pairs,
+        `${teacher.onSchedule ? TEACHER : "no waiting"}: ${axis}`,
+        `${label}: ${axis}`,
+        teacher.onSchedule ? QUALITY : TIME,
+      ),
+    }
+  );
+}

@@ -1,0 +1,162 @@
+// Runs in the reader's browser. The page holds this file as it is compiled, so it may import types alone.
+
+/** A replay in pixels. */
+export interface Film {
+  readonly tickMs: number;
+  readonly width: number;
+  readonly height: number;
+  readonly skipColour: string;
+  readonly walls: readonly (readonly number[])[];
+  readonly kinds: readonly { readonly name: string; readonly colour: string }[];
+  readonly tracks: readonly {
+    /**
+     * Frames between semicolons. Each has a count of numbers, and then how far each has moved since the frame before,
+     * with zeros left empty. A figure takes five: kind, x, y, radius, and its angle in degrees or −1.
+     */
+    readonly frames: string;
+    readonly skipped: readonly number[];
+    readonly ticks: number;
+    readonly countNames: readonly string[];
+    /** A tick, and then each count from that tick on. */
+    readonly counts: readonly (readonly number[])[];
+  }[];
+}
+
+const TICKS_AROUND = 20;
+
+function find<Found extends Element>(selector: string, within: ParentNode = document): Found {
+  return within.querySelector(selector) as Found;
+}
+
+function decode(text: string): number[][] {
+  let previous: number[] = [];
+  return text.split(";").map((frame) => {
+    const [length, ...changes] = frame.split(",").map(Number);
+    previous = changes.slice(0, length).map((change, index) => change + (previous[index] ?? 0));
+    return previous;
+  });
+}
+
+const film: Film = JSON.parse(find("#film").textContent);
+const tracks = film.tracks.map((track) => ({
+  ...track,
+  frames: decode(track.frames),
+  skipped: new Set(track.skipped),
+}));
+const skipped = new Set(film.tracks.flatMap((track) => track.skipped));
+const slider = find<HTMLInputElement>("#replay input");
+const button = find<HTMLButtonElement>("#replay button");
+const chooser = document.querySelector<HTMLSelectElement>("#replay select");
+const lastTick = Number(slider.max);
+let animation: number | undefined;
+
+function clear(canvas: HTMLCanvasElement): CanvasRenderingContext2D {
+  const pen = canvas.getContext("2d") as CanvasRenderingContext2D;
+  pen.reset();
+  pen.strokeStyle = pen.fillStyle = getComputedStyle(canvas).color;
+  return pen;
+}
+
+function line(pen: CanvasRenderingContext2D, width: number, [x1, y1, x2, y2]: readonly number[]): void {
+  pen.lineWidth = width;
+  pen.beginPath();
+  pen.moveTo(x1, y1);
+  pen.lineTo(x2, y2);
+  pen.stroke();
+}
+
+function drawPanel(panel: Element, track: (typeof tracks)[number], tick: number): void {
+  const canvas = find<HTMLCanvasElement>("canvas", panel);
+  const pen = clear(canvas);
+  // One pixel of the screen, so that marks keep their size on a phone.
+  const pixel = film.width / canvas.clientWidth;
+  const isOver = tick >= track.frames.length;
+  const frame = track.frames[Math.min(tick, track.frames.length - 1)];
+  pen.globalAlpha = isOver ? 0.25 : 0.6;
+  for (const wall of film.walls) line(pen, 1.5 * pixel, wall);
+  pen.globalAlpha = isOver ? 0.4 : 1;
+  for (let at = frame.length - 5; at >= 0; at -= 5) {
+    const [kind, x, y, radius, degrees] = frame.slice(at, at + 5);
+    pen.strokeStyle = pen.fillStyle = film.kinds[kind].colour;
+    pen.beginPath();
+    pen.arc(x, y, Math.max(radius, 4 * pixel), 0, 2 * Math.PI);
+    pen.fill();
+    const [angle, reach] = [(degrees * Math.PI) / 180, at === 0 ? 300 : 2 * radius];
+    if (degrees >= 0)
+      line(pen, 1.5 * pixel, [x, y, x + reach * Math.cos(angle), y - reach * Math.sin(angle)]);
+  }
+  if (track.skipped.has(tick)) {
+    pen.strokeStyle = film.skipColour;
+    pen.lineWidth = 8 * pixel;
+    pen.strokeRect(0, 0, film.width, film.height);
+  }
+  const [, ...counts] = track.counts.findLast(([from]) => from <= tick) ?? [];
+  const words = track.countNames.map((name, index) => `${name}\u00a0${counts[index]}`);
+  if (tick >= track.ticks) words.push(`ended at tick\u00a0${track.ticks}`);
+  else if (isOver) words.push("not recorded from here on");
+  find("output", panel).textContent = words.join(", ");
+}
+
+/** A cell for each tick from `first` to `last`, with the present one outlined. */
+function drawTicks(canvas: HTMLCanvasElement, first: number, last: number, now: number): void {
+  const pen = clear(canvas);
+  const ink = pen.fillStyle;
+  const step = canvas.width / (last - first + 1);
+  const size = step > 10 ? step - 4 : step;
+  for (let tick = Math.max(0, first); tick <= Math.min(last, lastTick); tick++) {
+    [pen.fillStyle, pen.globalAlpha] = skipped.has(tick) ? [film.skipColour, 1] : [ink, 0.1];
+    pen.fillRect((tick - first) * step, 0, size, canvas.height);
+  }
+  [pen.globalAlpha, pen.lineWidth] = [1, 4];
+  pen.strokeRect((now - first) * step, 2, size, canvas.height - 4);
+}
+
+function draw(): void {
+  const tick = slider.valueAsNumber;
+  for (const [index, panel] of document.querySelectorAll(".panels>div").entries()) {
+    drawPanel(panel, tracks[index === 1 && chooser ? Number(chooser.value) : index], tick);
+  }
+  drawTicks(find(".strip"), 0, lastTick, tick);
+  drawTicks(find(".near"), tick - TICKS_AROUND, tick + TICKS_AROUND, tick);
+  const words = `Tick ${tick}, ${((tick * film.tickMs) / 1000).toFixed(2)} s${skipped.has(tick) ? ", skipped" : ""}`;
+  find("#now").textContent = words;
+  slider.setAttribute("aria-valuetext", words);
+}
+
+function pause(): void {
+  if (animation !== undefined) cancelAnimationFrame(animation);
+  animation = undefined;
+  button.textContent = "Play";
+}
+
+/** Plays at the scene's own speed. */
+function play(): void {
+  const from = slider.valueAsNumber === lastTick ? 0 : slider.valueAsNumber;
+  const startedAt = performance.now();
+  const advance = (): void => {
+    slider.valueAsNumber = Math.min(
+      lastTick,
+      from + Math.floor((performance.now() - startedAt) / film.tickMs),
+    );
+    draw();
+    if (slider.valueAsNumber < lastTick) animation = requestAnimationFrame(advance);
+    else pause();
+  };
+  button.textContent = "Pause";
+  advance();
+}
+
+const toggle = (): void => (animation === undefined ? play() : pause());
+button.addEventListener("click", toggle);
+slider.addEventListener("keydown", (event) => {
+  if (event.key !== " ") return;
+  event.preventDefault();
+  toggle();
+});
+slider.addEventListener("input", () => {
+  pause();
+  draw();
+});
+chooser?.addEventListener("change", draw);
+matchMedia("(prefers-color-scheme:dark)").addEventListener("change", draw);
+draw();

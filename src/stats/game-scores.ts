@@ -1,0 +1,38 @@
+import { isPercent, type Metric } from "../engine/metric.js";
+import { type EpisodeRow, groupBy, totalOf } from "./rows.js";
+
+/** An arm on a schedule. */
+export type Side = Pick<EpisodeRow, "arm" | "schedule">;
+
+/** One game's metric on two sides. */
+export interface GamePair {
+  /** The game's first seed. */
+  readonly seed: number;
+  readonly reference: number;
+  readonly tested: number;
+}
+
+/** The games in which both sides have a score: a ratio has none where its denominator is 0. */
+export function pairGames(
+  rows: readonly EpisodeRow[],
+  metric: Metric,
+  reference: Side,
+  tested: Side,
+): GamePair[] {
+  const [references, tests] = [reference, tested].map(({ arm, schedule }) =>
+    groupBy(
+      rows.filter((row) => row.arm === arm && row.schedule === schedule),
+      (row) => row.game,
+    ),
+  );
+  const scoreOf = (own: readonly EpisodeRow[] = []): number =>
+    ((isPercent(metric) ? 100 : 1) * totalOf(own, metric.count)) /
+    (metric.per === undefined ? own.length : totalOf(own, metric.per));
+  return [...tests]
+    .map(([game, own]) => ({
+      seed: own[0].seed,
+      reference: scoreOf(references.get(game)),
+      tested: scoreOf(own),
+    }))
+    .filter((pair) => Number.isFinite(pair.reference - pair.tested));
+}

@@ -1,0 +1,43 @@
+import { pairGames } from "../stats/game-scores.js";
+import { type EpisodeRow, TEACHER } from "../stats/rows.js";
+import type { Experiment } from "./experiment.js";
+import type { ReplayJob, Track } from "./jobs/replay.js";
+import type { Session } from "./session.js";
+
+/** The teacher, if there is one, and then the first few policies, on one seed and schedule. */
+export interface Replay {
+  readonly seed: number;
+  readonly schedule: string;
+  readonly tickMs: number;
+  /** The policy whose median difference from the teacher chose the seed. Without one, it is the first seed. */
+  readonly medianOf: string | null;
+  readonly tracks: readonly (Track & { readonly arm: string })[];
+}
+
+const MAX_POLICIES = 3;
+
+/** Films a typical game, so that nobody picks one that flatters. Undefined for a scene without a view from above. */
+export async function recordReplay(
+  session: Session,
+  { setup, facts, teacher, arms, seeds, definition }: Experiment,
+  rows: readonly EpisodeRow[],
+  schedule: string,
+): Promise<Replay | undefined> {
+  const tested = arms
+    .filter((arm) => arm.label !== TEACHER && (arm.schedule ?? schedule) === schedule)
+    .slice(0, MAX_POLICIES)
+    .map(({ label, policies }) => ({ arm: label, policy: policies[0] }));
+  const seats = teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested;
+  const pairs = tested
+    .slice(0, 1)
+    .flatMap(({ arm }) => pairGames(rows, definition, { arm: TEACHER, schedule }, { arm, schedule }))
+    .sort((one, other) => one.reference - one.tested - (other.reference - other.tested));
+  const seed = pairs[pairs.length >> 1]?.seed ?? seeds.first;
+  const filmed = await session.run<ReplayJob>(
+    "replay",
+    seats.map((seat) => ({ ...seat, setup, schedule, seed })),
+  );
+  const tracks = filmed.flatMap((track, index) => (track ? [{ arm: seats[index].arm, ...track }] : []));
+  if (tracks.length === 0) return undefined;
+  return { seed, schedule, tickMs: facts.tickMs, medianOf: pairs.length > 0 ? tested[0].arm : null, tracks };
+}
