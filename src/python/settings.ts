@@ -1,5 +1,5 @@
 import { InputError } from "../io/input-error.js";
-import { parseDurationMs, parseNumber } from "../io/quantities.js";
+import { parseTickMs } from "../io/tick.js";
 
 /** What a Gymnasium environment does not state, as the user typed it. */
 export interface Settings {
@@ -17,8 +17,6 @@ export interface Description {
   readonly stepMs: number | null;
   readonly framesPerSecond: unknown;
 }
-
-const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
 
 function tickAdvice({ stepMs, framesPerSecond }: Description): string {
   const hint = stepMs
@@ -44,17 +42,6 @@ const LAG_ADVICE =
   "--lag: the ticks from an answer's arrival to its effect. With 0, an answer within one tick drives the very next " +
   "step, as in a plain Gymnasium loop. With 1, that step is already under way, as in most game engines and " +
   "fixed-rate controllers. The lag alone can change the remedy, so if you are unsure, run both.";
-
-function parseTickMs(text: string): number {
-  const [, hertz] = /^(.*)hz\s*$/i.exec(text) ?? [];
-  const tickMs = hertz
-    ? 1000 / parseNumber(hertz, "--tick, in Hz", 0.001, 1e6)
-    : parseDurationMs(text, "--tick");
-  if (tickMs >= LEAST_TICK_MS && tickMs <= MOST_TICK_MS) return tickMs;
-  throw new InputError(
-    `--tick: expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
-  );
-}
 
 /** None has a default, since a wrong guess gives a wrong remedy. One message advises on all that are missing. */
 export function readSettings(
