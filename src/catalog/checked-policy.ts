@@ -19,7 +19,12 @@ function copyAction(action: unknown): unknown {
   return Object.fromEntries(Object.entries(action).map(([key, part]) => [key, copyAction(part)]));
 }
 
-function readAction(action: unknown, idle: unknown, offered?: readonly Candidate[]): unknown {
+function readAction(
+  action: unknown,
+  idle: unknown,
+  offered: readonly Candidate[] | undefined,
+  onlyNamed: boolean,
+): unknown {
   if (action === undefined || (action === null && idle !== null))
     throw new InputError("The policy gave no action. Is a return missing?");
   if (typeof action === "function")
@@ -30,6 +35,7 @@ function readAction(action: unknown, idle: unknown, offered?: readonly Candidate
   if (same(idle)) return idle;
   const found = offered.find((each) => same(each.action)) ?? offered.find(({ name }) => name === action);
   if (found) return found.action;
+  if (!onlyNamed && typeof action !== "string") return action;
   const listed = offered
     .slice(0, MOST_LISTED)
     .map(({ name, action }) => (name === String(action) ? show(action) : `${show(action)} (${name})`));
@@ -39,7 +45,7 @@ function readAction(action: unknown, idle: unknown, offered?: readonly Candidate
 }
 
 /** A user's policy, held to the actions that the scene names, if it does. An action's name stands for the action. */
-export function checkedPolicy(policy: Policy, scene: Stage["scene"]): Policy {
+export function checkedPolicy(policy: Policy, scene: Stage["scene"], onlyNamed = true): Policy {
   return {
     start(seed): Player {
       const player = policy.start(seed);
@@ -48,8 +54,12 @@ export function checkedPolicy(policy: Policy, scene: Stage["scene"]): Policy {
           const offered = scene.candidates?.(observation) ?? scene.actions;
           const read = (decision: Decision<unknown>): Decision<unknown> =>
             isChunk(decision)
-              ? chunk(Array.from(decision.actions, (action) => readAction(action, scene.idle, offered)))
-              : readAction(decision, scene.idle, offered);
+              ? chunk(
+                  Array.from(decision.actions, (action) =>
+                    readAction(action, scene.idle, offered, onlyNamed),
+                  ),
+                )
+              : readAction(decision, scene.idle, offered, onlyNamed);
           const answer = player.decide(observation, tick);
           return answer instanceof Promise ? answer.then(read) : read(answer);
         },

@@ -2,6 +2,7 @@ import { RECIPE } from "../decider/fit.js";
 import { untrainedModel } from "../decider/model.js";
 import { readModel } from "../decider/model-file.js";
 import { deciderPolicy } from "../decider/policy.js";
+import { DOOM_SCENES } from "../doom/scenes.js";
 import type { Stage } from "../emulator/stage.js";
 import { holding, stale } from "../emulator/wrappers.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
@@ -56,14 +57,17 @@ const loadPolicy = memoized(
       return { policy: urlPolicy(source, scene, { timeoutMs: host.timeoutMs, model }) };
     }
     if (model !== undefined) throw new InputError(`${source}: model= is for a policy at a URL.`);
+    // Doom takes any sum of buttons, named or not, and refuses the rest itself.
+    const checked = (policy: Policy): Policy =>
+      checkedPolicy(policy, scene, !Object.hasOwn(DOOM_SCENES, sceneSpec.name));
     if (PYTHON_FILE.test(source)) {
       const policy = await (await bridgeFor(sceneSpec, host)).loadPolicy(source);
       // A Python scene checks actions against its own space.
-      return { policy: isPythonScene(sceneSpec.name) ? policy : checkedPolicy(policy, scene) };
+      return { policy: isPythonScene(sceneSpec.name) ? policy : checked(policy) };
     }
     if (SCRIPT_FILE.test(source)) {
       const { loadUserPolicy } = await import("./user-policy.js");
-      return { policy: await loadUserPolicy(source, scene) };
+      return { policy: checked(await loadUserPolicy(source)) };
     }
     if (FOREIGN_MODEL.test(source)) {
       throw new InputError(

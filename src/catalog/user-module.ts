@@ -1,19 +1,39 @@
-import { resolve } from "node:path";
+import { existsSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { register as registerRequire } from "tsx/cjs/api";
-import { register as registerImport } from "tsx/esm/api";
-import { readBytes } from "../io/files.js";
-import { InputError } from "../io/input-error.js";
+import { type NamespacedUnregister, register as registerImport } from "tsx/esm/api";
+import { readBytes, readText } from "../io/files.js";
+import { InputError, messageOf } from "../io/input-error.js";
 import { LOADING, watch } from "./watch.js";
 
 export type Exports = Readonly<Record<string, unknown>>;
 
-// Both kinds of module, since the user's project may be either. The namespace leaves every other import alone.
+// The namespace leaves every other import of this thread alone.
 const namespace = "tickgap";
-registerRequire({ namespace });
-const loader = registerImport({ namespace });
+const commonJs = registerRequire({ namespace });
+let esModules: NamespacedUnregister | undefined;
 
-/** Runs a `.ts` or `.js` file, and makes something of its exports. What it throws comes back with the user's frames. */
+function isInModulePackage(path: string): boolean {
+  const folder = dirname(path);
+  const manifest = join(folder, "package.json");
+  if (existsSync(manifest)) return JSON.parse(readText(manifest)).type === "module";
+  return folder !== path && isInModulePackage(folder);
+}
+
+/** `import` would load CommonJS too, but its stack traces would then show no file or line. */
+async function exportsOf(file: string): Promise<Exports> {
+  if (/\.m[jt]s$/i.test(file) || (/\.[jt]s$/i.test(file) && isInModulePackage(file))) {
+    esModules ??= registerImport({ namespace });
+    return esModules.import(pathToFileURL(file).href, import.meta.url);
+  }
+  const exported = commonJs.require(file, import.meta.url);
+  // `module.exports` may be the scene or policy itself.
+  const isWhole = typeof exported === "function" || exported?.start || exported?.decide;
+  return isWhole ? { default: exported } : { ...exported };
+}
+
+/** Runs a `.ts` or `.js` file, and makes something of its exports. A fault is reported under the file's name. */
 export async function loadModule<Value>(
   path: string,
   read: (exports: Exports) => Value | Promise<Value>,
@@ -21,20 +41,8 @@ export async function loadModule<Value>(
   readBytes(path);
   watch.place = path;
   try {
-    return await watch.call(LOADING, async () => {
-      const module = await loader.import(pathToFileURL(resolve(path)).href, import.meta.url);
-      // A CommonJS file's exports arrive as its default one.
-      const inner = module.default;
-      const isExports =
-        inner?.__esModule ||
-        (typeof inner === "object" && inner !== null && !("start" in inner || "decide" in inner));
-      return read(isExports ? { ...module, ...inner } : module);
-    });
+    return await watch.call(LOADING, async () => read(await exportsOf(realpathSync(path))));
   } catch (error) {
-    if (error instanceof InputError) throw error;
-    const trace = (error instanceof Error && error.stack) || String(error);
-    throw new InputError(
-      `${path}: ${trace.replace(/\n\s+at .*(node:|node_modules|user-module|watch\.js).*/g, "")}`,
-    );
+    throw new InputError(`${path}: ${messageOf(error)}`);
   }
 }

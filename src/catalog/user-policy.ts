@@ -1,7 +1,6 @@
-import type { Stage } from "../emulator/stage.js";
 import type { Player, Policy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
-import { checkedPolicy, show } from "./checked-policy.js";
+import { show } from "./checked-policy.js";
 import { type Exports, loadModule } from "./user-module.js";
 import { POLICY, watch } from "./watch.js";
 
@@ -22,10 +21,10 @@ function toPlayer(made: unknown): Player {
 }
 
 /** The policy of a factory in users' code, with every call under the time-out. The factory may need awaiting. */
-export function watchedPolicy(start: Factory, scene: Stage["scene"]): Policy {
+export function watchedPolicy(start: Factory): Policy {
   const decide = (player: Player, observation: unknown, tick: number): unknown =>
     watch.call(POLICY, () => player.decide(observation, tick));
-  const policy: Policy = {
+  return {
     start(seed) {
       const made = watch.call(POLICY, () => start(seed));
       if (made instanceof Promise)
@@ -37,21 +36,24 @@ export function watchedPolicy(start: Factory, scene: Stage["scene"]): Policy {
       };
     },
   };
-  return checkedPolicy(policy, scene);
 }
 
-function factoryOf(exports: Exports, path: string): Factory {
+function factoryOf(exports: Exports): Factory {
   const factory = FACTORY_NAMES.map((name) => exports[name]).find((found) => typeof found === "function");
   if (factory) return factory as Factory;
   const found = exports.policy ?? exports.default;
   if (hasMethod(found, "start") && !("tickMs" in found)) return (seed) => found.start(seed);
+  if (typeof found === "function" && hasMethod(found.prototype, "start"))
+    return factoryOf({ default: Reflect.construct(found, []) });
+  if (typeof found === "function" && hasMethod(found.prototype, "decide"))
+    return (seed) => Reflect.construct(found, [seed]);
   if (typeof found === "function" && FACTORY_NAMES.includes(found.name)) return found as Factory;
   if (typeof found === "function" || hasMethod(found, "decide")) return () => found;
   throw new InputError(
-    `${path} exports no policy. Export policy(observation), makePolicy(seed), or an object with start(seed) as the default.`,
+    "Found no policy. Export policy(observation), makePolicy(seed), or an object with start(seed) as the default.",
   );
 }
 
-export async function loadUserPolicy(path: string, scene: Stage["scene"]): Promise<Policy> {
-  return watchedPolicy(await loadModule(path, (exports) => factoryOf(exports, path)), scene);
+export async function loadUserPolicy(path: string): Promise<Policy> {
+  return watchedPolicy(await loadModule(path, factoryOf));
 }

@@ -2,6 +2,7 @@ import { readCounts, readEpisode, readScene, refusePromise } from "../emulator/s
 import type { Policy } from "../engine/policy.js";
 import type { Episode, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
+import { checkedPolicy } from "./checked-policy.js";
 import { type Exports, loadModule } from "./user-module.js";
 import { watchedPolicy } from "./user-policy.js";
 import { SCENE, watch } from "./watch.js";
@@ -38,7 +39,11 @@ function watchedScene(scene: Scene): Scene {
     sentenceTeacher,
     policies = {},
   } = scene;
-  const watched = (policy: Policy): Policy => watchedPolicy((seed) => policy.start(seed), scene);
+  const watched = (policy: Policy): Policy =>
+    checkedPolicy(
+      watchedPolicy((seed) => policy.start(seed)),
+      scene,
+    );
   return {
     ...scene,
     ...{ tickMs, lag, idle, metrics, actions, sentences, topView },
@@ -50,13 +55,13 @@ function watchedScene(scene: Scene): Scene {
   };
 }
 
-async function sceneOf(exports: Exports, path: string): Promise<Scene> {
+async function sceneOf(exports: Exports): Promise<Scene> {
   const found = exports.scene ?? exports.makeScene ?? exports.default;
-  if (found === undefined)
-    throw new InputError(`${path} exports no scene. Export it as the default, or as scene.`);
-  return readScene(typeof found === "function" ? await found() : found, path);
+  if (found === undefined) throw new InputError("Found no scene. Export it as the default, or as scene.");
+  if (typeof found !== "function") return readScene(found, "");
+  return readScene(found.prototype?.start ? Reflect.construct(found, []) : await found(), "");
 }
 
 export async function loadUserScene(path: string): Promise<Scene> {
-  return watchedScene(await loadModule(path, (exports) => sceneOf(exports, path)));
+  return watchedScene(await loadModule(path, sceneOf));
 }

@@ -1,3 +1,5 @@
+import { userError } from "./user-error.js";
+
 // A thread in an endless loop can report nothing. So it notes each call of users' code in memory that its pool reads.
 
 const CALLEES = ["", "the file", "the scene", "the policy"] as const;
@@ -45,18 +47,22 @@ export class Watch {
     const { header } = this;
     header[CALLS]++;
     header[CALLEE] = callee;
-    let value: Value | undefined;
+    let value: Value;
     try {
       value = work();
-      return value;
-    } finally {
-      if (value instanceof Promise) value.then(this.leave, this.leave);
-      else this.leave();
+    } catch (error) {
+      return this.fail(error);
     }
+    return value instanceof Promise ? (value.then(this.leave, this.fail) as Value) : this.leave(value);
   }
 
-  private readonly leave = (): void => {
+  private readonly leave = <Value>(value: Value): Value => {
     this.header[CALLEE] = 0;
+    return value;
+  };
+
+  private readonly fail = (error: unknown): never => {
+    throw this.leave(userError(error));
   };
 }
 

@@ -121,12 +121,17 @@ export class PythonProcess {
 
   private restartTimer(): void {
     clearTimeout(this.timer);
+    this.timer = undefined;
     if (this.pending.length === 0) return;
     const [{ timeoutMs }] = this.pending;
-    this.timer = setTimeout(() => {
+    const expire = (): void => {
+      if (this.timer !== timer) return;
       this.fail(`Python gave no answer within ${timeoutMs / 1000} s. If it is only slow, raise --timeout.`);
       this.child.kill("SIGKILL");
-    }, timeoutMs + BEAT_MS);
+    };
+    // After Ctrl-Z the timer is overdue, but the reply is waiting to be read.
+    const timer = setTimeout(() => setImmediate(expire), timeoutMs + BEAT_MS);
+    this.timer = timer;
   }
 
   private fail(message: string): void {

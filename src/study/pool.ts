@@ -1,5 +1,6 @@
 import { Piscina } from "piscina";
 import type { Host } from "../catalog/host.js";
+import { userError } from "../catalog/user-error.js";
 import { LOADING, Watch } from "../catalog/watch.js";
 import { loadingTimeoutMs } from "../python/process.js";
 import type { Job, JobReply, Runner } from "./job.js";
@@ -27,7 +28,7 @@ function describeDeath(error: unknown): string {
   const [, code] = /^Error: worker exited with code: (\d+)$/.exec(String(error)) ?? [];
   if (code !== undefined)
     return `a worker thread ended with exit code ${code}. A scene or policy must not call process.exit.`;
-  return `a worker thread crashed. ${(error instanceof Error && error.stack) || error}`;
+  return `a worker thread crashed. ${userError(error).message}`;
 }
 
 /** Runs jobs on this machine's worker threads. A job whose thread hangs or dies is refused, with its place. */

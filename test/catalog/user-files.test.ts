@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { expectRefusal, ROOT, tickgapJson } from "../support/cli.js";
+import { expectRefusal, ROOT, tickgap, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 import { projectWith } from "../support/user-files.js";
 
@@ -32,6 +32,7 @@ describe("a user's TypeScript or JavaScript", () => {
       "bare.ts": `${chaser}export default async (view: any) => { console.log("{"); return chase(view); };`,
       "object.ts": `${chaser}import { chunk, statelessPolicy } from "tickgap";\nexport default statelessPolicy((view) => chunk([chase(view)]));`,
       "factory.js": `${chaser}export const makePolicy = async (seed) => (view) => ["left", "stay", "right"][chase(view) + 1];`,
+      "class.ts": `${chaser}export default class { decide(view) { return chase(view); } }`,
       "old.cjs":
         "exports.policy = ({ ball, paddle }) => Math.abs(ball - paddle) < 0.03 ? 0 : Math.sign(ball - paddle);",
     };
@@ -46,7 +47,7 @@ describe("a user's TypeScript or JavaScript", () => {
     );
     const gaps = Object.values(splits[0].policies).map(({ gap }) => gap.estimate);
     expect(gaps[0]).toBeGreaterThan(0);
-    expect(gaps).toEqual(Array(5).fill(gaps[0]));
+    expect(gaps).toEqual(Array(6).fill(gaps[0]));
   });
 
   test("an array that the policy refills does not change a decision that is waiting", async () => {
@@ -77,13 +78,23 @@ describe("a user's TypeScript or JavaScript", () => {
     ["() => { for (;;); }", /mine on none, seed 7: the policy gave no answer within 0.3 s/],
     ["() => new Promise(() => {})", /mine on none, seed 7: the policy gave no answer/],
     ["() => process.exit(3)", /mine on none, seed 7: .*exit code 3/],
-    ["() => 3", /seed 7: The policy's action 3 is outside .* 1 \(turn-left\)/],
+    ['() => "jump"', /seed 7: The policy's action 'jump' is outside .* 1 \(turn-left\)/],
     ["() => {}", /gave no action/],
-    ["5", /mine.mjs exports no policy/],
+    ["5", /mine.mjs: Found no policy/],
   ])("the policy %s stops the run", (source, message) =>
     expectRefusal("play --policy mine.mjs --seeds 7 --threads 1 --timeout 300ms", message, {
       cwd: projectWith({ "mine.mjs": `export default ${source};` }),
     }),
+  );
+
+  test.each(["mine.cts", "mine.mts"])(
+    "an exception in %s shows the user's line, and none of ours",
+    async (file) => {
+      const cwd = projectWith({ [file]: "type Any = unknown;\n\nexport default (view) => view.no.such;" });
+      const { code, stderr } = await tickgap(`play --policy ${file} --seeds 7 --threads 1`, { cwd });
+      expect(stderr).toMatch(/^error: mine on none, seed 7: TypeError.*\n +at .*mine\..ts:3:\d+\)\n$/);
+      expect(code).toBe(2);
+    },
   );
 
   test("a scene's faulty part is named", () =>
@@ -95,8 +106,8 @@ describe("a user's TypeScript or JavaScript", () => {
 describe.skipIf(!pythonHas())("a Python policy", () => {
   test("plays a bundled scene as its twin in JavaScript does", async () => {
     const cwd = projectWith({
-      "py.py": 'def policy(view):\n    return "fire" if view["ready"] and view["monsters"] else 1\n',
-      "js.mjs": "export default (view) => (view.ready && view.monsters.length > 0 ? 4 : 1);",
+      "py.py": 'def policy(view):\n    return "fire" if view["ready"] and view["monsters"] else 9\n',
+      "js.mjs": "export default (view) => (view.ready && view.monsters.length > 0 ? 4 : 9);",
     });
     const [python, twin] = await Promise.all(
       ["py.py", "js.mjs"].map((file) =>
