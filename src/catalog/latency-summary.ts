@@ -11,6 +11,8 @@ export interface LogSummary {
   readonly column: string;
   /** Null where each cell states its own. */
   readonly unit: string | null;
+  /** The columns that mark failures. */
+  readonly status: readonly string[];
   readonly order: "replay" | "resample";
   readonly samples: number;
   readonly successful: number;
@@ -73,6 +75,7 @@ export function summarizeLog(text: string): LogSummary | undefined {
     tool: log.tool,
     column: log.column,
     unit: log.unit,
+    status: log.status,
     order: resampled ? "resample" : "replay",
     samples: count,
     successful,

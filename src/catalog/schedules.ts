@@ -33,9 +33,13 @@ export function statedShare({ value, place }: ScheduleSpec): number {
   return share;
 }
 
+export function meanRunTicks({ settings, place }: ScheduleSpec): number {
+  return parseNumber(settings.get("run") ?? "3", `${place}, run`, 1, MAX_RUN_TICKS);
+}
+
 function bursts(spec: ScheduleSpec): GapSource {
   const share = statedShare(spec);
-  const run = parseNumber(spec.settings.get("run") ?? "3", `${spec.place}, run`, 1, MAX_RUN_TICKS);
+  const run = meanRunTicks(spec);
   const most = run / (run + 1);
   if (share > most + 1e-12) {
     throw new InputError(

@@ -14,10 +14,15 @@ const ONE_COLUMN = "\x1f";
 /** The separator and the header are found within this many rows and characters. */
 const [SAMPLE_ROWS, SAMPLE_LENGTH] = [200, 1 << 20];
 const SPACED_NUMBERS = /^ *\d+([.,]\d+)?( +\d+([.,]\d+)?)+ *$/;
+const COMMENT = /^#[\s{]/;
+/** Cells that are no numbers, but no names of columns either. */
+const STANDS_FOR_NUMBER = /^(nan|n\/a|-?inf(inity)?|null|#(n\/a|.*[!?])|-?\d[\d.,]* ?[nuμm]?s)$/i;
 const SUMMARY = /^((grand )?totals?|sum|average|mean):?$/i;
 
-const filledOf = ({ cells }: TextRow): string[] => cells.map((cell) => cell.trim()).filter(Boolean);
-const hasNumber = (row: TextRow): boolean => filledOf(row).some((cell) => isNumber(cell.normalize("NFKC")));
+const filledOf = ({ cells }: TextRow): string[] =>
+  cells.map((cell) => cell.normalize("NFKC").trim()).filter(Boolean);
+const hasNumber = (row: TextRow): boolean =>
+  filledOf(row).some((cell) => isNumber(cell) || STANDS_FOR_NUMBER.test(cell));
 
 /** Visits the rows that are not blank until `visit` returns true. */
 function scanText(text: string, separator: string, visit: (row: TextRow, fault?: string) => unknown): void {
@@ -40,7 +45,7 @@ function scanText(text: string, separator: string, visit: (row: TextRow, fault?:
 function sampleOf(text: string, separator: string): TextRow[] {
   const rows: TextRow[] = [];
   scanText(text.slice(0, SAMPLE_LENGTH), separator, (row) => {
-    if (!row.cells[0].startsWith("#") || row.cells[0].trim() === "#") rows.push(row);
+    if (!COMMENT.test(row.cells[0])) rows.push(row);
     return rows.length === SAMPLE_ROWS;
   });
   return rows;
@@ -64,8 +69,8 @@ function findSeparator(text: string): string {
   const [best] = SEPARATORS.flatMap((separator) => {
     const widths = sampleOf(text, separator).map(({ cells }) => cells.length);
     const split = widths.filter((width) => width > 1);
-    return 2 * split.length > widths.length ? { separator, ...modeOf(split) } : [];
-  }).sort((one, other) => other.count - one.count);
+    return 2 * split.length > widths.length ? { separator, share: modeOf(split).count / widths.length } : [];
+  }).sort((one, other) => other.share - one.share);
   return best?.separator ?? (mostLines(/\d\S* +\S*\d|[a-z] +\d/i) ? " " : ONE_COLUMN);
 }
 
@@ -105,7 +110,8 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
     scan: (visit) =>
       scanText(text, separator, (row, fault) => {
         const { line, cells } = row;
-        if (line < firstRow.line || (cells.length === 1 && /^#\s/.test(cells[0]))) return false;
+        if (line < firstRow.line || (COMMENT.test(cells[0]) && (width === 1 || cells.length !== width)))
+          return false;
         // Files that were joined end to end repeat their header.
         if (header?.cells.every((name, index) => name === cells[index])) return false;
         if (fault) throw new InputError(`${path}, line ${line}: ${fault.toLowerCase()}.`);

@@ -2,18 +2,14 @@ import { readText } from "./files.js";
 import { InputError } from "./input-error.js";
 import { LATENCY_NAME, openLog, type Tool } from "./latency-tools.js";
 import { MS_PER_UNIT } from "./quantities.js";
-import { failureTest, findStatusColumns } from "./request-status.js";
+import { readStatus, type StatusSettings } from "./request-status.js";
 import { type Column, listNames, type Row, type Table } from "./table.js";
 
 /** How to read a log. Each setting overrides what the tool's preset or the header says. */
-export interface LogSettings {
+export interface LogSettings extends StatusSettings {
   /** The column of latencies, by name or by number from 1. */
   readonly column?: string;
   readonly unit?: string;
-  /** The column that marks failures, or `none`. */
-  readonly status?: string;
-  /** The statuses that are successes, with `|` between them. */
-  readonly ok?: string;
   /** Keeps the requests whose URL or label is this text, or else holds it. */
   readonly filter?: string;
   /** Which of a file's several benchmarks, from 1. */
@@ -26,6 +22,8 @@ export interface LatencyLog {
   readonly column: string;
   /** Null where each cell states its own. */
   readonly unit: string | null;
+  /** The columns that mark failures. */
+  readonly status: readonly string[];
   readonly latenciesMs: Float64Array;
   /** 1 for a request that failed. */
   readonly failed: Uint8Array;
@@ -93,32 +91,6 @@ function latencyReader(table: Table, column: Column, unit?: string): (row: Row) 
   };
 }
 
-function failureReader(
-  table: Table,
-  tool: Tool | undefined,
-  latency: Column,
-  { status, ok }: LogSettings,
-): ((row: Row) => boolean) | undefined {
-  if (status === "none") return () => false;
-  const preset = status === undefined ? tool?.status?.flatMap((name) => table.find(name) ?? []) : undefined;
-  const columns =
-    status === undefined ? (preset ?? findStatusColumns(table, latency)) : [table.column(status)];
-  if (ok !== undefined && columns.length !== 1) {
-    throw new InputError(`${table.path}: ok= needs status=, to name the column that it is about.`);
-  }
-  if (columns.length === 0) return undefined;
-  const successes = ok?.split("|").map((value) => value.trim().toLowerCase());
-  const tests = columns.map((column) => failureTest(column, successes));
-  if (!preset) return (row) => tests.some((test) => test(row));
-  return (row) =>
-    tests[
-      Math.max(
-        0,
-        columns.findIndex((column) => column.text(row) !== ""),
-      )
-    ](row);
-}
-
 /** A number, or a date with its year first, as a number that sorts. NaN for anything else. */
 function startOf(column: Column, row: Row): number {
   const number = column.numberOrNaN(row);
@@ -172,25 +144,21 @@ export function readLatencyLog(path: string, settings: LogSettings = {}): Latenc
   );
   const isWanted = rowTest(table, tool, label, settings.filter);
   const latencyOf = latencyReader(table, column, unit);
-  const hasFailed = failureReader(table, tool, column, settings);
+  const status = readStatus(table, column, settings, tool?.status);
 
   const [latenciesMs, failed, starts, strayLines]: number[][] = [[], [], [], []];
   const labels = new Set<string>();
   table.forEach((row) => {
     if (!isWanted(row)) return;
     // JSON lines may mix in records of other kinds, which have neither a latency nor a status.
-    if (
-      column.value(row) === undefined &&
-      !tool &&
-      !table.columns.some((other) => /status|error/i.test(other.name) && other.value(row) !== undefined)
-    ) {
+    if (!tool && [column, ...status.columns].every((each) => each.value(row) === undefined)) {
       strayLines.push(row.line);
       return;
     }
     latenciesMs.push(latencyOf(row));
-    failed.push(hasFailed?.(row) ? 1 : 0);
+    failed.push(status.hasFailed(row) ? 1 : 0);
     if (start) starts.push(startOf(start, row));
-    if (label && labels.size < 100) labels.add(label.text(row));
+    if (label && labels.size < 2) labels.add(label.text(row));
   });
   if (latenciesMs.length === 0) {
     const wanted = [
@@ -212,13 +180,12 @@ export function readLatencyLog(path: string, settings: LogSettings = {}): Latenc
     start &&
       !isDated &&
       `the dates in ${start.name} do not begin with the year, so requests keep the file's order.`,
+    // The labels are not quoted, since a URL may hold a secret.
     labels.size > 1 &&
       settings.filter === undefined &&
-      `it mixes requests for ${listNames(
-        [...labels].map((text) => text.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "")),
-        3,
-      ).replace(/ and \d+ more$/, " and more")}. Choose among them with filter=TEXT.`,
-    !hasFailed &&
+      `it mixes requests with different URLs or labels (column ${label?.name}). Choose among them with filter=TEXT.`,
+    status.columns.length === 0 &&
+      settings.status !== "none" &&
       `nothing in it marks failed requests, so a quick failure counts as a quick answer.${tool ? "" : " Name a column with status=, or write status=none."}`,
     tool?.caveat && `${tool.name} ${tool.caveat}.`,
   ];
@@ -226,6 +193,7 @@ export function readLatencyLog(path: string, settings: LogSettings = {}): Latenc
     tool: tool?.name ?? null,
     column: column.name,
     unit: unit ?? null,
+    status: status.columns.map(({ name }) => name),
     latenciesMs: Float64Array.from(inOrder),
     failed: Uint8Array.from(order, (index) => failed[index]),
     sorted: tool?.sorted ?? (!isDated && inOrder.length >= LEAST_SORTED_ROWS && isMonotone(inOrder)),

@@ -8,6 +8,7 @@ export interface Tool {
   readonly name: string;
   /** Columns that only this tool's logs have together. */
   readonly signature: readonly string[];
+  readonly caseSensitive?: boolean;
   readonly latency: string;
   readonly unit: string;
   /** The first of these that is filled says whether the request failed. */
@@ -24,6 +25,15 @@ export interface Tool {
 }
 
 const NO_DROPPED_ROWS = "writes no row for a request that got no reply, so the log may hide failures";
+
+const JMETER = {
+  name: "JMeter",
+  latency: "elapsed",
+  unit: "ms",
+  status: ["success", "responseCode"],
+  start: "timeStamp",
+  label: "label",
+};
 
 const TOOLS: readonly Tool[] = [
   {
@@ -62,15 +72,13 @@ const TOOLS: readonly Tool[] = [
     label: "data.tags.name",
     requests: { metric: "http_req_duration", type: "Point" },
   },
-  ...[["timeStamp", "label"], ["responseCode"], ["threadName"], ["allThreads"]].map((columns) => ({
-    name: "JMeter",
-    signature: ["elapsed", ...columns],
-    latency: "elapsed",
-    unit: "ms",
-    status: ["success", "responseCode"],
-    start: "timeStamp",
-    label: "label",
+  // Its columns can be switched off, and people's own logs have an "elapsed" in seconds.
+  ...["timeStamp", "responseCode", "threadName"].map((name) => ({
+    ...JMETER,
+    signature: ["elapsed", name],
+    caseSensitive: true,
   })),
+  { ...JMETER, signature: ["elapsed", "timeStamp", "label", "responseCode"] },
   {
     name: "vegeta",
     signature: ["attack", "seq", "latency", "bytes_in"],
@@ -145,7 +153,9 @@ function chooseRun<Run>(
 ): Run {
   const chosen = runs[(run ?? (runs.length === 1 ? 1 : 0)) - 1];
   if (chosen !== undefined) return chosen;
-  const names = listNames(runs.map((each, index) => `run=${index + 1} (${nameOf(each) ?? "unnamed"})`));
+  const names = listNames(
+    runs.map((each, index) => `run=${index + 1} (${String(nameOf(each) ?? "unnamed").slice(0, 24)})`),
+  );
   throw new InputError(
     `${path} holds ${runs.length === 1 ? "1 run" : `${runs.length} runs`}. Choose among ${names}.`,
   );
@@ -265,6 +275,9 @@ export function openLog(text: string, path: string, run?: number): { table: Tabl
     throw new InputError(`${path}: run= is only for logs of hyperfine and vLLM.`);
   unpacked?.warnings.push(...file.warnings);
   const table = unpacked ?? withKnownHeader(file);
-  const names = new Set(table.columns.map(({ name }) => foldName(name)));
-  return { table, tool: TOOLS.find(({ signature }) => signature.every((name) => names.has(foldName(name)))) };
+  const tool = TOOLS.find(({ signature, caseSensitive }) => {
+    const fold = caseSensitive ? String : foldName;
+    return signature.every((name) => table.columns.some((column) => fold(column.name) === fold(name)));
+  });
+  return { table, tool };
 }

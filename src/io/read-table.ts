@@ -7,8 +7,10 @@ import { Table } from "./table.js";
 export function parseTable(source: string, path: string, likelyName?: RegExp): Table {
   // A Markdown fence becomes a blank line, so that the others keep their numbers.
   const text = source.replace(/\r\n?/g, "\n").replace(/^```\w*$/gm, "");
-  const isJson = /^\s*(\{|\[\s*[-\d{\]])/.test(text);
-  return new Table(path, isJson ? parseRecords(text, path) : parseDelimited(text, path, likelyName));
+  const [comments = ""] = /^(\s*(#|\/\/).*\n){1,100}/.exec(text) ?? [];
+  const body = comments.replace(/.+/g, "") + text.slice(comments.length);
+  const isJson = /^\s*(\{|\[\s*[-\d{\]])/.test(body);
+  return new Table(path, isJson ? parseRecords(body, path) : parseDelimited(text, path, likelyName));
 }
 
 /**

@@ -1,4 +1,12 @@
+import { InputError } from "./input-error.js";
 import type { Column, Row, Table } from "./table.js";
+
+export interface StatusSettings {
+  /** The column that marks failures, or `none`. */
+  readonly status?: string;
+  /** The statuses that are successes, with `|` between them. */
+  readonly ok?: string;
+}
 
 const STATUS_NAME =
   /(^|\.)((http|response)?.?(status|code|status.?code)|(is.?)?(success(ful)?|ok|error|failed|failure)|err|error.?(message|msg)|timed.?out|(exit|return).?code)$/i;
@@ -12,7 +20,7 @@ const HTTP_CODE = /^(000|[1-5]\d\d)$/;
 const CODE_ROWS = 1000;
 
 /** The columns that say how a request went: by their names, or without a header, by holding HTTP codes alone. */
-export function findStatusColumns(table: Table, latency: Column): Column[] {
+function findStatusColumns(table: Table, latency: Column): Column[] {
   const others = table.columns.filter((column) => column !== latency);
   if (table.hasHeader) return others.filter(({ name }) => STATUS_NAME.test(name));
   return others.filter((column) => {
@@ -39,11 +47,33 @@ function marksFailure(column: Column, row: Row, successes?: readonly string[]): 
 }
 
 /** Judges rows by one column. A log has few distinct statuses, so each is judged once. */
-export function failureTest(column: Column, successes?: readonly string[]): (row: Row) => boolean {
+function failureTest(column: Column, successes?: readonly string[]): (row: Row) => boolean {
   const judged = new Map<unknown, boolean>();
   return (row) => {
     const value = column.value(row);
     if (!judged.has(value)) judged.set(value, marksFailure(column, row, successes));
     return judged.get(value) as boolean;
   };
+}
+
+/** Finds how a log marks failures. Of a tool's columns the first that is filled decides, and of others any may. */
+export function readStatus(
+  table: Table,
+  latency: Column,
+  { status, ok }: StatusSettings,
+  toolColumns?: readonly string[],
+): { columns: readonly Column[]; hasFailed(row: Row): boolean } {
+  const preset = status === undefined ? toolColumns?.flatMap((name) => table.find(name) ?? []) : undefined;
+  const named = status === undefined ? undefined : status === "none" ? [] : [table.column(status)];
+  const columns = named ?? preset ?? findStatusColumns(table, latency);
+  if (ok !== undefined && columns.length !== 1) {
+    throw new InputError(`${table.path}: ok= needs status=, to name the column that it is about.`);
+  }
+  const successes = ok?.split("|").map((value) => value.trim().toLowerCase());
+  const tests = columns.map((column) => failureTest(column, successes));
+  const hasFailed = (row: Row): boolean => {
+    const deciding = preset?.findIndex((column) => column.text(row) !== "") ?? -1;
+    return deciding < 0 ? tests.some((test) => test(row)) : tests[deciding](row);
+  };
+  return { columns, hasFailed };
 }

@@ -141,7 +141,8 @@ export class Column {
   /** An error to throw, such as `log.csv, line 7, column ms: expected a number, but found "x".` */
   fault(row: Row, expected: string): InputError {
     const text = this.text(row);
-    const found = text === "" ? "the cell is empty" : `found ${JSON.stringify(text.slice(0, 60))}`;
+    const missing = this.value(row) === null ? "found null, NaN or Infinity" : "the cell is empty";
+    const found = text === "" ? missing : `found ${JSON.stringify(text.slice(0, 60))}`;
     return new InputError(`${this.placeOf(row)}: expected ${expected}, but ${found}.`);
   }
 

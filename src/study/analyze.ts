@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { type MetricChoice, resolveMetric } from "../catalog/metrics.js";
 import { conversionOf, isScheduleSpec } from "../catalog/schedule-spec.js";
+import { CONVEYOR, conveyorScene } from "../conveyor/scene.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
@@ -57,7 +58,7 @@ function recogniseScene(
   table: Table,
 ): { name: string; counts: string[]; metrics: Readonly<Record<string, Metric>> } | undefined {
   const columns = new Set(table.columns.map((column) => foldName(column.name).replace(/.*\./, "")));
-  return Object.entries(DOOM_SCENES)
+  return Object.entries({ ...DOOM_SCENES, [CONVEYOR]: conveyorScene })
     .map(([name, { start, metrics }]) => ({ name, counts: Object.keys(start(0).counts()), metrics }))
     .find(({ counts }) => counts.every((count) => columns.has(foldName(count))));
 }

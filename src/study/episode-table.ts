@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../io/table.js";
@@ -37,9 +38,12 @@ function requireColumn(
   return table.find(...defaults) ?? table.column(role, `Name it with --${role}-column.`);
 }
 
-/** Without the apostrophe that keeps a spreadsheet from running text as a formula. */
+/** Without control codes, and without the apostrophe that keeps a spreadsheet from running text as a formula. */
 function nameIn(column: Column, row: Row): string {
-  const text = column.text(row).replace(/^'(?=[=+\-@\t\r'])/, "");
+  const text = stripVTControlCharacters(column.text(row))
+    .replace(/\p{Cc}+/gu, " ")
+    .trim()
+    .replace(/^'(?=[=+\-@\t\r'])/, "");
   if (text === "") throw column.fault(row, "a name");
   return text;
 }

@@ -10,7 +10,7 @@ const MOST_LINES = 10;
 const BAR_LENGTH = 40;
 
 function renderLog(log: LogSummary): string {
-  const { tool, column, unit, samples, successful, order } = log;
+  const { tool, column, unit, status, samples, successful, order } = log;
   const figures = {
     min: log.minMs,
     median: log.medianMs,
@@ -22,7 +22,7 @@ function renderLog(log: LogSummary): string {
   };
   return (
     `${plural(samples, "request")}${tool ? ` from ${tool}` : ""} (column ${column}${unit ? `, in ${unit}` : ""}), ` +
-    `${grouped(successful)} successful, ${order === "replay" ? "replayed in order" : "resampled"}\n` +
+    `${grouped(successful)} successful${status.length > 0 ? ` (by ${status.join(" and ")})` : ""}, ${order === "replay" ? "replayed in order" : "resampled"}\n` +
     table([Object.keys(figures), Object.values(figures).map(milliseconds)], 0)
   );
 }
