@@ -11,6 +11,8 @@ import { differingKeys, type Plan } from "./plan.js";
 
 export const RESULT_FILE = "result.json";
 const JOURNAL_FILE = "unfinished.jsonl";
+/** What any command writes beside its result. A clash must show before the run, and not at its end. */
+const OUTPUT_FILE = /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
 /** What an atomic write leaves behind when it is killed. */
 const TEMPORARY_FILE = /\.tmp-\d{10}[0-9a-f]{6}$/;
 
@@ -59,7 +61,7 @@ export async function openOutFolder(folder: string, plan: Plan): Promise<OutFold
     if (hasResult) refuseOtherPlan(folder, "the result", parseJson(readText(resultPath), resultPath), plan);
     if (journal.header) refuseOtherPlan(folder, "an unfinished run", journal.header, plan);
     const names = readdirSync(folder);
-    const stranger = names.find((name) => /^(episodes\.csv|report\.html)$/.test(name));
+    const stranger = names.find((name) => OUTPUT_FILE.test(name));
     if (stranger && !hasResult && !journal.header) {
       throw new InputError(
         `${join(folder, stranger)} belongs to no result, and would be overwritten. Choose another --out.`,
