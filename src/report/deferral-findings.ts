@@ -50,3 +50,7 @@ export function describeHeldOut({
     `${formatInterval(gainOverBestSingle, 3)} over the better of that actor and the thinker alone.`
   );
 }
+
+export function describeCorrelation(rankCorrelation: number): string {
+  return `The rank correlation between AUROC and the gain at 30% is ${rankCorrelation.toFixed(4)}.`;
+}

@@ -5,7 +5,7 @@ import { readAnswers } from "../switch/deferral/answer-files.js";
 import type { AnswerSet } from "../switch/deferral/answers.js";
 import { type AskOptions, askOptions, askQuestions } from "./deferral-questions.js";
 import { flagOf, listOption, parseOptions } from "./options.js";
-import { createPlan } from "./plan.js";
+import { createPlan, pathsOf } from "./plan.js";
 import type { Result } from "./result.js";
 import { type RunContext, Session } from "./session.js";
 
@@ -43,8 +43,7 @@ async function readFiles(
     );
   }
   const read = readAnswers([...new Set(files)], checked);
-  const paths = [...files, thinker ?? [], questions ?? []].flat();
-  await session.begin(createPlan("deferral", checked, Object.fromEntries(paths.map((path) => [path, path]))));
+  await session.begin(createPlan("deferral", checked, pathsOf([...files, thinker, questions])));
   return read;
 }
 

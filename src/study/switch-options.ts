@@ -2,7 +2,7 @@ import { z } from "zod";
 import { TRIGGERS, type Trigger } from "../switch/gate.js";
 import { MODES, type Mode } from "../switch/player.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { durationOption, listOption, numberOption, wholeOption } from "./options.js";
+import { listOption, numberOption, wholeOption } from "./options.js";
 import { type ThinkerOptions, thinkerOptions } from "./thinker-options.js";
 
 /** `policy` is the actor. */
@@ -35,17 +35,16 @@ const scale = "expected a number from 0.001 to 1000";
 export const switchOptions = experimentOptions.extend({
   ...thinkerOptions.shape,
   thinkTime: z.string().trim().min(1).optional(),
-  scan: listOption.pipe(z.array(durationOption)).optional(),
+  scan: listOption.optional(),
   mode: z.enum(MODES).default("switch"),
   triggers: listOption
     .transform((texts) => texts.flatMap((text) => text.toLowerCase().split(/\s*,\s*/)))
     .pipe(z.array(z.enum([...TRIGGERS, "none"])))
-    .transform((named) => TRIGGERS.filter((trigger) => named.includes(trigger)))
     .default([...TRIGGERS]),
   unsureBelow: numberOption(z.number(share).min(0, share).max(1, share)).default(0.6),
   commit: z.boolean().default(false),
-  minHold: durationOption.default(0),
-  coolDown: durationOption.optional(),
+  minHold: z.string().optional(),
+  coolDown: z.string().optional(),
   windowScale: numberOption(z.number(scale).min(0.001, scale).max(1000, scale)).optional(),
   logGames: wholeOption(0, 5000).default(100),
 });

@@ -12,6 +12,7 @@ import { NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
 import { Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import { findBreakEven, type ScanPoint } from "../switch/break-even.js";
+import { TRIGGERS } from "../switch/gate.js";
 import { formatReplies, readReplies } from "../switch/kept-replies.js";
 import { PAPER_GAME_MS, scaleWindows } from "../switch/windows.js";
 import { cellsOf, findGames, limitEpisodes } from "./cells.js";
@@ -19,7 +20,7 @@ import { type Experiment, prepareExperiment, summarizeScene } from "./experiment
 import { rehearse } from "./guards.js";
 import type { InspectCommandsJob } from "./jobs/inspect-commands.js";
 import { parseOptions } from "./options.js";
-import { createPlan } from "./plan.js";
+import { createPlan, pathsOf } from "./plan.js";
 import { type RunContext, Session } from "./session.js";
 import { ArmPlayer, type PlayedArm } from "./switch-arms.js";
 import { type SwitchOptions, switchOptions } from "./switch-options.js";
@@ -47,23 +48,27 @@ function gateOf(
 ): SwitchResult["gate"] {
   const {
     mode,
-    triggers,
     unsureBelow,
     commit,
-    minHold,
+    minHold = "0",
     coolDown,
     windowScale = gameMs / PAPER_GAME_MS,
   } = options;
+  const ticksOf = (text: string, flag: string): number => {
+    const durationMs = parseDurationMs(text, flag);
+    return durationMs && gapTicks(durationMs, tickMs);
+  };
   const windows = {
     ...scaleWindows(windowScale, tickMs),
-    ...(coolDown !== undefined && { coolDown: gapTicks(coolDown, tickMs) }),
+    ...(coolDown !== undefined && { coolDown: ticksOf(coolDown, "--cool-down") }),
   };
+  const triggers = TRIGGERS.filter((trigger) => options.triggers.includes(trigger));
   return {
     mode,
     triggers,
     unsureBelow,
     commit,
-    minHoldTicks: minHold && gapTicks(minHold, tickMs),
+    minHoldTicks: ticksOf(minHold, "--min-hold"),
     windowScale,
     windows,
   };
@@ -151,15 +156,16 @@ export async function runSwitch(
     const thinker = thinkerOf(checked, teacher);
     const { thinkTime = thinker.kind === "oracle" ? "1s" : MEASURED } = checked;
     const thinkingTime = thinkingSchedule(thinkTime, thinker);
-    if (thinkingTime) resolveTiming(thinkingTime, facts);
+    if (thinkingTime) {
+      resolveTiming(thinkingTime, facts);
+      session.note(...scheduleNotes(thinkingTime));
+    }
     const kept = thinker.kind === "replay" ? readReplies(thinker.path) : [];
     const gate = gateOf(checked, gameMs, facts.tickMs);
-    limitEpisodes((ARMS + (checked.scan ?? LADDER_MS).length) * countSeeds(seeds));
-    const paths = [
-      thinker.kind === "replay" ? thinker.path : [],
-      (thinkingTime && scheduleFile(thinkingTime)) ?? [],
-    ].flat();
-    const { files } = createPlan("switch", {}, Object.fromEntries(paths.map((path) => [path, path])));
+    const scanMs = checked.scan?.map((text) => parseDurationMs(text, "--scan"));
+    limitEpisodes((ARMS + (scanMs ?? LADDER_MS).length) * countSeeds(seeds));
+    const paths = pathsOf([thinker.kind === "replay" ? thinker.path : undefined, scheduleFile(thinkTime)]);
+    const { files } = createPlan("switch", {}, paths);
     await session.begin({
       ...plan,
       options: { ...plan.options, thinkTime },
@@ -167,6 +173,13 @@ export async function runSwitch(
     });
 
     // play
+    if (thinker.kind === "chat") {
+      const calls = Math.ceil(gameMs / facts.tickMs / (gate.windows.coolDown || 1)) * countSeeds(seeds);
+      context.onNotice?.(
+        `Each of three arms and each scanned time calls the thinker up to about ${calls.toLocaleString("en-US")} times. ` +
+          "Fewer --seeds, a longer --cool-down or a short --scan make fewer calls.",
+      );
+    }
     const unrepeatable = await rehearse(session, experiment, Array(ARMS).fill(cells[0]));
     const gameOf = await findGames(session, experiment);
     const troupe = { actor: policy, schedule, rules: gate, thinker, isSerial: thinkingTime === null, gameOf };
@@ -192,7 +205,7 @@ export async function runSwitch(
       `fixed:${thinkingMs}ms` === thinkingTime
         ? gated
         : player.play(`gated-${thinkingMs}ms`, { mode, thinkingTime: `fixed:${thinkingMs}ms` });
-    const scan = await scanThinkingTimes(experiment, actor, played.instant, playAt, checked.scan);
+    const scan = await scanThinkingTimes(experiment, actor, played.instant, playAt, scanMs);
 
     // report
     session.attach("decisions.jsonl", gated.log);
@@ -220,12 +233,7 @@ export async function runSwitch(
       overRandom: gainOf(scores, "gated", "random", schedule),
       overRule: gainOf(scores, "gated", "rule", schedule),
       breakEven: findBreakEven(scan),
-      warnings: [
-        ...unrepeatable,
-        ...new Set([schedule, thinkingTime ?? []].flat().flatMap(scheduleNotes)),
-        ...sampleWarnings(scores.sample),
-        ...armWarnings(arms),
-      ],
+      warnings: [...unrepeatable, ...sampleWarnings(scores.sample), ...armWarnings(arms)],
       rows: player.rows,
     };
   });

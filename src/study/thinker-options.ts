@@ -2,14 +2,13 @@ import { z } from "zod";
 import { parsePolicy } from "../catalog/arms.js";
 import { isName, isUrl, type PolicySpec } from "../catalog/specs.js";
 import type { ThinkerSpec } from "../catalog/thinkers.js";
-import { endpointOf } from "../http/client.js";
 import { InputError } from "../io/input-error.js";
-import { parseShare } from "../io/quantities.js";
-import { durationOption } from "./options.js";
+import { parseDurationMs, parseShare } from "../io/quantities.js";
 
 export const ORACLE = "oracle";
 /** Reasoning to the limit of tokens takes about two minutes on one graphics card. */
-const DEFAULT_TIMEOUT_MS = 180_000;
+const DEFAULT_TIMEOUT = "180s";
+const MAX_TIMEOUT_MS = 86_400_000;
 
 export interface ThinkerOptions {
   /** `oracle` (the default), a chat server as `URL[,model=NAME]`, or a file of a thinker's replies. */
@@ -26,7 +25,7 @@ export const thinkerOptions = z.strictObject({
   thinker: z.string().min(1).optional(),
   errorRate: z.union([z.string(), z.number()]).optional(),
   reasoning: z.boolean().optional(),
-  thinkerTimeout: durationOption.pipe(z.number().min(1).max(86_400_000)).optional(),
+  thinkerTimeout: z.string().optional(),
 });
 
 /** The thinker that the options name. `teacher` is the policy that the oracle answers as. */
@@ -52,6 +51,11 @@ export function thinkerOf(
     );
   }
   if (!isUrl(source)) return { kind: "replay", path: thinker };
-  endpointOf(source, "/v1/chat/completions");
-  return { kind: "chat", url: source, model, reasoning, timeoutMs: thinkerTimeout ?? DEFAULT_TIMEOUT_MS };
+  if (!URL.canParse(source)) throw new InputError(`--thinker: "${source}" is not a valid URL.`);
+  const timeoutMs = parseDurationMs(thinkerTimeout ?? DEFAULT_TIMEOUT, "--thinker-timeout");
+  if (timeoutMs < 1 || timeoutMs > MAX_TIMEOUT_MS)
+    throw new InputError(
+      `--thinker-timeout: expected a time from 1 ms to a day, but found ${thinkerTimeout}.`,
+    );
+  return { kind: "chat", url: source, model, reasoning, timeoutMs };
 }

@@ -17,7 +17,7 @@ function listCounts(counts: Readonly<Record<string, number>>): string {
     .join(", ");
 }
 
-function renderHeading(result: SwitchResult): string {
+export function switchHeading(result: SwitchResult): string {
   const { scene, metric, actor, schedule, timing, gate } = result;
   const { mode, triggers, commit, windowScale, windows } = gate;
   return [
@@ -29,19 +29,24 @@ function renderHeading(result: SwitchResult): string {
   ].join("\n");
 }
 
-export function renderSwitch(result: SwitchResult): string {
+export function armCells(result: SwitchResult): string[][] {
   const format = switchFormat(result);
-  const { gated } = result.arms;
-  const { scan } = result.breakEven;
   const arms = Object.entries(result.arms).map(([name, arm]) => [
     ARM_NAMES[name as keyof typeof ARM_NAMES],
     format.plain(arm.score),
     name === "actor" ? "" : format.plain(arm.gain),
     ...(arm.thoughts > 0
       ? [fixed(arm.thoughtsPerMinute, 1), percent(arm.guidedShare), percent(arm.overriddenShare)]
-      : []),
+      : ["", "", ""]),
   ]);
-  const details = [
+  return [["", "Score", "Gain", "Opens/min", "Guided", "Overridden"], ...arms];
+}
+
+/** About the gated thinker. It has no header. */
+export function gatedCells(result: SwitchResult): string[][] {
+  const format = switchFormat(result);
+  const { gated } = result.arms;
+  return [
     ["Gain over the random gate", format.difference(result.overRandom)],
     ["Gain over the rule control", format.difference(result.overRule)],
     ["Why the gate opened", listCounts(gated.reasons)],
@@ -49,15 +54,23 @@ export function renderSwitch(result: SwitchResult): string {
     ["Why thoughts failed", listCounts(gated.failures)],
     ["Asked a second time", gated.fallbacks > 0 ? grouped(gated.fallbacks) : ""],
   ].filter(([, text]) => text);
-  const times = scan.map(({ thinkingMs, gain }) => [
+}
+
+export function scanCells(result: SwitchResult): string[][] {
+  const format = switchFormat(result);
+  const times = result.breakEven.scan.map(({ thinkingMs, gain }) => [
     thinkingMs ? milliseconds(thinkingMs) : "instant",
     format.plain(gain),
   ]);
+  return [["Thinking time", "Gain"], ...times];
+}
+
+export function renderSwitch(result: SwitchResult): string {
   return blocks(
-    renderHeading(result),
-    table([["", "Score", "Gain", "Opens/min", "Guided", "Overridden"], ...arms]),
-    `The gated thinker\n${table(details, 2)}`,
-    scan.length > 1 && table([["Thinking time", "Gain"], ...times], 0),
+    switchHeading(result),
+    table(armCells(result)),
+    `The gated thinker\n${table(gatedCells(result), 2)}`,
+    result.breakEven.scan.length > 1 && table(scanCells(result), 0),
     `${paragraph(describeOutcome(result))}\n${paragraph(describeBreakEven(result))}`,
   );
 }

@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { analyzeDeferral } from "../../../src/switch/deferral/analysis.js";
+import { readAnswers } from "../../../src/switch/deferral/answer-files.js";
+import { scratchFile } from "../../support/cli.js";
+
+const lines = (name: string, records: object[]) =>
+  scratchFile(name, records.map((each) => `${JSON.stringify(each)}\n`).join(""));
+const read = (text: string) => readAnswers([scratchFile("a.csv", text)]);
+
+const actor = [
+  { i: 0, kind: "command", label: "shoot_4", choice: "collect_2", conf: 0.3, right: false },
+  { i: 1, kind: "weapon", label: "pistol", choice: "pistol", conf: 0.9, right: true },
+  { i: 2, kind: "command", label: "exit", choice: "exit", conf: 0.8, right: true },
+];
+const thinker = [
+  { i: 2, kind: "command", label: "exit", choice: null, right: false, ms: 9 },
+  { i: 0, kind: "command", label: "shoot_4", choice: "shoot_4", right: true, ms: 9 },
+];
+
+test("the paper's records are joined by index, and only commands are kept", () => {
+  const questions = actor.map(({ kind, label, choice }, at) => ({
+    question: { type: "choice", criteria: { [label]: "Do it.", [choice]: "Or this.", wait: null } },
+    ...{ label, kind, category: `category ${at}`, source_run: `run ${at}` },
+  }));
+  const { sets, warnings } = readAnswers([lines("kev.jsonl", actor)], {
+    thinker: lines("thinker.jsonl", thinker),
+    questions: scratchFile("test.json", JSON.stringify(questions, null, 1)),
+  });
+  expect(sets).toMatchObject([
+    {
+      actor: "kev",
+      answers: [
+        {
+          index: 0,
+          confidence: 0.3,
+          correct: false,
+          thinkerCorrect: true,
+          game: "run 0",
+          category: "category 0",
+          options: ["shoot_4", "collect_2", "wait"],
+        },
+        {
+          index: 2,
+          confidence: 0.8,
+          correct: true,
+          thinkerCorrect: false,
+          game: "run 2",
+          category: "category 2",
+        },
+      ],
+    },
+  ]);
+  expect(warnings).toEqual([expect.stringMatching(/Only command is analysed/)]);
+});
+
+test("without a test set, a label's kind is its category", () => {
+  const [{ answers }] = readAnswers([lines("kev.jsonl", actor)]).sets;
+  expect(answers.map(({ category }) => category)).toEqual(["shoot", "exit"]);
+});
+
+test("files that do not belong together are refused", () => {
+  const join = (records: object[]) => () =>
+    readAnswers([lines("kev.jsonl", actor)], { thinker: lines("t.jsonl", records) });
+  expect(join([thinker[1], { ...thinker[0], i: 7 }])).toThrow(
+    /kev.jsonl, line 3: .*t.jsonl has no record of question 2/,
+  );
+  expect(join([thinker[0], { ...thinker[1], label: "wait" }])).toThrow(
+    /line 1: question 0 has the label "shoot_4", but "wait"/,
+  );
+});
+
+test("ties go to the lower index, whatever the order of the rows or the way they were saved", () => {
+  const { sets } = read(
+    "Results\r\nIndex;Confidence;Correct;Thinker Correct\r\n7;0,5;TRUE;FALSE\r\n\r\n3;0,5;FALSE;TRUE\r\n",
+  );
+  expect(analyzeDeferral(sets).curve[10].byConfidence).toBe(1);
+});
+
+test("actors that share a file name are told apart by their paths", () => {
+  const paths = [lines("kev.jsonl", actor), lines("kev.jsonl", actor)];
+  expect(readAnswers(paths).sets.map((set) => set.actor)).toEqual(paths);
+});
+
+test.each([
+  ["confidence,correct\n0.5,1\n1.2,0\n", /a.csv, line 3, column confidence: expected a number from 0 to 1/],
+  ["confidence,correct\n0.5,1\n,0\n", /line 3, column confidence: .* empty/],
+  ["confidence,correct\n0.5,2\n", /line 2, column correct/],
+  ["index,confidence\n1,0.5\n", /a.csv, line 1: there is no column "correct"/],
+  ["index,confidence,correct\n1,0.5,1\n1,0.6,1\n", /line 3: question 1 is on line 2 too/],
+  ["game,confidence,correct\nx,0.5,1\n,0.6,1\n", /line 3, column game/],
+])("bad input names its line: %j", (text, message) => {
+  expect(() => read(text)).toThrow(message);
+});
