@@ -1,6 +1,7 @@
 import { UNIT } from "../core/fixed.js";
 import { Corridor } from "../deadly-corridor/corridor.js";
 import { deadlyCorridor } from "../deadly-corridor/scene.js";
+import { CHAINGUN_GUY, SHOTGUN_GUY, ZOMBIEMAN } from "../deadly-corridor/species.js";
 import { Arena } from "../defend-the-center/arena.js";
 import { DEMON, MARINE } from "../defend-the-center/monsters.js";
 import { defendTheCenter } from "../defend-the-center/scene.js";
@@ -13,6 +14,7 @@ import {
 import type { Sighting } from "./executor.js";
 
 const THREAT_UNITS = 300;
+const MOST_DANGEROUS_FIRST = [CHAINGUN_GUY, SHOTGUN_GUY, ZOMBIEMAN];
 
 function ticsToReach({ name, distance }: Sighting): number {
   const { speed, strideTics } = name === DEMON.name ? DEMON : MARINE;
@@ -35,10 +37,12 @@ function defend(observation: CommandObservation): string {
   return enemies.length > 0 && enemies[0].distance < THREAT_UNITS ? "retreat" : "explore";
 }
 
-/** Shoots the nearest enemy in sight, and otherwise goes on. */
+/** Shoots the most dangerous enemy in sight, the nearer of two alike, and otherwise goes on. */
 function pressOn(observation: CommandObservation): string {
-  const [nearest] = observation.enemies;
-  return nearest && isOffered(observation, shootCommand(nearest)) ? shootCommand(nearest) : "advance";
+  const [target] = MOST_DANGEROUS_FIRST.flatMap(({ name }) =>
+    observation.enemies.filter((enemy) => enemy.name === name),
+  );
+  return target && isOffered(observation, shootCommand(target)) ? shootCommand(target) : "advance";
 }
 
 const { kills, survival, hitsTaken, accuracy } = defendTheCenter.metrics;
@@ -61,8 +65,9 @@ export const COMMAND_SCENES: Readonly<Record<string, DoomCommandScene>> = {
     base: deadlyCorridor,
     metrics: deadlyCorridor.metrics,
     instructions:
-      "Reach the armour at the far end of a corridor alive. Gunners stand on both sides, and shoot on sight.",
-    gameMs: 6500,
+      "Reach the armour at the far end of a corridor alive. Gunners stand on both sides, and shoot on sight. " +
+      "A ChaingunGuy is the most dangerous and a Zombieman the least. One hit kills.",
+    gameMs: 7200,
     createWorld: (seed) => new Corridor(seed),
     goal: { x: 1312 * UNIT, y: 0, name: "the armour" },
     explore: "advance",
