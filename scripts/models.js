@@ -9,6 +9,8 @@ const MODELS = {
   "defend-the-center/dagger": { daggerRounds: 2 },
   "deadly-corridor/original": {},
   "conveyor/original": {},
+  "defend-the-center-commands/original": {},
+  "deadly-corridor-commands/original": {},
 };
 
 const wanted = process.argv.slice(2);
