@@ -49,7 +49,6 @@ def score_sentences(weights: list[Tensor], sentences: Tensor) -> Tensor:
     return torch.cat([forward(weights, shares, rows[at], values[at], overlaps[at]) for at in chunks])
 
 
-@torch.inference_mode()
 def decide() -> dict[str, object]:
     pieces = load("weights").split([math.prod(shape) for shape in SHAPES])
     weights = [piece.view(shape) for piece, shape in zip(pieces, SHAPES, strict=True)]
@@ -126,4 +125,5 @@ def train() -> dict[str, object]:
 if __name__ == "__main__":
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
-    print(json.dumps({"decide": decide, "train": train}[task]()))
+    with torch.inference_mode(task == "decide"):
+        print(json.dumps({"decide": decide, "train": train}[task]()))
