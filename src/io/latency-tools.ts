@@ -190,7 +190,14 @@ function harRequests(entries: readonly unknown[]): unknown[] {
   );
 }
 
-function hyperfineRequests({ times, exit_codes: codes }: Record<string, unknown>): object[] {
+function hyperfineRequests({ times, exit_codes: codes, measurements }: Record<string, unknown>): object[] {
+  // Version 2 has an object for each timing, where version 1 has parallel arrays.
+  if (Array.isArray(measurements)) {
+    return measurements.filter(isRecord).map(({ time_wall_clock: time, exit_code: code }) => ({
+      times: isRecord(time) && time.unit === "second" ? time.value : time,
+      exit_codes: code ?? "signal",
+    }));
+  }
   // A command that a signal ended has the code null.
   return listOf(times).map((time, index) => ({
     times: time,
@@ -223,7 +230,7 @@ function unpackDocument(table: Table, run?: number): Table | undefined {
   if (Array.isArray(entries)) return tableOf(path, "entry", harRequests(entries));
   const commands = listOf(results)
     .filter(isRecord)
-    .filter(({ times }) => Array.isArray(times));
+    .filter(({ times, measurements }) => Array.isArray(times ?? measurements));
   if (commands.length > 0) {
     return tableOf(
       path,

@@ -86,6 +86,39 @@ it.each([
   ],
   ["HAR", "out of order", har(harEntry(3, 1500, 304), harEntry(1, 42, 200), harEntry(2, 3, 0))],
   ["hyperfine", "with a killed command", JSON.stringify({ results: [HYPERFINE] }, null, 2)],
+  [
+    "hyperfine",
+    "2",
+    JSON.stringify({
+      results: [
+        {
+          measurements: HYPERFINE.times.map((value, index) => ({
+            time_wall_clock: { value, unit: "second" },
+            exit_code: index % 2,
+          })),
+        },
+      ],
+    }),
+  ],
+  [
+    "vegeta",
+    "as JSON lines",
+    jsonLines(
+      ...[
+        [42e6, 200],
+        [3e6, 0],
+        [15e8, 200],
+      ].map(([latency, code], seq) => ({
+        attack: "",
+        seq,
+        code,
+        timestamp: `2020-01-01T00:00:0${seq}.123456789+09:00`,
+        latency,
+        bytes_in: 0,
+        error: "",
+      })),
+    ),
+  ],
   ["vLLM", "from its tokens", JSON.stringify(VLLM)],
   ["vLLM", "with latencies", JSON.stringify({ ...VLLM, itls: [[], [], []], latencies: [0.042, 0.003, 1.5] })],
 ])("reads a log of %s %s", (tool, _, content) => {
