@@ -2,6 +2,7 @@
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
 import { resolveScene } from "../catalog/scenes.js";
 import type { Frame } from "./engine.js";
+import { type Answer, clockMs } from "./threads.js";
 
 const port = parentPort as MessagePort;
 const scene = await resolveScene(workerData);
@@ -16,19 +17,22 @@ function play(seed: number): void {
   const firstTick = episode.tick;
   const actionsFrom = new Map<number, unknown>();
   let held = scene.idle;
+  let answer: Answer | undefined;
+  const beganMs = clockMs();
   send({ tick: firstTick, observation: episode.observe() });
-  const beganMs = performance.now();
   // The clock runs on after the end, until the last answer is in.
   for (let tick = firstTick + 1; ; tick++) {
     const dueMs = beganMs + (tick - firstTick) * scene.tickMs;
-    Atomics.wait(neverNotified, 0, 0, dueMs - performance.now());
+    Atomics.wait(neverNotified, 0, 0, dueMs - clockMs());
+    answer ??= receiveMessageOnPort(port)?.message;
     // After a stall the missed ticks pass unobserved, so that the player never sees a state that is already old.
-    const answer = performance.now() < dueMs + scene.tickMs ? receiveMessageOnPort(port) : undefined;
-    if (answer) actionsFrom.set(tick + scene.lag, answer.message);
+    const answered = answer !== undefined && answer.sentMs <= dueMs && clockMs() < dueMs + scene.tickMs;
+    if (answered) actionsFrom.set(tick + scene.lag, answer?.action);
     if (actionsFrom.has(tick)) held = actionsFrom.get(tick);
     actionsFrom.delete(tick);
     if (!episode.done) episode.step(held);
-    if (!answer) continue;
+    if (!answered) continue;
+    answer = undefined;
     if (episode.done) {
       send({ tick, counts: episode.counts(), dead: (episode as { dead?: boolean }).dead });
       return;

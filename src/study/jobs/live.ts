@@ -65,7 +65,7 @@ export async function run(input: LiveJob["input"], host: Host): Promise<LiveJob[
   const { seat, seed } = input;
   const scene = await resolveScene(input.scene);
   laneEngine ??=
-    input.engine === "vizdoom" ? await vizdoomEngine(input.scene.name, host) : twinEngine(input.scene);
+    input.engine === "vizdoom" ? await vizdoomEngine(input.scene.name, host) : twinEngine(input.scene, host);
   const own = await openPolicy(seat.policy, input.scene, host);
   const policy = seat.waitsFor
     ? latencyMatched(own, await openPolicy(seat.waitsFor, input.scene, host))

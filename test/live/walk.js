@@ -1,0 +1,29 @@
+// A scene that is over in 0.3 s, and whose count changes whenever any action lands on another tick.
+const STEPS = { back: 1, forward: 2 };
+
+export default {
+  tickMs: 10,
+  lag: 1,
+  idle: 0,
+  metrics: { score: { count: "score", better: "higher" } },
+  actions: Object.entries(STEPS).map(([name, action]) => ({ name, description: name, action })),
+  sentences: { plain: ({ score }) => `score ${score}` },
+  teacher: { start: () => ({ decide: ({ score }) => 1 + (score % 2) }) },
+  start(seed) {
+    const state = { tick: 0, score: seed };
+    return {
+      get tick() {
+        return state.tick;
+      },
+      get done() {
+        return state.tick >= 30;
+      },
+      observe: () => ({ score: state.score }),
+      step(action) {
+        state.tick++;
+        state.score = (31 * state.score + action) % 1_000_003;
+      },
+      counts: () => ({ score: state.score }),
+    };
+  },
+};
