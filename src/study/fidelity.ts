@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { type Arm, formatPolicy, parseArms } from "../catalog/arms.js";
+import { type Arm, formatPolicy, parseArms, parsePolicy } from "../catalog/arms.js";
 import { memoized } from "../catalog/memo.js";
 import {
   bundledDeciders,
@@ -15,7 +15,7 @@ import { type Difference, GATE_PERCENT } from "../emulator/gate.js";
 import { type PlacedRecording, type Recording, readRecordings } from "../emulator/recording.js";
 import { packagePath, readBytes, sha256 } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
-import { groupBy } from "../stats/rows.js";
+import { groupBy, TEACHER } from "../stats/rows.js";
 import { sceneOptions } from "./experiment-options.js";
 import type { GateJob } from "./jobs/gate.js";
 import { listOption, parseOptions } from "./options.js";
@@ -30,6 +30,8 @@ export interface FidelityOptions {
   readonly lag?: number;
   /** Each as `[LABEL=]POLICY`: who decides again for the episodes with that label or policy. */
   readonly policy?: string | readonly string[];
+  /** Who decides again for the teacher's episodes. */
+  readonly teacher?: string;
   /** The scene's file, for recordings of a scene that is not bundled. */
   readonly scene?: string;
 }
@@ -73,6 +75,7 @@ const fidelityOptions = z.strictObject({
   files: z.array(z.string().min(1)).default([]),
   lag: sceneOptions.shape.lag,
   policy: listOption.optional(),
+  teacher: z.string().min(1).optional(),
   scene: z.string().min(1).optional(),
 });
 
@@ -180,6 +183,8 @@ export async function fidelity(
       `--policy: no episode is of "${unused.label}". Write LABEL=POLICY, with one of the recorded labels: ${labels}.`,
     );
   }
+  if (checked.teacher !== undefined)
+    arms.unshift({ label: TEACHER, policies: [parsePolicy(checked.teacher)] });
 
   return Session.open(context, async (session) => {
     await session.begin(

@@ -9,7 +9,7 @@ import { onFile } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
-import { countOf, type EpisodeRow, totalOf } from "../stats/rows.js";
+import { totalOf } from "../stats/rows.js";
 import { findGames, playCells } from "./cells.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
@@ -81,14 +81,8 @@ function formatDuration(seconds: number): string {
 }
 
 /** Refuses now what would otherwise come to light only after all the play. */
-function checkAnalysis(
-  { definition, arms }: Experiment,
-  { engine, baseline }: Checked,
-  sample: EpisodeRow,
-): void {
+function checkAnalysis({ definition, arms }: Experiment, { engine, baseline }: Checked): void {
   for (const count of [definition.count, definition.per ?? definition.count]) {
-    if (countOf(sample, count) === undefined)
-      throw new InputError(`--metric: the scene has no count "${count}".`);
     if (engine === "vizdoom" && !VIZDOOM_COUNTS.includes(count)) {
       throw new InputError(`--metric: ViZDoom does not report "${count}". Choose another, or use the twin.`);
     }
@@ -144,6 +138,7 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
       `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
     );
   }
+  checkAnalysis(experiment, options);
   const gameOf = await findGames(session, experiment);
   const [{ arm, seat }] = arms;
   const { rows } = await playCells(
@@ -152,7 +147,6 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
     [{ arm, policy: seat.policy, schedule: schedule[0] }],
     gameOf,
   );
-  checkAnalysis(experiment, options, rows[0]);
   const stated = Object.entries(experiment.plan.options).filter(([key]) => key in liveOptions.shape);
   await session.begin({ ...experiment.plan, options: Object.fromEntries(stated) });
   onFile("write to", out, () => accessSync(out, constants.W_OK));
@@ -188,12 +182,7 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
     ...analysis,
     fidelity,
     passed: fidelity.passed,
-    warnings: [
-      ...experiment.notes,
-      ...analysis.warnings,
-      ...warnings,
-      ...(lanes < options.lanes ? [fallBack] : []),
-    ],
+    warnings: [...analysis.warnings, ...warnings, ...(lanes < options.lanes ? [fallBack] : [])],
   };
 }
 

@@ -33,7 +33,7 @@ test.each([0, 2])("lag %i fails the gate with exit code 1, and timing is blamed"
 });
 
 test("another policy on the right ticks is blamed on the policy", async () => {
-  const { passed, policies, mismatches } = await gate(episodes, { policy: "teacher=wide-cone" });
+  const { passed, policies, mismatches } = await gate(episodes, { teacher: "wide-cone" });
   expect([passed, policies.teacher.replayed]).toEqual([false, 5]);
   for (const mismatch of mismatches)
     expect(mismatch).toMatchObject({ cause: "policy", divergesAt: expect.any(Number) });

@@ -123,7 +123,7 @@ test.each([
   [{ impose: "paused" }, /a world that waits/],
   [{ impose: "fixed:60ms,inflight=2" }, /one call at a time/],
   [{ policy: "idle,hold=2" }, /belong to the emulator/],
-  [{ metric: "gold" }, /no count "gold"/],
+  [{ metric: "gold" }, /needs a number for "gold"/],
   [{ scene: "defend-the-center", engine: "vizdoom", metric: "reaction" }, /ViZDoom does not report/],
   [{ seeds: "1..100000" }, /the limit is 20000/],
 ])("%j is refused before anything is written", async (options, cause) => {

@@ -26,13 +26,18 @@ test("the paper's Table S3 gives its interval, with two pairs flagged and none d
   ]);
 });
 
-test("the paper's Table S4 gives its interval for N − O", () => {
+test("the paper's Table S4 gives its interval for N − O, to the table's rounding", () => {
   const rows = [
     ...runsOf("N", [79.5, 82.0, 86.3, 84.0, 82.2]),
     ...runsOf("O", [74.5, 72.4, 81.3, 82.5, 82.3]),
   ];
   const { N, O } = splitOverRuns(rows, ACCURACY, [on("N"), on("O")], on("O"));
-  expect(rounded(N.improvement)).toEqual(["4.2", "-0.4", "8.8"]);
+  // The paper prints [−0.4, 8.8]. Its table has one decimal, and on those figures SciPy's ttest_rel gives these.
+  expect(N.improvement).toEqual({
+    estimate: expect.closeTo(4.2, 9),
+    low: expect.closeTo(-0.455, 3),
+    high: expect.closeTo(8.855, 3),
+  });
   expect(O).not.toHaveProperty("improvement");
 });
 

@@ -6,7 +6,7 @@ import { type Flags, runCommand } from "../run.js";
 
 export function define(command: Command): void {
   command.argument("[files...]", "live recordings in JSON lines, gzipped or not (default: the bundled ones)");
-  addFlags(command, "lag", "policy", "scene", "python", "timeout", "threads", "json");
+  addFlags(command, "lag", "policy", "teacher", "scene", "python", "timeout", "threads", "json");
   addExamples(
     command,
     ["tickgap fidelity"],
