@@ -95,8 +95,11 @@ describe("explain on a finite world", () => {
       expect(gain.high - gain.low).toBeLessThan(0.8);
     }
     const perTick = ({ disagreement, decisions }) => (disagreement * decisions) / (1000 * world.horizon);
-    expect(perTick(states[0])).toBeCloseTo(disagreementRate, 2);
-    expect(perTick(states[1])).toBeCloseTo(compareExactly(process, student, teacher).disagreementRate, 2);
+    // A rate's standard error over these games is at most 0.004.
+    expect(Math.abs(perTick(states[0]) - disagreementRate)).toBeLessThan(0.012);
+    expect(
+      Math.abs(perTick(states[1]) - compareExactly(process, student, teacher).disagreementRate),
+    ).toBeLessThan(0.012);
   });
 
   it("names the kinds past its limit, widens intervals with their number, and saves each replay", async () => {
@@ -173,7 +176,7 @@ describe("explain on users' code", () => {
     async () => {
       const left = scratchFile("left.py", "def policy(observation):\n    return 0\n");
       const { errors, quality } = await tickgapJson(
-        `explain --python ${PYTHON} --scene gym:CartPole-v1 --teacher examples/cartpole/teacher.py --policy ${left} --seeds 1..5 --threads 1`,
+        `explain --python ${PYTHON} --scene gym:CartPole-v1 --tick 20ms --idle 0 --lag 0 --teacher examples/cartpole/teacher.py --policy ${left} --seeds 1..5 --threads 1`,
       );
       expect(kindsOf(errors)).toEqual(["0 for 1"]);
       expect(errors[0].gain).toEqual(quality);
