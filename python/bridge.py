@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import pickle
+import struct
 import sys
+from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
@@ -52,7 +54,9 @@ class Bridge:
         self._begin(start)
         if start:
             self.follower = self.policies[source](start["seed"])
-        self.episode.follow(self.follower, block["ticks"], block["idlesAfterChunk"])
+        self.episode.follow(
+            self.follower, struct.iter_unpack("4i", b64decode(block["ticks"])), block["idlesAfterChunk"]
+        )
         return self.episode.progress()
 
     def step(self, actions: list[dict[str, Any]], observe: bool, start: dict[str, Any] | None = None) -> dict[str, Any]:

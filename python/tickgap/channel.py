@@ -63,7 +63,7 @@ def _describe(error: BaseException) -> str:
     ours = (str(Path(__file__).parent.parent) + os.sep, "<frozen ")
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    text = "".join(report.format()).rstrip()
+    text = "".join(report.format()).strip()
     if isinstance(error, ModuleNotFoundError):
         text += f"\n{sys.executable} has no {error.name}. Install it there, or name another interpreter with --python."
     return text

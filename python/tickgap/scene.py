@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tickgap import Chunk
@@ -101,16 +101,17 @@ class Episode:
         self.ticks += 1
         self.done = bool(terminated or truncated)
 
-    def follow(self, policy: Callable[[Any], Any], ticks: list[int], idles_after_chunk: bool) -> None:
+    def follow(self, policy: Callable[[Any], Any], ticks: Iterable[tuple[int, ...]], idles_after_chunk: bool) -> None:
         """Plays a block: four numbers for each tick."""
         idle = self.scene.idle
-        for start in range(0, len(ticks), 4):
-            asks, takes_over, plays, chunk_step = ticks[start : start + 4]
-            for _ in range(asks):
+        for asks, takes_over, plays, chunk_step in ticks:
+            while asks:
+                asks -= 1
                 beat()
-                decision = self.scene.read_decision(policy(self.observe()))
-                self.chunked |= isinstance(decision, Chunk)
-                self.pending.append(decision)
+                decision = policy(self.observe())
+                if isinstance(decision, Chunk):
+                    self.chunked = True
+                self.pending.append(self.scene.read_decision(decision))
             if takes_over:
                 self.in_force = self.pending.popleft()
             if not isinstance(self.in_force, Chunk):

@@ -28,6 +28,8 @@ def _discrete_reader(space: Any) -> Reader:
     actions = range(int(space.start), int(space.start + space.n))
 
     def read(value: Any) -> int:
+        if type(value) is int and value in actions:
+            return value
         number = value.tolist() if hasattr(value, "tolist") else value
         if not isinstance(number, int) or number not in actions:
             raise OutsideSpace(f"It must be one integer from {actions[0]} to {actions[-1]}.")

@@ -72,7 +72,8 @@ class UserFile:
         """A function may import, or unpickle, long after its file was loaded."""
 
         def call(*arguments: Any, **keywords: Any) -> Any:
-            self.folder.enter()
+            if self.folder.rivals:
+                self.folder.enter()
             return function(*arguments, **keywords)
 
         return call

@@ -4,7 +4,7 @@ import type { Timeline } from "../emulator/timeline.js";
 import { chunk, type Decision } from "../engine/policy.js";
 
 /** Most episodes are short, and what is planned past their end is wasted. So blocks start small, and grow. */
-const FIRST_BLOCK_TICKS = 256;
+const FIRST_BLOCK_TICKS = 512;
 const MAX_BLOCK_TICKS = 4096;
 
 /**
@@ -67,7 +67,7 @@ export interface Block {
    * Four numbers for each tick: how often the policy is asked before the step; whether the oldest pending decision
    * takes over; whether a single action in force plays, or the idle one; and which step of a chunk in force plays.
    */
-  readonly ticks: readonly number[];
+  readonly ticks: Int32Array;
   /** Whether a chunk that has run out gives way to the idle action. Otherwise its last one repeats. */
   readonly idlesAfterChunk: boolean;
 }
@@ -83,11 +83,15 @@ export function* planBlocks(timeline: Timeline, rules: ControlRules): Generator<
   // A chunk that never runs out, and whose actions are their own places in it.
   const steps = [0];
   const endless = chunk(steps);
-  let ticks: number[] = [];
+  let ticks = new Int32Array();
+  let filled = 0;
   let asks = 0;
 
   const note = (takesOver: boolean, plays: boolean, chunkStep: number): void => {
-    ticks.push(asks, Number(takesOver), Number(plays), chunkStep);
+    ticks[filled++] = asks;
+    ticks[filled++] = takesOver ? 1 : 0;
+    ticks[filled++] = plays ? 1 : 0;
+    ticks[filled++] = chunkStep;
     asks = 0;
   };
   const probe: Controller<number> = (_, sinceObserved, inForce) => {
@@ -103,9 +107,10 @@ export function* planBlocks(timeline: Timeline, rules: ControlRules): Generator<
   const ahead = new LookAhead(timeline, IDLE, probe, (action) => action === IDLE && note(false, false, 0));
 
   for (let size = FIRST_BLOCK_TICKS; ; size = Math.min(2 * size, MAX_BLOCK_TICKS)) {
+    ticks = new Int32Array(size * NUMBERS_PER_TICK);
+    filled = 0;
     const limit = ahead.ticks + size;
     for (; ahead.advance(limit); asks++) ahead.submit(SINGLE);
     yield { ticks, idlesAfterChunk };
-    ticks = [];
   }
 }

@@ -49,7 +49,13 @@ class PythonStage implements Stage {
     let [played, decisions] = [0, 0];
     for (let first: Start | undefined = start; ; first = undefined) {
       const block = blocks.next().value;
-      const { ticks, end }: Progress = await this.bridge.request("follow", { source, block, start: first });
+      // As bytes, since writing and parsing the numbers would cost a good part of a cheap environment's step.
+      const packed = { ...block, ticks: Buffer.from(block.ticks.buffer).toString("base64") };
+      const { ticks, end }: Progress = await this.bridge.request("follow", {
+        source,
+        block: packed,
+        start: first,
+      });
       for (let tick = 0; tick < ticks - played; tick++)
         if (block.ticks[tick * NUMBERS_PER_TICK] > 0) decisions++;
       if (end) return { ticks, decisions, ...end };

@@ -96,7 +96,7 @@ def make_policy(seed):
       gaps: fc.constantFrom(
         constantGaps(1),
         constantGaps(4),
-        constantGaps(256),
+        constantGaps(512),
         constantGaps(1e9),
         burstyGaps(0.7, 6),
       ),
@@ -110,7 +110,7 @@ def make_policy(seed):
     });
     const lengths = fc.oneof(
       { arbitrary: fc.integer({ min: 1, max: 40 }), weight: 3 },
-      fc.constantFrom(255, 256, 257, 800),
+      fc.constantFrom(511, 512, 513, 600),
     );
     await fc.assert(
       fc.asyncProperty(timing, rules, lengths, async (timed, ruled, seed) => {
@@ -125,7 +125,7 @@ def make_policy(seed):
     );
   });
 
-  test("an episode of a thousand ticks takes three requests", async () => {
+  test("an episode of a thousand ticks takes two requests", async () => {
     const { stage, bridge, load } = await open({
       "env.py": envWith("Discrete(2, start=-1)"),
       "policy.py": "policy = lambda _: -1",
@@ -135,7 +135,7 @@ def make_policy(seed):
     const request = bridge.request.bind(bridge);
     bridge.request = (method, ...rest) => methods.push(method) && request(method, ...rest);
     expect(await stage.play(policy, PAUSED, 1000)).toMatchObject({ ticks: 1000, decisions: 1000 });
-    expect(methods).toEqual(["follow", "follow", "follow"]);
+    expect(methods).toEqual(["follow", "follow"]);
     expect(stage.scene.actions).toMatchObject([
       { name: "-1", action: -1 },
       { name: "0", action: 0 },
