@@ -7,6 +7,7 @@ import { defendTheCenter as scene } from "../../dist/doom/defend-the-center/scen
 import { playEpisode } from "../../dist/emulator/play-episode.js";
 import { packagePath, sha256 } from "../../dist/io/files.js";
 import { train } from "../../dist/study/train.js";
+import { scratchFile } from "../support/cli.js";
 
 const QUICK = { seeds: "700000..700004", steps: 200 };
 const DAGGER = { ...QUICK, daggerRounds: 2, daggerGames: 4, schedule: "iid:20%" };
@@ -50,6 +51,23 @@ test("the volume control has exactly DAgger's rows in each part, from new teache
   });
   expect(control.model.metadata.seeds).toEqual([{ first: 700000, last: 700052 }]);
   expect(control.model.sentenceHashes.length).not.toBe(dagger.model.sentenceHashes.length);
+});
+
+test("it imitates an awaited teacher whose actions are lists, among candidates that change", async () => {
+  const file = scratchFile(
+    "scene.mjs",
+    `const offer = (tick) => [0, 1, 2].slice(tick % 2).map((door) => ({ name: "d" + door, description: "door " + door, action: [door] }));
+    export default {
+      tickMs: 20, lag: 0, idle: [0], metrics: { ticks: { count: "ticks", better: "higher" } },
+      candidates: offer,
+      sentences: { plain: (tick) => "key " + Math.max(1, tick % 3) },
+      teacher: { start: () => ({ decide: async (tick) => [Math.max(1, tick % 3)] }) },
+      start: () => ({ tick: 0, done: false, observe() { return this.tick; }, step() { this.done = ++this.tick === 12; }, counts: () => ({}) }),
+    };`,
+  );
+  const { validation, examples } = await train({ ...QUICK, scene: file }, ONE_THREAD);
+  expect(examples).toEqual({ training: 36, validation: 12, calibration: 12 });
+  expect(validation.agreement).toBe(1);
 });
 
 test.each(["defend-the-center", "deadly-corridor"])(
