@@ -59,7 +59,9 @@ class Bridge:
         )
         return self.episode.progress()
 
-    def step(self, actions: list[dict[str, Any]], observe: bool, start: dict[str, Any] | None = None) -> dict[str, Any]:
+    def step(
+        self, actions: list[dict[str, Any]], observe: bool, send: bool, start: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
         """Plays the ticks up to the next observation, for a policy that decides elsewhere."""
         self._begin(start)
         episode = self.episode
@@ -70,7 +72,8 @@ class Bridge:
                 episode.step(episode.scene.read_action(action.get("value")))
             if episode.done:
                 return episode.progress()
-        return {**episode.progress(), "observation": episode.observe() if observe else None}
+        observation = episode.observe() if observe else None
+        return {**episode.progress(), "observation": observation if send else None}
 
     def start_player(self, source: str, player: int, seed: int) -> None:
         players = self.players.setdefault(source, {})

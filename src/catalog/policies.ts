@@ -107,5 +107,6 @@ export async function resolvePolicy(
   let { policy } = loaded;
   if (spec.hold) policy = holding(policy, spec.hold);
   if (spec.stale) policy = stale(policy, spec.stale, scene.idle);
+  if (PYTHON_FILE.test(spec.source)) (await bridgeFor(sceneSpec, host)).blindWrappers.add(policy);
   return { ...loaded, policy };
 }

@@ -43,6 +43,10 @@ export async function loadModule<Value>(
   try {
     return await watch.call(LOADING, async () => read(await exportsOf(realpathSync(path))));
   } catch (error) {
-    throw new InputError(`${path}: ${messageOf(error)}`);
+    const cause = messageOf(error);
+    const hint = cause.includes("Top-level await")
+      ? "\nName the file .mts or .mjs, or await inside makePolicy or makeScene."
+      : "";
+    throw new InputError(`${path}: ${cause}${hint}`);
   }
 }

@@ -12,6 +12,8 @@ interface Decided {
 export class Bridge extends PythonProcess {
   /** The observation that the process's own episode stands at. A policy there is not sent it back. */
   present?: { readonly observation: unknown };
+  /** Wrappers that hand each observation, unread, to a policy of the process. It need not leave Python for them. */
+  readonly blindWrappers = new WeakSet<Policy>();
   readonly loadingMs: number;
   private readonly sources = new Map<Policy, string>();
   private readonly exactActions = new WeakMap<object, string>();

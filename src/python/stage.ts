@@ -75,12 +75,14 @@ class PythonStage implements Stage {
     const ahead = new LookAhead(timeline, scene.idle, createController(scene.idle, options), (action) =>
       actions.push(bridge.encodeAction(action)),
     );
+    const send = options.observer !== undefined || !bridge.blindWrappers.has(policy);
     let chunked = false;
     for (let first: Start | undefined = start; ; first = undefined) {
       const observe = ahead.advance();
       const { ticks, observation, end }: Progress = await bridge.request("step", {
         actions: actions.splice(0),
         observe,
+        send,
         start: first,
       });
       if (end) return { ticks, decisions: ahead.decisions, ...end, chunked };

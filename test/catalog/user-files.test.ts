@@ -97,6 +97,15 @@ describe("a user's TypeScript or JavaScript", () => {
     },
   );
 
+  test("a scene that hangs is told from its policy", () =>
+    expectRefusal(
+      "play --scene scene.mjs --policy idle --threads 1 --timeout 300ms",
+      /the scene gave no answer/,
+      {
+        cwd: projectWith({ "scene.mjs": SUM_SCENE.replace("this.sum += amount", "for (;;) {}") }),
+      },
+    ));
+
   test("a scene's faulty part is named", () =>
     expectRefusal("play --scene scene.mjs --policy idle --threads 1", /scene.mjs: metrics.sum.better/, {
       cwd: projectWith({ "scene.mjs": SUM_SCENE.replace("higher", "more") }),

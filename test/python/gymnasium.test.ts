@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { split } from "../../dist/index.js";
-import { expectRefusal, ROOT, tickgap } from "../support/cli.js";
+import { expectRefusal, ROOT, tickgap, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 import { projectWith } from "../support/user-files.js";
 
@@ -88,6 +88,22 @@ def make_policy(seed):
     expect(JSON.parse(stdout).warnings.join("\n")).toMatch(
       /noisy does not repeat.*Only noisy answered in chunks.*no better than idling/s,
     );
+  });
+
+  test("an observation that JSON cannot carry stays in Python, also under hold= and while idling", async () => {
+    const cwd = projectWith({
+      "env.py": `
+import fractions, gymnasium
+def make_env():
+    return gymnasium.wrappers.TransformObservation(gymnasium.make("CartPole-v1"), lambda seen: fractions.Fraction(float(seen[3])), None)
+`,
+      "lean.py": "def policy(spin):\n    return spin.numerator > 0\n",
+    });
+    const { splits } = await tickgapJson(
+      `split ${ON_CARTPOLE.replace("gym:CartPole-v1", "env.py")} --teacher lean.py --policy held=lean.py,hold=9 --seeds 1..2`,
+      { cwd },
+    );
+    expect(splits[0].policies.held.quality.estimate).toBeGreaterThan(50);
   });
 
   test("an exception comes with its traceback, arm and seed, and none of our frames", () => {
