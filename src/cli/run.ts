@@ -1,3 +1,4 @@
+import { htmlReport } from "../report/html/report.js";
 import { formatResult } from "../study/result.js";
 import type { RunContext } from "../study/session.js";
 import { createProgressBar } from "./progress-bar.js";
@@ -23,8 +24,7 @@ export async function runCommand<Options, Outcome extends object>(
     ...({ threads, queue, out, python, timeout } as RunContext),
     signal: interruption(),
     onProgress: bar.update,
-    // The plotting libraries are slow to load, and only --out needs them.
-    report: async (result) => (await import("../report/html/report.js")).htmlReport(result),
+    report: htmlReport,
     onNotice(notice) {
       bar.clear();
       console.error(notice);

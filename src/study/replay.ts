@@ -1,4 +1,5 @@
 import { pairGames } from "../stats/game-scores.js";
+import { sum } from "../stats/moments.js";
 import { type EpisodeRow, TEACHER } from "../stats/rows.js";
 import type { Experiment } from "./experiment.js";
 import type { ReplayJob, Track } from "./jobs/replay.js";
@@ -9,8 +10,8 @@ export interface Replay {
   readonly seed: number;
   readonly schedule: string;
   readonly tickMs: number;
-  /** The policy whose median difference from the teacher chose the seed. Without one, it is the first seed. */
-  readonly medianOf: string | null;
+  /** The policy whose difference from the teacher on this seed is nearest its mean. Without one, it is the first seed. */
+  readonly typicalOf: string | null;
   readonly tracks: readonly (Track & { readonly arm: string })[];
 }
 
@@ -31,13 +32,15 @@ export async function recordReplay(
   const pairs = tested
     .slice(0, 1)
     .flatMap(({ arm }) => pairGames(rows, definition, { arm: TEACHER, schedule }, { arm, schedule }))
-    .sort((one, other) => one.reference - one.tested - (other.reference - other.tested));
-  const seed = pairs[pairs.length >> 1]?.seed ?? seeds.first;
+    .map(({ seed, reference, tested }) => ({ seed, difference: reference - tested }));
+  const mean = sum(pairs.map(({ difference }) => difference)) / pairs.length;
+  pairs.sort((one, other) => Math.abs(one.difference - mean) - Math.abs(other.difference - mean));
+  const seed = pairs[0]?.seed ?? seeds.first;
   const filmed = await session.run<ReplayJob>(
     "replay",
     seats.map((seat) => ({ ...seat, setup, schedule, seed })),
   );
   const tracks = filmed.flatMap((track, index) => (track ? [{ arm: seats[index].arm, ...track }] : []));
   if (tracks.length === 0) return undefined;
-  return { seed, schedule, tickMs: facts.tickMs, medianOf: pairs.length > 0 ? tested[0].arm : null, tracks };
+  return { seed, schedule, tickMs: facts.tickMs, typicalOf: pairs.length > 0 ? tested[0].arm : null, tracks };
 }

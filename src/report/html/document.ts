@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Files } from "../../study/out-folder.js";
 import type { Result } from "../../study/result.js";
 import { Markup, markup } from "./markup.js";
-import { type Figure, folded, list, type Page, type Section } from "./parts.js";
+import { type Figure, folded, list, type Page, paragraph, type Section } from "./parts.js";
 import { NARROW, renderSvg, WIDE } from "./plots/svg.js";
 import { replayScript } from "./replay.js";
 import { rerunSection } from "./rerun.js";
@@ -24,7 +24,7 @@ function securityPolicy(script?: string): string {
 
 /** `report.html`, and each of its plots as an SVG file. */
 export function renderDocument(
-  { findings, facts, sections }: Page,
+  { title, findings, facts, sections, rerun }: Page,
   { plan, warnings = [], exhibits }: Result,
 ): Files {
   const files: Record<string, string> = {};
@@ -35,7 +35,7 @@ export function renderDocument(
     return markup`<figure><h3>${title}</h3>
 <div class="wide">${renderSvg(title, drawing, WIDE)}</div>
 <div class="narrow">${renderSvg(title, drawing, NARROW)}</div>
-<figcaption>${caption} Saved as ${file}.</figcaption></figure>`;
+<figcaption>${caption} <span>Saved as ${file}.</span></figcaption></figure>`;
   };
   const section = ({ title, parts }: Section): Markup | false => {
     const shown = parts.flatMap((part) => (part ? [part instanceof Markup ? part : figure(part), "\n"] : []));
@@ -43,7 +43,8 @@ export function renderDocument(
   };
 
   const script = exhibits?.replay && replayScript();
-  const [finding, ...others] = findings;
+  const [first, ...others] = findings;
+  const [finding, ...sequel] = first.split(/(?<=\.) (?=[A-Z])/);
   const page = markup`<!doctype html>
 <html lang="en">
 <head>
@@ -56,8 +57,9 @@ export function renderDocument(
 </head>
 <body>
 <header>
-<div class="faint">tickgap ${plan.command}</div>
+<div class="faint">tickgap ${plan.command}${title && `: ${title}`}</div>
 <h1>${finding}</h1>
+${sequel.length > 0 && paragraph(sequel.join(" "))}
 ${shortList(others, "findings")}
 <p class="faint">${facts}</p>
 ${shortList(
@@ -67,7 +69,7 @@ ${shortList(
 )}
 </header>
 <main>
-${[...sections, rerunSection(plan)].map(section)}</main>
+${[...sections, rerunSection(rerun ?? plan)].map(section)}</main>
 ${script && markup`<script type="module">${new Markup(script)}</script>`}
 </body>
 </html>

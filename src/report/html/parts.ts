@@ -1,3 +1,4 @@
+import type { Plan } from "../../study/plan.js";
 import { type Content, type Markup, markup } from "./markup.js";
 import type { Drawing } from "./plots/svg.js";
 
@@ -22,11 +23,14 @@ export interface Section {
 }
 
 export interface Page {
+  readonly title?: string | null;
   /** The finding in one sentence, and then any others. */
   readonly findings: readonly string[];
   /** What was run, in a line or two. */
   readonly facts: string;
   readonly sections: readonly Section[];
+  /** What to run again, where that is not the result's own plan. */
+  readonly rerun?: Plan;
 }
 
 export function paragraph(text: Content): Markup {
@@ -49,6 +53,9 @@ export interface TableShape {
 }
 
 const MAX_TABLE_ROWS = 200;
+/** A cell of more characters than this may wrap. */
+const LONG_CELL = 34;
+const INTERVAL = /^(.*) (\[-?[\d.]+, -?[\d.]+\].*)$/;
 
 /** The cells of a text report's table. A row of one cell is a heading, and the table scrolls if it must. */
 export function table(
@@ -62,16 +69,22 @@ export function table(
     if (row.length === 1 && columns > 1)
       return markup`<tr><th colspan="${columns}" class="text group">${row[0]}</th></tr>`;
     const cells = Array.from({ length: columns }, (_, column) => {
-      const kind = column === minorColumn ? "text minor" : column < textColumns && "text";
-      // A figure may part from its interval when room is short, but the interval stays whole.
-      const text = row[column]?.replace(/\[\S+, \S+\]/g, (interval) => interval.replace(" ", "\u00a0"));
-      return markup`<${tag}${kind && markup` class="${kind}"`}>${text}</${tag}>`;
+      const text = row[column] ?? "";
+      const kinds = [
+        column < textColumns && "text",
+        column === minorColumn && "minor",
+        text.length > LONG_CELL && "long",
+      ].filter(Boolean);
+      const [, figure = text, interval] = INTERVAL.exec(text) ?? [];
+      return markup`<${tag}${kinds.length > 0 && markup` class="${kinds.join(" ")}"`}>${figure}${interval && markup` <small>${interval}</small>`}</${tag}>`;
     });
     return markup`<tr>${cells}</tr>`;
   };
+  // With many intervals in a row, each goes under its estimate.
+  const isDense = body.some((row) => row.filter((text) => INTERVAL.test(text)).length > 4);
   const left = rows.length - head.length - body.length;
   if (left > 0) body.push([`and ${left} more in result.json`]);
-  return markup`${caption && markup`<h3>${caption}</h3>`}<div class="scroll" tabindex="0"><table><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
+  return markup`${caption && markup`<h3>${caption}</h3>`}<div class="scroll" tabindex="0"><table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
 }
 
 /** Parts that most readers can pass over. */

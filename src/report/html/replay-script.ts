@@ -72,12 +72,13 @@ function drawPanel(panel: Element, track: (typeof tracks)[number], tick: number)
   const pixel = film.width / canvas.clientWidth;
   const isOver = tick >= track.frames.length;
   const frame = track.frames[Math.min(tick, track.frames.length - 1)];
+  const ink = pen.fillStyle;
   pen.globalAlpha = isOver ? 0.25 : 0.6;
   for (const wall of film.walls) line(pen, 1.5 * pixel, wall);
   pen.globalAlpha = isOver ? 0.4 : 1;
   for (let at = frame.length - 5; at >= 0; at -= 5) {
     const [kind, x, y, radius, degrees] = frame.slice(at, at + 5);
-    pen.strokeStyle = pen.fillStyle = film.kinds[kind].colour;
+    pen.strokeStyle = pen.fillStyle = kind === 0 ? ink : film.kinds[kind].colour;
     pen.beginPath();
     pen.arc(x, y, Math.max(radius, 4 * pixel), 0, 2 * Math.PI);
     pen.fill();

@@ -58,7 +58,7 @@ function filmOf({ tracks, tickMs }: Replay): Film {
         previous = numbers;
         return [numbers.length, change].join();
       });
-      const names = Object.keys(counts[0][1]);
+      const names = [...new Set(counts.flatMap(([, now]) => Object.keys(now)))];
       return {
         frames: changes.join(";"),
         skipped,
@@ -66,7 +66,7 @@ function filmOf({ tracks, tickMs }: Replay): Film {
         countNames: names,
         counts: counts.map(([tick, now]) => [
           tick,
-          ...names.map((name) => Number(now[name]?.toPrecision(6))),
+          ...names.map((name) => Number((now[name] || 0).toPrecision(6))),
         ]),
       };
     }),
@@ -77,7 +77,7 @@ const TITLE = "One game, tick by tick";
 
 export function replaySection(replay?: Replay): Section {
   if (!replay) return { title: TITLE, parts: [] };
-  const { seed, schedule, medianOf, tracks } = replay;
+  const { seed, schedule, typicalOf, tracks } = replay;
   const film = filmOf(replay);
   const last = Math.max(...tracks.map(({ frames }) => frames.length)) - 1;
   const options = tracks.map(({ arm }, index) => markup`<option value="${index}">${arm}</option>`);
@@ -93,16 +93,16 @@ export function replaySection(replay?: Replay): Section {
       markup`<span style="color:${colour}">${index < film.kinds.length ? "●" : "■"}</span>&nbsp;${name} &ensp;`,
   );
   const choice =
-    medianOf === null
+    typicalOf === null
       ? "the first seed"
-      : `the game with the median difference between the teacher and ${medianOf}`;
+      : `the game in which ${typicalOf} differs from the teacher by nearest the mean amount`;
   const cut = tracks.some(({ frames, ticks }) => frames.length <= ticks);
   return {
     title: TITLE,
     parts: [
       markup`<figure><div class="replay" id="replay">
 <div class="panels${film.width > FLAT * film.height && " flat"}">${panels}</div>
-<div class="faint">${key}</div>
+<div class="key">${key}</div>
 <div class="controls"><button type="button">Play</button><span id="now"></span></div>
 <input type="range" min="0" max="${last}" value="0" aria-label="Tick" autocomplete="off">
 <canvas class="strip" width="1600" height="36" role="img" aria-label="The skipped ticks of the whole game"></canvas>

@@ -1,18 +1,5 @@
 import type { Files } from "../../study/out-folder.js";
 import type { Result } from "../../study/result.js";
-import { renderDocument } from "./document.js";
-import { playPage } from "./pages/play.js";
-import { splitPage } from "./pages/split.js";
-import { sweepPage } from "./pages/sweep.js";
-import type { Page } from "./parts.js";
-
-/** By command. Each takes that command's own kind of result. */
-const PAGES: Readonly<Record<string, (result: never) => Page>> = {
-  split: splitPage,
-  analyze: splitPage,
-  sweep: sweepPage,
-  play: playPage,
-};
 
 /**
  * A command's result as `report.html`, which works offline, and each of its plots as an SVG file. The same result
@@ -22,6 +9,11 @@ const PAGES: Readonly<Record<string, (result: never) => Page>> = {
  * await split({ policy: "original" }, { out: "results", report: htmlReport });
  */
 export async function htmlReport(result: Result): Promise<Files> {
-  const page = PAGES[result.plan.command];
-  return page ? renderDocument(page(result as never), result) : {};
+  // The plotting libraries are slow to load, and most runs never need them.
+  const [{ pageOf }, { renderDocument }] = await Promise.all([
+    import("./page-of.js"),
+    import("./document.js"),
+  ]);
+  const page = pageOf(result);
+  return page ? renderDocument(page, result) : {};
 }

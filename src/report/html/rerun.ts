@@ -32,9 +32,7 @@ export function rerunSection(plan: Plan): Section {
   return {
     title: "Run it again",
     parts: [
-      paragraph(
-        `With tickgap ${plan.tickgap}. Every default is written out; add --out and a new folder for this page.`,
-      ),
+      paragraph(`With tickgap ${plan.tickgap}. Add --out and a folder to get this page.`),
       markup`<pre class="command"><code>${command}</code></pre>`,
       files.length > 0 &&
         markup`<h3>SHA-256 of what it read</h3><dl>${files.map(([name, hash]) => markup`<dt>${name}</dt><dd><code>${hash}</code></dd>`)}</dl>`,

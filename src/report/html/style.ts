@@ -28,10 +28,13 @@ svg{display:block;width:100%;height:auto}
 .narrow{display:none;max-width:460px}
 .scroll{margin:8px 0;padding:6px 4px;overflow-x:auto}
 table{min-width:100%;border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
-th,td{padding:3px 7px;text-align:right;white-space:pre-wrap;vertical-align:top}
+th,td{padding:3px 7px;text-align:right;white-space:pre;vertical-align:baseline}
+.long{min-width:16em;white-space:pre-wrap;overflow-wrap:anywhere}
+small{color:var(--faint);font-size:11.5px}
+.dense small{display:block}
 thead tr:last-child th{border-bottom:1px solid var(--rule)}
-thead th{vertical-align:bottom}
-tbody tr:hover{background:var(--page)}
+thead tr:not(:last-child) th{padding-bottom:0}
+tbody tr:nth-child(even){background:#8a909914}
 .text{text-align:left}
 .group{padding-top:10px}
 pre{padding:12px;white-space:pre-wrap}
@@ -39,6 +42,8 @@ code{font:13px/1.6 ui-monospace,Menlo,Consolas,monospace}
 .command span{display:inline-block}
 dd{margin:0 0 6px;color:var(--faint)}
 .replay{padding:12px}
+.key{font-size:13px}
+figcaption span{white-space:nowrap}
 .panels{display:grid;grid-template-columns:repeat(auto-fit,minmax(130px,1fr));gap:12px}
 .panels.flat{grid-template-columns:1fr}
 .panels canvas{max-height:420px;margin:4px 0;object-fit:contain}

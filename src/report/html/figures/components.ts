@@ -43,6 +43,7 @@ export function components(result: SplitAnalysis): Figure | false {
       caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 && families.size > 1 ? `; hollow marks are ${apart.join(", ")}` : ""}.`,
       drawing: lineChart({
         series,
+        dodged: true,
         xAxis: "ticks skipped (%)",
         yAxis: lossAxis(result),
         yRules: marginRule(result),

@@ -34,13 +34,13 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure |
   const format = formatOf(result);
   const level = (label: string, score: Level): Row[] =>
     score ? [{ label, interval: score, note: format.score(score) }] : [];
-  const step = (label: string, loss: Level, colour: string, ...ends: [Level, Level]): Row[] => {
+  const step = (cause: string, loss: Level, colour: string, ...ends: [Level, Level]): Row[] => {
     const [from = null, to = null] = ends.map((end) => end?.estimate);
     if (from === null || to === null) return [];
     const isGain = format.difference(loss).startsWith("-");
     return [
       {
-        label: `${label}${isGain ? " (a gain)" : ""}`,
+        label: `Lost to ${cause}${isGain ? " (a gain)" : ""}`,
         note: format.difference(loss),
         bars: [{ from, to, colour }],
       },
@@ -53,9 +53,9 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure |
     late: Level,
   ): Row[] => [
     ...level(`${who}, paused`, paused),
-    ...step("Lost to a running world", loopLag, GREY, paused, noWaiting),
+    ...step("a running world", loopLag, GREY, paused, noWaiting),
     ...level(`${who}, no waiting`, noWaiting),
-    ...step("Lost to lateness", late, TIME, noWaiting, onSchedule),
+    ...step("lateness", late, TIME, noWaiting, onSchedule),
     ...level(`${who}, waiting`, onSchedule),
   ];
   const policies = Object.entries(split.policies).slice(0, MAX_DRAWN_POLICIES);
@@ -64,7 +64,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure |
     ? [
         ...clocks("Teacher", teacher, split.loopLag, split.time),
         ...policies.flatMap(([label, { quality, scores }]) => [
-          ...step("Lost to worse decisions", quality, QUALITY, teacher.onSchedule, scores.onSchedule),
+          ...step("worse decisions", quality, QUALITY, teacher.onSchedule, scores.onSchedule),
           ...level(`${label}, waiting`, scores.onSchedule),
         ]),
       ]

@@ -26,6 +26,8 @@ export interface LineChart {
   readonly yRules?: readonly Rule[];
   /** Whether the y axis takes in zero. The default is true. */
   readonly fromZero?: boolean;
+  /** Whether series stand a few pixels apart, so that none hides another's interval. */
+  readonly dodged?: boolean;
 }
 
 /** Series differ in shape as well as in colour. */
@@ -40,7 +42,7 @@ const SYMBOLS: readonly Plot.SymbolName[] = [
 ];
 const MAX_SERIES = SYMBOLS.length;
 /** Past this many points in a run, dots would hide its line. */
-const MAX_DOTS = 40;
+const MAX_DOTS = 20;
 
 /** The frame that line and scatter charts share. The y axis's title stands above it. */
 export function axes(
@@ -77,6 +79,7 @@ export function lineChart({
   xRules = [],
   yRules = [],
   fromZero = true,
+  dodged,
 }: LineChart): Drawing {
   const series = all.slice(0, MAX_SERIES).map((each, index) => ({ ...each, symbol: SYMBOLS[index] }));
   const points = series.flatMap(({ runs }) => runs.flat());
@@ -96,7 +99,13 @@ export function lineChart({
     return {
       ...frame,
       ...(yRules.length > 0 && { marginRight: 56 }),
-      keys: [...series.map(({ reference, ...key }) => ({ ...key, hollow: reference })), ...rest],
+      keys: [
+        ...series.map(({ reference, ...key }) => ({
+          ...key,
+          ...(reference && { symbol: "dashes" as const }),
+        })),
+        ...rest,
+      ],
       marks: [
         frame.marks,
         fromZero ? Plot.ruleY([0], { strokeOpacity: 0.6 }) : null,
@@ -113,16 +122,15 @@ export function lineChart({
         xRules.map((rule) => {
           const place = (rule.at - xDomain[0]) / (xDomain[1] - xDomain[0]);
           const textAnchor = place < 0.25 ? "start" : place > 0.75 ? "end" : "middle";
-          return Plot.text([rule], { x: "at", text: "label", frameAnchor: "top", textAnchor, dy: -16 });
+          return Plot.text([rule], { x: "at", text: "label", frameAnchor: "top", textAnchor, dy: -18 });
         }),
         series.map(({ runs, colour, symbol, reference, stepped }, index) =>
           runs.map((unsorted) => {
             const run = unsorted.toSorted((one, other) => one.x - other.x);
-            // Series stand a little apart, so that none hides another's interval.
-            const dx = (width <= NARROW ? 2 : 3) * (index - (series.length - 1) / 2);
+            const dx = !dodged ? 0 : (width <= NARROW ? 2 : 3) * (index - (series.length - 1) / 2);
             const at = { x: "x", y: "estimate", dx };
             const alone = run.length === 1 && runs.length > 1;
-            if (reference) return Plot.line(run, { ...at, dx: 0, stroke: colour, strokeDasharray: "5,4" });
+            if (reference) return Plot.line(run, { ...at, stroke: colour, strokeDasharray: "5,4" });
             return [
               Plot.line(run, {
                 ...at,

@@ -117,7 +117,7 @@ export function rowChart({
       marginRight,
       marginBottom,
       marginLeft,
-      x: { domain, nice: ticks, ticks, tickFormat: formatTick, label: null, grid: !stacked },
+      x: { domain, nice: 3 * ticks, ticks, tickFormat: formatTick, label: null, grid: !stacked },
       y: { domain: [depth, 0], axis: null },
       marks: [
         stacked && Plot.ruleY(spans, { y: ([top, bottom]) => (top + bottom) / 2, strokeOpacity: 0.12 }),

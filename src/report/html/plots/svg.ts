@@ -8,7 +8,7 @@ export interface Key {
   readonly label: string;
   readonly colour: string;
   /** The default is a square. */
-  readonly symbol?: Plot.SymbolName;
+  readonly symbol?: Plot.SymbolName | "dashes";
   readonly hollow?: boolean;
 }
 
@@ -71,17 +71,26 @@ function legend(keys: readonly Key[], width: number): { marks: Plot.Markish[]; h
     return place;
   });
   const marks = placed.flatMap(({ label, colour, symbol = "square", hollow, dx, dy }) => [
-    Plot.dot([0], {
-      x: null,
-      y: null,
-      frameAnchor: "top-left",
-      dx: dx + 5,
-      dy,
-      r: 4.5,
-      symbol,
-      stroke: colour,
-      fill: hollow ? "none" : colour,
-    }),
+    symbol === "dashes"
+      ? Plot.text(["- -"], {
+          frameAnchor: "top-left",
+          lineAnchor: "middle",
+          dx: dx - 1,
+          dy,
+          fill: colour,
+          fontWeight: 700,
+        })
+      : Plot.dot([0], {
+          x: null,
+          y: null,
+          frameAnchor: "top-left",
+          dx: dx + 5,
+          dy,
+          r: 4.5,
+          symbol,
+          stroke: colour,
+          fill: hollow ? "none" : colour,
+        }),
     Plot.text([label], { frameAnchor: "top-left", lineAnchor: "middle", dx: dx + 16, dy }),
   ]);
   return { marks, height: keys.length > 0 ? (row + 1) * LINE_HEIGHT : 0 };
