@@ -6,8 +6,9 @@ import { countSeeds, listSeeds } from "../io/seeds.js";
 import type { ExampleState, Kind, Tally } from "../stats/confusion.js";
 import type { Interval } from "../stats/interval.js";
 import { sum } from "../stats/moments.js";
-import { type EpisodeRow, PAUSED, TEACHER } from "../stats/rows.js";
+import { countOf, type EpisodeRow, PAUSED, TEACHER } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
+import { sparseInterval } from "../stats/sparse-interval.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import type { Statistic } from "../stats/statistic.js";
 import { type Cell, cellsOf, findGames, limitEpisodes } from "./cells.js";
@@ -33,6 +34,8 @@ export interface ErrorKind extends Kind {
 export interface ErrorCost extends ErrorKind {
   /** What the metric gains when the teacher overrides this kind alone. The intervals hold for all kinds at once. */
   readonly gain: Interval;
+  /** The games in which the override changed the metric's counts. With under 5, the interval is only a rough guide. */
+  readonly gamesChanged: number;
 }
 
 export interface ExplainResult extends Result, SceneSummary, Sample {
@@ -72,6 +75,19 @@ function limitWarnings(unmeasured: readonly ErrorKind[], limit: number): string[
   ];
 }
 
+/** The games whose counts differ between two lists of the same episodes. */
+function countChanged(
+  before: readonly EpisodeRow[],
+  after: readonly EpisodeRow[],
+  { count, per = count }: Metric,
+  { resampled }: Sample,
+): number {
+  const changed = before.filter((row, index) =>
+    [count, per].some((name) => countOf(row, name) !== countOf(after[index], name)),
+  );
+  return new Set(changed.map(({ game, seed }) => (resampled === "games" ? game : seed))).size;
+}
+
 async function diagnose(session: Session, experiment: TaughtExperiment, limit: number): Promise<Findings> {
   const { arms, schedules, seeds, teacher, metric, definition } = experiment;
   const [{ label, schedule = schedules[0] }] = arms;
@@ -109,10 +125,8 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
         };
       }),
     );
-  const plainRows = [
-    ...(label === TEACHER ? [] : rowsOf(teacherCells, taught.outcomes)),
-    ...rowsOf(cells, own.outcomes),
-  ];
+  const ownRows = rowsOf(cells, own.outcomes);
+  const plainRows = label === TEACHER ? ownRows : rowsOf(teacherCells, taught.outcomes).concat(ownRows);
   const fixedRows = fixed.map((outcomes) => rowsOf(cells, outcomes));
   // A fix is scored as the same arm on a schedule of its own, so that the models behind a label stay paired.
   const scores = new Scores(
@@ -123,8 +137,17 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
     definition,
   );
   const [teacherScore, policyScore] = [TEACHER, label].map((arm) => scores.of(arm, schedule) as Statistic);
-  const gainOf = (better: Statistic | undefined, simultaneous: number): Interval =>
-    scores.loss(better, policyScore)?.interval({ simultaneous }) as Interval;
+  const gainOf = (better: Statistic | undefined): Statistic => scores.loss(better, policyScore) as Statistic;
+  const costOf = (kind: number): Pick<ErrorCost, "gain" | "gamesChanged"> => {
+    const gamesChanged = countChanged(ownRows, fixedRows[kind], definition, scores.sample);
+    const gain = sparseInterval(
+      gainOf(scores.of(label, String(kind))),
+      scores.sample,
+      gamesChanged,
+      measured.length,
+    );
+    return { gain, gamesChanged };
+  };
 
   const describe = ({ teacher, policy, decisions, examples }: Tally): ErrorKind => ({
     teacher,
@@ -136,7 +159,7 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
   const errors = measured
     .map((kind, index) => ({
       ...describe(kind),
-      gain: gainOf(scores.of(label, String(index)), measured.length),
+      ...costOf(index),
     }))
     .sort((one, other) => rankOf(other) - rankOf(one));
   const unmeasured = kinds.slice(limit).map(describe);
@@ -148,7 +171,7 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
     definition,
     ...scores.sample,
     scores: { teacher: teacherScore.interval(), policy: policyScore.interval() },
-    quality: gainOf(teacherScore, 1),
+    quality: gainOf(teacherScore).interval(),
     disagreement: own.summary.disagreement,
     states: [own, taught, ...paused].map(({ summary }) => summary),
     confusion: tallies.map(({ teacher, policy, decisions }) => ({ teacher, policy, decisions })),

@@ -11,7 +11,7 @@ const MAX_HEAD_LENGTH = 10;
 const KINDS_WITH_EXAMPLES = 3;
 
 export const GAINS_NOTE =
-  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once.";
+  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once, but are only a rough guide where under 5 games changed.";
 
 function formatOf({ definition, scores }: ExplainResult): MetricFormat {
   return new MetricFormat(definition, [scores.teacher, scores.policy]);
@@ -66,11 +66,12 @@ export function confusionCells({ confusion }: ExplainResult): string[][] {
 export function errorCells(result: ExplainResult): string[][] {
   const format = formatOf(result);
   return [
-    ["Teacher", "Policy", "of decisions", "gain"],
-    ...result.errors.map(({ teacher, policy, share, gain }) => [
+    ["Teacher", "Policy", "of decisions", "games changed", "gain"],
+    ...result.errors.map(({ teacher, policy, share, gamesChanged, gain }) => [
       teacher,
       policy,
       share < 0.00005 ? "<0.01%" : percent(share, 2),
+      grouped(gamesChanged),
       format.difference(gain),
     ]),
   ];
@@ -114,7 +115,7 @@ export function renderExplain(result: ExplainResult): string {
       ? `Choices in the policy's own play: the teacher's by row, the policy's by column\n${table(confusion)}`
       : `With over ${MAX_GRID_ACTIONS} actions, the confusion table is left to --json.`,
     errors.length > 0 &&
-      `What fixing one kind of error gains\n${table(errorCells(result), 2)}\n${GAINS_NOTE}`,
+      `What fixing one kind of error gains\n${table(errorCells(result), 2)}\n${paragraph(GAINS_NOTE)}`,
     examples.join("\n"),
     paragraph(describeErrors(result)),
   );
