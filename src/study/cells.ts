@@ -1,9 +1,11 @@
 import { type Arm, formatPolicy } from "../catalog/arms.js";
+import { unconverted } from "../catalog/schedule-spec.js";
 import { fileOf, isName, type PolicySpec } from "../catalog/specs.js";
+import type { StageOutcome } from "../emulator/stage.js";
 import type { Counts, Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
-import { type EpisodeRow, NO_WAITING, PAUSED, TEACHER } from "../stats/rows.js";
+import { type EpisodeRow, groupBy, NO_WAITING, PAUSED, TEACHER } from "../stats/rows.js";
 import type { Experiment } from "./experiment.js";
 import type { PlayJob } from "./jobs/play.js";
 import type { Session } from "./session.js";
@@ -20,6 +22,7 @@ export interface Cell {
 export interface Played {
   /** By cell and then by seed. */
   readonly rows: EpisodeRow[];
+  readonly gameOf: ReadonlyMap<number, number>;
   /** The arms that answered in chunks. */
   readonly chunking: ReadonlySet<string>;
   /** The counts that any episode had. */
@@ -62,29 +65,6 @@ export function batchesFor({ setup }: Experiment, { source }: PolicySpec, seeds:
   return seedBatches(seeds, builtIn ? 25 : 1);
 }
 
-/** Gives each seed its game: the lowest seed on which the reference policy, paused, meets the same observations. */
-export async function findGames(session: Session, experiment: Experiment): Promise<Map<number, number>> {
-  const { setup, teacher, arms, seeds } = experiment;
-  const [arm, policy] = teacher ? [TEACHER, teacher] : [arms[0].label, arms[0].policies[0]];
-  const inputs = batchesFor(experiment, policy, seeds).map((batch) => ({
-    setup,
-    arm,
-    policy,
-    schedule: PAUSED,
-    seeds: batch,
-    fingerprint: true,
-  }));
-  const outcomes = (await session.run<PlayJob>("play", inputs, "finding distinct games")).flat();
-  const firstSeedOf = new Map<string | undefined, number>();
-  return new Map(
-    outcomes.map(({ fingerprint }, index) => {
-      const seed = seeds.first + index;
-      if (!firstSeedOf.has(fingerprint)) firstSeedOf.set(fingerprint, seed);
-      return [seed, firstSeedOf.get(fingerprint) as number];
-    }),
-  );
-}
-
 /** The scene's own counts that a metric is made of. */
 export function countsOfMetric({ count, per }: Metric): string[] {
   return (per === undefined ? [count] : [count, per]).filter(
@@ -98,52 +78,92 @@ function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
   return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
 }
 
-/** Plays every cell on every seed. A schedule that skips nothing reuses the episodes of `none`. */
+/** The one name of the schedules that have the same timeline, so that their episodes are played once. */
+function canonicalSchedule(schedule: string, lag: number): string {
+  if (/^iid:0%?$/.test(schedule)) return NO_WAITING;
+  if (lag > 0) return schedule;
+  return schedule === PAUSED ? NO_WAITING : unconverted(schedule);
+}
+
+/** Each seed's game is the lowest seed with the same fingerprint. */
+function gamesOf(outcomes: readonly StageOutcome[], firstSeed: number): Map<number, number> {
+  const seedsByGame = groupBy(outcomes.keys(), (index) => outcomes[index].fingerprint).values();
+  return new Map(
+    [...seedsByGame].flatMap((members) =>
+      members.map((index) => [firstSeed + index, firstSeed + members[0]]),
+    ),
+  );
+}
+
+/** The rows of each cell's outcomes, which start at the experiment's first seed. */
+export function rowsOfCells(
+  { seeds, definition }: Experiment,
+  cells: readonly Cell[],
+  outcomes: readonly (readonly StageOutcome[])[],
+  gameOf: ReadonlyMap<number, number>,
+): Played {
+  const counted = new Set<string>();
+  for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
+  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
+  const rows = cells.flatMap(({ arm, schedule, model }, cell) =>
+    outcomes[cell].map(({ ticks, decisions, counts }, index): EpisodeRow => {
+      const seed = seeds.first + index;
+      const row = {
+        arm,
+        schedule,
+        seed,
+        game: gameOf.get(seed) ?? seed,
+        ticks,
+        decisions,
+        counts: complete(counts),
+      };
+      return model ? { ...row, model } : row;
+    }),
+  );
+  const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));
+  return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
+}
+
+/**
+ * Plays every cell on every seed. Unless the games are given it finds them too: seeds are one game when the paused
+ * teacher, or without one the first policy, meets the same observations in them.
+ */
 export async function playCells(
   session: Session,
   experiment: Experiment,
   cells: readonly Cell[],
-  gameOf: ReadonlyMap<number, number>,
-  seeds = experiment.seeds,
+  gameOf?: ReadonlyMap<number, number>,
 ): Promise<Played> {
+  const { setup, seeds, teacher, arms, facts } = experiment;
   limitEpisodes(cells.length * countSeeds(seeds));
   const inputs: PlayJob["input"][] = [];
   const jobsByWork = new Map<string, number[]>();
-  const jobsOfCell = cells.map(({ arm, policy, schedule: stated }) => {
-    const schedule = /^iid:0%?$/.test(stated) ? NO_WAITING : stated;
+  const jobsOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
+    const schedule = canonicalSchedule(stated, facts.lag);
     const work = JSON.stringify([policy, schedule]);
-    const jobs =
-      jobsByWork.get(work) ??
-      batchesFor(experiment, policy, seeds).map(
-        (batch) => inputs.push({ setup: experiment.setup, arm, policy, schedule, seeds: batch }) - 1,
-      );
-    jobsByWork.set(work, jobs);
-    return jobs;
-  });
+    const add = (batch: SeedRange): number =>
+      inputs.push({ setup, arm, policy, schedule, seeds: batch, fingerprint }) - 1;
+    if (!jobsByWork.has(work)) jobsByWork.set(work, batchesFor(experiment, policy, seeds).map(add));
+    return jobsByWork.get(work) as number[];
+  };
+  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED]);
+  const referenceJobs = gameOf ? [] : jobsOf(reference, true);
+  const cellJobs = cells.map((cell) => jobsOf(cell));
   const outputs = await session.run<PlayJob>("play", inputs, "playing");
 
-  const counted = new Set<string>();
-  for (const outcomes of outputs)
-    for (const { counts } of outcomes) for (const name in counts) counted.add(name);
-  const complete = completeCounts([...counted, ...countsOfMetric(experiment.definition)]);
-  const chunking = new Set<string>();
-  const rows = cells.flatMap(({ arm, schedule, model }, cell) =>
-    jobsOfCell[cell]
-      .flatMap((job) => outputs[job])
-      .map(({ ticks, decisions, counts, chunked }, index): EpisodeRow => {
-        if (chunked) chunking.add(arm);
-        const seed = seeds.first + index;
-        return {
-          arm,
-          schedule,
-          seed,
-          game: gameOf.get(seed) ?? seed,
-          ticks,
-          decisions,
-          counts: complete(counts),
-          ...(model && { model }),
-        };
-      }),
+  const outcomesOf = (jobs: readonly number[]): StageOutcome[] => jobs.flatMap((job) => outputs[job]);
+  return rowsOfCells(
+    experiment,
+    cells,
+    cellJobs.map(outcomesOf),
+    gameOf ?? gamesOf(outcomesOf(referenceJobs), seeds.first),
   );
-  return { rows, chunking, counted };
+}
+
+/** Each seed's game, for a study that plays its episodes in another way. */
+export async function findGames(
+  session: Session,
+  experiment: Experiment,
+): Promise<ReadonlyMap<number, number>> {
+  return (await playCells(session, experiment, [])).gameOf;
 }

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
 import { formatPolicy } from "../catalog/arms.js";
 import { isName } from "../catalog/specs.js";
 import { InputError } from "../io/input-error.js";
-import { countSeeds } from "../io/seeds.js";
+import { countSeeds, seedBatches } from "../io/seeds.js";
 import { mean, sum } from "../stats/moments.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
 import { Scores } from "../stats/scores.js";
-import { type Cell, countsOfMetric, limitEpisodes, type Played, playCells } from "./cells.js";
+import { type Cell, countsOfMetric, limitEpisodes, type Played, playCells, rowsOfCells } from "./cells.js";
 import type { Experiment } from "./experiment.js";
+import type { IdleJob } from "./jobs/idle.js";
 import type { RehearseJob } from "./jobs/rehearse.js";
 import type { Session } from "./session.js";
 
@@ -20,6 +22,11 @@ function roughDuration(ms: number): string {
   const minutes = ms / 60_000;
   if (minutes < 1.5) return `${Math.round(ms / 10_000) * 10} s`;
   return minutes < 90 ? `${Math.round(minutes)} minutes` : `${(minutes / 60).toFixed(1)} hours`;
+}
+
+/** Well past any episode that was played, so that only an endless one is given up. */
+function idleLimit(episodes: readonly { readonly ticks: number }[]): number {
+  return 10_000 + 10 * Math.max(...episodes.map(({ ticks }) => ticks));
 }
 
 function metricFault(
@@ -46,16 +53,14 @@ export async function rehearse(
   const episodes = cells.length * countSeeds(seeds);
   limitEpisodes(episodes);
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
-  const inputs = [{ arm: IDLE, policy: { source: IDLE } }, ...groups.map(([cell]) => cell)].map(
-    ({ arm, policy }) => ({
-      setup,
-      arm,
-      policy,
-      schedule: NO_WAITING,
-      seed: seeds.first,
-    }),
-  );
-  const [idle, ...rehearsals] = await session.run<RehearseJob>("rehearse", inputs);
+  const inputs = groups.map(([{ arm, policy }]) => ({
+    setup,
+    arm,
+    policy,
+    schedule: NO_WAITING,
+    seed: seeds.first,
+  }));
+  const rehearsals = await session.run<RehearseJob>("rehearse", inputs);
 
   const fault = metricFault(
     experiment,
@@ -77,8 +82,14 @@ export async function rehearse(
     );
   }
 
+  if (rehearsals.every(({ repeats }) => repeats)) return [];
+  // With the same actions twice, a difference is the scene's.
+  const maxTicks = idleLimit(rehearsals.map(({ outcome }) => outcome));
+  const idling = { setup, seeds: { first: seeds.first, last: seeds.first }, maxTicks, fingerprint: true };
+  // The second input differs only so that a resumed run does not take both from one entry of its journal.
+  const [once, again] = await session.run<IdleJob>("idle", [idling, { ...idling, maxTicks: maxTicks + 1 }]);
   const twice = `does not repeat: seed ${seeds.first} gave two different episodes`;
-  if (!idle.repeats) {
+  if (!isDeepStrictEqual(once, again)) {
     return [
       `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
         "no noise, intervals are wider, and another run gives other figures. Take all randomness from the seed.",
@@ -99,30 +110,39 @@ export async function floorWarnings(
   rows: readonly EpisodeRow[],
   schedules: readonly string[],
 ): Promise<string[]> {
+  const { setup, definition } = experiment;
   const { first, last } = experiment.seeds;
   const seeds = { first, last: Math.min(last, first + FLOOR_SEEDS - 1) };
-  const teacherRows = rows.filter(
-    ({ arm, schedule, seed }) => arm === TEACHER && seed <= seeds.last && schedules.includes(schedule),
-  );
+  const teacherRows = rows.filter(({ arm, seed }) => arm === TEACHER && seed <= seeds.last);
   if (teacherRows.length === 0) return [];
+  const maxTicks = idleLimit(teacherRows.filter(({ schedule }) => schedule === NO_WAITING));
+  const inputs = seedBatches(seeds, 25).map((batch) => ({ setup, seeds: batch, maxTicks }));
+  const batches = await session.run<IdleJob>("idle", inputs);
+  if (batches.includes(null)) return [];
   const gameOf = new Map(teacherRows.map(({ seed, game }) => [seed, game]));
-  const idle = await playCells(
-    session,
-    experiment,
-    [{ arm: IDLE, policy: { source: IDLE }, schedule: NO_WAITING }],
-    gameOf,
-    seeds,
-  );
+  const cell = { arm: IDLE, policy: { source: IDLE }, schedule: NO_WAITING };
+  const idle = rowsOfCells(experiment, [cell], [batches.flatMap((batch) => batch ?? [])], gameOf).rows;
+
   // Idling may leave a ratio undefined, as no shots do to accuracy. Where more is better, its numerator serves.
-  const { count, per, better } = experiment.definition;
-  const undefinedRatio = per !== undefined && totalOf(idle.rows, per) === 0;
-  const metric = undefinedRatio && better === "higher" ? { count, better } : experiment.definition;
-  const scores = new Scores([...teacherRows, ...idle.rows], metric);
-  return schedules.flatMap((schedule) => {
+  const { count, per, better } = definition;
+  const undefinedRatio = per !== undefined && totalOf(idle, per) === 0;
+  const scores = new Scores(
+    [...teacherRows, ...idle],
+    undefinedRatio && better === "higher" ? { count, better } : definition,
+  );
+  const isFloor = (schedule: string): boolean => {
     const lead = scores.loss(scores.of(TEACHER, schedule), scores.of(IDLE, NO_WAITING))?.interval();
-    if ((lead?.low ?? lead?.estimate ?? 1) > 0) return [];
-    return `On ${schedule} the teacher does no better than idling. Such a floor hides quality, so read the quality with no waiting.`;
-  });
+    return (lead?.low ?? lead?.estimate ?? 1) <= 0;
+  };
+  const advice = isFloor(NO_WAITING)
+    ? "and it is there with no waiting too, so check the teacher"
+    : "so read the quality with no waiting";
+  return schedules
+    .filter(isFloor)
+    .map(
+      (schedule) =>
+        `On ${schedule} the teacher does no better than idling. Such a floor hides quality, ${advice}.`,
+    );
 }
 
 /** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
@@ -140,10 +160,10 @@ export async function playGuarded(
   session: Session,
   experiment: Experiment,
   cells: readonly Cell[],
-  games: () => Promise<ReadonlyMap<number, number>>,
+  games?: () => Promise<ReadonlyMap<number, number>>,
 ): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
   const unrepeatable = await rehearse(session, experiment, cells);
-  const played = await playCells(session, experiment, cells, await games());
+  const played = await playCells(session, experiment, cells, await games?.());
   const fault = metricFault(experiment, played.counted);
   if (fault) throw new InputError(fault);
   return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
