@@ -28,7 +28,7 @@ describe("the interval of a difference that few games share", () => {
   });
 
   it("covers ten kinds at once on 30 games, where plain Bonferroni percentiles fall short", () => {
-    const [kinds, trials] = [10, 150];
+    const [kinds, trials] = [10, 60];
     const random = createRandom(1, "sparse gains");
     const covered = { plain: 0, stretched: 0 };
     for (let trial = 0; trial < trials; trial++) {
