@@ -15,8 +15,8 @@ export const ARM_NAMES: Readonly<Record<keyof SwitchResult["arms"], string>> = {
 
 /** One digit more than the scores need, since the differences are often small. */
 export function switchFormat({ definition, arms }: SwitchResult): MetricFormat {
-  const { estimate } = arms.actor.score;
-  return new MetricFormat(definition, [{ ...arms.actor.score, estimate: estimate && estimate / 10 }]);
+  const tenths = Object.values(arms).map(({ score }) => ({ ...score, estimate: (score.estimate ?? 0) / 10 }));
+  return new MetricFormat(definition, tenths);
 }
 
 export function describeThinker({ thinker: { name, thinkTime, errorRate } }: SwitchResult): string {

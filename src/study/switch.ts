@@ -98,7 +98,7 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
   const rates = [gated.thoughtsPerMinute, random.thoughtsPerMinute];
   const failing = [gated, instant, random].find(({ failedThoughts }) => failedThoughts > 0);
   return [
-    gated.thoughts === 0 && "The gate never opened, so every arm is the actor alone.",
+    gated.thoughts === 0 && "The gate never opened, so the gated arm is the actor alone.",
     failing !== undefined &&
       `${failing.failedThoughts} of ${failing.thoughts} thoughts failed and gave no plan, while the actor played on. The first: ${failing.firstError}`,
     instant.thoughts > instant.failedThoughts &&
