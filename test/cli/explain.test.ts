@@ -106,7 +106,7 @@ describe("explain on a finite world", () => {
     const out = scratchFolder();
     const all = await tickgapJson(`${TRACKING} --policy student --threads 1`);
     const one = await tickgapJson(`${TRACKING} --policy student --threads 2 --kinds 1 --out ${out}`);
-    expect(one.unmeasured).toEqual([{ ...all.errors[1], gain: undefined }]);
+    expect(one.unmeasured).toEqual([{ ...all.errors[1], gain: undefined, gamesChanged: undefined }]);
     expect(one.warnings.join()).toMatch(/Only the 1 most frequent of 2 kinds/);
     expect(one.errors[0].gain.estimate).toBe(all.errors[0].gain.estimate);
     expect(one.errors[0].gain.low).toBeGreaterThan(all.errors[0].gain.low);
