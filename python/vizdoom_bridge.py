@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 import tempfile
@@ -17,6 +18,7 @@ MONSTERS = {"Demon", "MarineChainsawVzd", "Zombieman", "ShotgunGuy", "ChaingunGu
 COUNTERS = {"hits": "HITCOUNT", "kills": "KILLCOUNT", "hitsTaken": "HITS_TAKEN", "damageTaken": "DAMAGE_TAKEN"}
 # Bullets and shells, each with the number that every pickup is a multiple of.
 ROUNDS = {"AMMO2": 10, "AMMO3": 8}
+TICS_PER_SECOND = 35
 
 
 class Bridge:
@@ -25,6 +27,8 @@ class Bridge:
         self.variables: Any = None
         self.rounds: dict[str, int] = {}
         self.shots = 0
+        self.tic = 0
+        self.read_at = 0.0
 
     def open(self, scene: str, paused: bool) -> str:
         """Starts the engine on its stock scenario, and gives its version."""
@@ -49,7 +53,7 @@ class Bridge:
     def start(self, seed: int) -> dict[str, Any]:
         self._new_episode(seed)
         self.rounds = {name: int(self._read(name)) for name in ROUNDS}
-        self.shots = 0
+        self.shots = self.tic = 0
         return self._frame()
 
     def act(self, buttons: int) -> dict[str, Any]:
@@ -95,6 +99,15 @@ class Bridge:
     def _read(self, name: str) -> float:
         return float(self.game.get_game_variable(getattr(self.variables, name)))
 
+    def _read_clock(self, done: bool) -> int:
+        """A running engine sets its clock back once the player has left the map. The wall clock then stands in."""
+        tic, now = int(self.game.get_episode_time()), time.monotonic()
+        if done and tic < self.tic:
+            # Both readings follow a tic closely, so only a little is rounded down.
+            tic = self.tic + max(1, math.ceil((now - self.read_at) * TICS_PER_SECOND - 0.25))
+        self.tic, self.read_at = tic, now
+        return tic
+
     def _monsters(self) -> list[dict[str, Any]]:
         things = self.game.get_state().objects
         return [{"name": it.name, "x": it.position_x, "y": it.position_y} for it in things if it.name in MONSTERS]
@@ -105,7 +118,7 @@ class Bridge:
             "done": done,
             "dead": self.game.is_player_dead(),
             "observation": {
-                "tic": self.game.get_episode_time(),
+                "tic": self._read_clock(done),
                 "x": self._read("POSITION_X"),
                 "y": self._read("POSITION_Y"),
                 "angleDegrees": self._read("ANGLE"),

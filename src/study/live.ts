@@ -9,7 +9,7 @@ import { onFile } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
-import { totalOf } from "../stats/rows.js";
+import { type EpisodeRow, totalOf } from "../stats/rows.js";
 import { findGames, playCells } from "./cells.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
@@ -81,8 +81,14 @@ function formatDuration(seconds: number): string {
 }
 
 /** Refuses now what would otherwise come to light only after all the play. */
-function checkAnalysis({ definition, arms }: Experiment, { engine, baseline }: Checked): void {
+function checkAnalysis(
+  { definition, arms }: Experiment,
+  { engine, baseline }: Checked,
+  emulated: readonly EpisodeRow[],
+): void {
   for (const count of [definition.count, definition.per ?? definition.count]) {
+    if (Number.isNaN(totalOf(emulated, count)))
+      throw new InputError(`--metric: the scene has no count "${count}".`);
     if (engine === "vizdoom" && !VIZDOOM_COUNTS.includes(count)) {
       throw new InputError(`--metric: ViZDoom does not report "${count}". Choose another, or use the twin.`);
     }
@@ -138,15 +144,16 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
       `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
     );
   }
-  checkAnalysis(experiment, options);
   const gameOf = await findGames(session, experiment);
   const [{ arm, seat }] = arms;
+  // The emulated teacher tells how long an episode lasts, and which counts it has.
   const { rows } = await playCells(
     session,
     experiment,
     [{ arm, policy: seat.policy, schedule: schedule[0] }],
     gameOf,
   );
+  checkAnalysis(experiment, options, rows);
   const stated = Object.entries(experiment.plan.options).filter(([key]) => key in liveOptions.shape);
   await session.begin({ ...experiment.plan, options: Object.fromEntries(stated) });
   onFile("write to", out, () => accessSync(out, constants.W_OK));

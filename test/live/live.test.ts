@@ -10,7 +10,7 @@ import { observedGaps, readRecordings } from "../../src/emulator/recording.js";
 import { contentsOf, ROOT, scratchFolder, tickgap } from "../support/cli.js";
 import { choosing, mockServer } from "../support/server.js";
 
-const WALK = { scene: join(ROOT, "test/live/walk.js"), policy: "idle", seeds: "1" };
+const WALK = { scene: join(ROOT, "test/live/walk.js"), policy: "steady", seeds: "1" };
 const recordingsIn = (out, file) =>
   readRecordings(join(out, file), expect.unreachable).map(({ recording }) => recording);
 
@@ -98,7 +98,7 @@ test("a server that is down stops the run, and what was played is kept for resum
 
 test("no gap is shorter than the imposed one, and adherence counts those that equal it", async () => {
   const { out, arms, passed } = await playWalk({ impose: "fixed:25ms" });
-  expect(arms.map(({ name }) => name)).toEqual(["T0", "S", "D-idle"]);
+  expect(arms.map(({ name }) => name)).toEqual(["T0", "S", "D-steady"]);
   for (const { file, adherence } of arms.slice(1)) {
     const gaps = recordingsIn(out, file).flatMap(observedGaps);
     expect(Math.min(...gaps)).toBeGreaterThanOrEqual(3);
@@ -122,8 +122,8 @@ test("the paper's lanes fail the calibration, and ones that skip as solo play do
 test.each([
   [{ impose: "paused" }, /a world that waits/],
   [{ impose: "fixed:60ms,inflight=2" }, /one call at a time/],
-  [{ policy: "idle,hold=2" }, /belong to the emulator/],
-  [{ metric: "gold" }, /needs a number for "gold"/],
+  [{ policy: "steady,hold=2" }, /belong to the emulator/],
+  [{ metric: "gold" }, /"gold"/],
   [{ scene: "defend-the-center", engine: "vizdoom", metric: "reaction" }, /ViZDoom does not report/],
   [{ seeds: "1..100000" }, /the limit is 20000/],
 ])("%j is refused before anything is written", async (options, cause) => {
