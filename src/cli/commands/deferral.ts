@@ -21,7 +21,7 @@ export function define(command: Command): void {
   addFlags(command, ...TIMING_FLAGS, ...RUN_FLAGS);
   addExamples(
     command,
-    ["tickgap deferral --scene deadly-corridor --error-rate 10% --out asked"],
+    ["tickgap deferral --seeds 1..30 --per-game 20 --error-rate 10% --out asked"],
     "A table needs the columns confidence and correct, and may have thinker_correct, game, category and index.\n" +
       "With no files, each --policy and the thinker are asked about states from --scene, in fixed and in\n" +
       `shuffled option order, and --out keeps answers.jsonl.\n${KEY_NOTE}`,
