@@ -41,7 +41,11 @@ export async function run(input: ReplayJob["input"], host: Host): Promise<Replay
     if (frames.length === MAX_FRAMES || figures > MAX_FIGURES) return;
     const now = { ...episode.counts() };
     if (JSON.stringify(now) !== JSON.stringify(counts.at(-1)?.[1])) counts.push([frames.length, now]);
-    const frame = topView.figures(episode.observe()).map((figure) => ({ ...figure }));
+    // A scene may refill its figures, and one without a place would not survive the journal.
+    const frame = topView
+      .figures(episode.observe())
+      .filter(({ x, y, radius }) => Number.isFinite(x + y + radius))
+      .map((figure) => ({ ...figure }));
     frames.push(frame);
     figures += frame.length;
   };
