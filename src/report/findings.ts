@@ -47,9 +47,16 @@ export function describeTiming({
   );
 }
 
-function describeAdvice({ remedy, seedsToSettle }: PolicySplit, { definition }: SplitAnalysis): string {
+function describeAdvice(policy: PolicySplit, analysis: SplitAnalysis): string {
+  const { remedy, seedsToSettle, quality, qualityNoWait } = policy;
+  const { definition } = analysis;
   if (remedy === null)
     return definition.margin === undefined ? "give --margin for a remedy" : "no remedy can be given";
+  // Lateness can hide worse decisions, and the advice to retrain then needs its reason.
+  if (remedy === "both" && (quality?.estimate ?? 0) < (definition.margin ?? 0)) {
+    const left = formatOf(analysis).amount(qualityNoWait?.estimate ?? 0);
+    return `speed up and retrain, since with no waiting it would still trail by ${left}`;
+  }
   if (remedy !== "inconclusive") return ADVICE[remedy];
   return `${ADVICE[remedy]}, and ${seedsToSettle === null ? "more seeds would not" : `about ${grouped(seedsToSettle)} seeds would`} settle it`;
 }

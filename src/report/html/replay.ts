@@ -95,7 +95,7 @@ export function replaySection(replay?: Replay): Section {
   const choice =
     typicalOf === null
       ? "the first seed"
-      : `the game in which ${typicalOf} differs from the teacher by nearest the mean amount`;
+      : `a typical game, in that the difference between the teacher and ${typicalOf} is the nearest to its mean`;
   const cut = tracks.some(({ frames, ticks }) => frames.length <= ticks);
   return {
     title: TITLE,

@@ -133,7 +133,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
     writeFileSync(
       join(cwd, file),
       `export default {
-        tickMs: 20, lag: 0, idle: 0, metrics: { [${text}]: { count: ${text}, better: "higher" } },
+        tickMs: 20, lag: 0, idle: 0, metrics: { score: { count: ${text}, unit: "\\u0007" + ${text}, better: "higher" } },
         teacher: { start: () => ({ decide: () => 1 }) },
         topView: { walls: [], figures: (x) => [{ kind: ${text}, x, y: 0, radius: 1 }] },
         start: (seed) => ({
@@ -145,7 +145,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
         }),
       };`,
     );
-    const command = ["split", "--scene", file, "--policy", `${HOSTILE}\u0007=idle`, "--seeds", "1..5"];
+    const command = ["split", "--scene", file, "--policy", `${HOSTILE}=idle`, "--seeds", "1..5"];
     const { result, page, faults, files } = await open(command, cwd);
     for (const place of ["h1", ".key", "output"])
       expect(await page.locator(place).first().innerText()).toContain(HOSTILE);

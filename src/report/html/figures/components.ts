@@ -20,7 +20,9 @@ export function components(result: SplitAnalysis): Figure | false {
     [...families.values()].map((family) =>
       family.flatMap((split) => {
         const interval = intervalOf(split);
-        return interval ? [{ x: 100 * (split.skippedShare ?? 0), ...interval }] : [];
+        return interval
+          ? [{ x: 100 * (split.skippedShare ?? 0), hollow: family.length === 1, ...interval }]
+          : [];
       }),
     );
   const labels = [...new Set(splits.flatMap(({ policies }) => Object.keys(policies)))];
@@ -40,7 +42,7 @@ export function components(result: SplitAnalysis): Figure | false {
     series.length > 0 && {
       name: "components",
       title: "The loss as more ticks are skipped",
-      caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 && families.size > 1 ? `; hollow marks are ${apart.join(", ")}` : ""}.`,
+      caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 ? `; hollow marks are ${apart.join(", ")}` : ""}.`,
       drawing: lineChart({
         series,
         dodged: true,

@@ -22,9 +22,23 @@ import { lineChart, type Point } from "../plots/lines.js";
 import { seriesColour } from "../plots/palette.js";
 import { rowChart } from "../plots/rows.js";
 
+const delayOf = ({ delayMs }: ConveyorCell): number => delayMs ?? 0;
+const byDelay = (one: ConveyorCell, other: ConveyorCell): number => delayOf(one) - delayOf(other);
+
+/** Where most answers turn late between two delays that are ticks apart, a line would show a slope that is not there. */
+function joinedRuns(cells: readonly ConveyorCell[], tickMs: number): ConveyorCell[][] {
+  const runs: ConveyorCell[][] = [];
+  for (const cell of cells.toSorted(byDelay)) {
+    const last = runs.at(-1)?.at(-1);
+    if (!last || (cell.lateShare - last.lateShare > 0.5 && byDelay(cell, last) > tickMs)) runs.push([]);
+    runs[runs.length - 1].push(cell);
+  }
+  return runs;
+}
+
 /** A line for each policy, over the delays that are fixed times. */
 function againstDelay(
-  { cells, belt, deadlineMs }: ConveyorResult,
+  { cells, belt, deadlineMs, line }: ConveyorResult,
   [name, title, yAxis]: readonly string[],
   valueAt: (cell: ConveyorCell) => Omit<Point, "x">,
 ): Figure | false {
@@ -32,7 +46,9 @@ function againstDelay(
   const series = [...groupBy(timed, ({ policy }) => policy)].map(([label, own], index) => ({
     label,
     colour: seriesColour(index),
-    runs: [own.map((cell) => ({ x: cell.delayMs ?? 0, ...valueAt(cell) }))],
+    runs: joinedRuns(own, line.tickMs).map((run) =>
+      run.map((cell) => ({ x: delayOf(cell), ...valueAt(cell) })),
+    ),
   }));
   const xRules =
     belt === "running" ? [{ at: deadlineMs, label: `deadline ${milliseconds(deadlineMs)}` }] : [];
@@ -40,6 +56,7 @@ function againstDelay(
     timed.length > series.length && {
       name,
       title,
+      caption: "Only the marks were played.",
       drawing: lineChart({ series, xAxis: "added delay (ms)", yAxis, xRules }),
     }
   );
@@ -49,9 +66,7 @@ function againstDelay(
 function causes(result: ConveyorResult): Figure | false {
   const present = CAUSES.filter((cause) => result.cells.some((cell) => cell.causes[cause] > 0));
   const rows = [...groupBy(result.cells, ({ policy }) => policy).values()].flatMap((own) => {
-    const timed = own
-      .filter(({ delayMs }) => delayMs !== null)
-      .sort((one, other) => (one.delayMs ?? 0) - (other.delayMs ?? 0));
+    const timed = own.filter(({ delayMs }) => delayMs !== null).sort(byDelay);
     return own
       .filter((cell) => !timed.slice(1, -1).includes(cell))
       .map((cell) => {
@@ -90,7 +105,7 @@ export function conveyorPage(result: ConveyorResult): Page {
     .map((split) => ({ ...split, policies: { [label]: split.policies[label] } }));
   const analysis = { ...result, metric: "cost", splits, matchups: [] };
   const shown = splits.length > 0 ? [...new Set([featuredSplit(splits), splits[0]])] : [];
-  const near = cells.filter(({ delayMs }) => Math.abs((delayMs ?? 0) / deadlineMs - 1) <= NEAR_DEADLINE);
+  const near = cells.filter((cell) => Math.abs(delayOf(cell) / deadlineMs - 1) <= NEAR_DEADLINE);
   const costOf = (cell: ConveyorCell): Interval => cell.costPerPart;
   const isRunning = result.belt === "running";
   return {

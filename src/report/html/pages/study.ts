@@ -49,8 +49,11 @@ function hypothesisFigures(result: StudyResult): Figure[] {
 }
 
 function controlCells({ study, definition }: StudyResult): string[][] {
+  const format = new MetricFormat(
+    definition,
+    study.controls.map(({ found }) => found.time),
+  );
   const rows = study.controls.map(({ name, planted, found, passed }) => {
-    const format = new MetricFormat(definition, [found.time, found.quality]);
     const parts = (["time", "quality"] as const).flatMap((part) => [
       format.amount(planted[part]),
       format.difference(found[part]),

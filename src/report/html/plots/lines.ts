@@ -5,6 +5,7 @@ import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, type Ru
 
 export interface Point extends Partial<Interval> {
   readonly x: number;
+  readonly hollow?: boolean;
 }
 
 export interface Series {
@@ -129,7 +130,7 @@ export function lineChart({
             const run = unsorted.toSorted((one, other) => one.x - other.x);
             const dx = !dodged ? 0 : (width <= NARROW ? 2 : 3) * (index - (series.length - 1) / 2);
             const at = { x: "x", y: "estimate", dx };
-            const alone = run.length === 1 && runs.length > 1;
+
             if (reference) return Plot.line(run, { ...at, stroke: colour, strokeDasharray: "5,4" });
             return [
               Plot.line(run, {
@@ -142,7 +143,13 @@ export function lineChart({
                 ? Plot.areaY(run, { x: "x", y1: "low", y2: "high", fill: colour, fillOpacity: 0.2 })
                 : [
                     Plot.ruleX(run, { x: "x", y1: "low", y2: "high", dx, stroke: colour, strokeWidth: 1.5 }),
-                    Plot.dot(run, { ...at, stroke: colour, fill: alone ? PAPER : colour, symbol, r: 3.5 }),
+                    Plot.dot(run, {
+                      ...at,
+                      stroke: colour,
+                      fill: ({ hollow }) => (hollow ? PAPER : colour),
+                      symbol,
+                      r: 3.5,
+                    }),
                   ],
             ];
           }),
