@@ -27,7 +27,7 @@ export interface EpisodeOutcome {
 
 /** Plays one seed on a schedule. The world stands still while the policy thinks: all lateness is the schedule's. */
 export async function playEpisode<Observation, Action>(
-  scene: Scene<Observation, Action>,
+  scene: Pick<Scene<Observation, Action>, "start" | "idle">,
   policy: Policy<Observation, Action>,
   schedule: Schedule,
   seed: number,

@@ -1,6 +1,6 @@
 import { Fingerprint } from "../engine/fingerprint.js";
 import { isChunk, type Policy } from "../engine/policy.js";
-import type { Scene } from "../engine/scene.js";
+import type { Episode, Scene } from "../engine/scene.js";
 import { type ControlRules, createController } from "./controller.js";
 import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
@@ -9,6 +9,8 @@ export interface StageOptions extends ControlRules {
   readonly observer?: DecisionObserver<unknown, unknown>;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
+  /** Stands between the timing loop and the episode, and so sees skipped ticks too. A Python scene ignores it. */
+  readonly wrapEpisode?: (episode: Episode) => Episode;
 }
 
 export interface StageOutcome extends EpisodeOutcome {
@@ -30,7 +32,9 @@ export function localStage(scene: Scene): Stage {
     async play(policy, schedule, seed, options = {}) {
       const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
       let chunked = false;
-      const outcome = await playEpisode(scene, policy, schedule, seed, {
+      const { wrapEpisode } = options;
+      const played = wrapEpisode ? { idle: scene.idle, start: () => wrapEpisode(scene.start(seed)) } : scene;
+      const outcome = await playEpisode(played, policy, schedule, seed, {
         controller: createController(scene.idle, options),
         observer(observation, decision, tick) {
           chunked ||= isChunk(decision);

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { getSystemErrorMap } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { writeFileSync } from "atomically";
 import { InputError, messageOf } from "./input-error.js";
 
 /** The largest input file, before and after unpacking. */
@@ -49,9 +49,24 @@ export function readText(path: string): string {
   );
 }
 
-/** Writes a whole file or nothing, making its folder if need be. */
+/** What an atomic write leaves behind when it is killed. */
+export const TEMPORARY_FILE = /\.tickgap-\d+\.tmp$/;
+
+/**
+ * Writes a whole file or nothing, making its folder if need be. The packages that do this hook every signal and raise
+ * it again, which would end the process before Ctrl-C could stop a run in good order.
+ */
 export function writeAtomically(path: string, content: string | Uint8Array): void {
-  onFile("write", path, () => writeFileSync(path, content));
+  const temporary = `${path}.tickgap-${process.pid}.tmp`;
+  onFile("write", path, () => {
+    mkdirSync(dirname(path), { recursive: true });
+    try {
+      writeFileSync(temporary, content, { flush: true });
+      renameSync(temporary, path);
+    } finally {
+      rmSync(temporary, { force: true });
+    }
+  });
 }
 
 export function sha256(content: string | Uint8Array): string {

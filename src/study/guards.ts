@@ -40,6 +40,18 @@ function metricFault(
   return missing && `--metric: ${setup.scene.name} has no "${missing}". It has ${known.join(", ")}.`;
 }
 
+/** A plan hashes only the files that it names. Weights that one of them loads can change while a run is interrupted. */
+async function refuseDrift(session: Session, input: RehearseJob["input"]): Promise<void> {
+  const before = session.recall<RehearseJob>("rehearse", input);
+  if (!before?.repeats) return;
+  const now = await session.runAfresh<RehearseJob>("rehearse", input);
+  if (!now.repeats || JSON.stringify(now.outcome) === JSON.stringify(before.outcome)) return;
+  throw new InputError(
+    `${input.arm} plays seed ${input.seed} differently than when the run in ${session.context.out} began, so it or the scene ` +
+      "has changed. Undo that, or choose another --out.",
+  );
+}
+
 /**
  * Plays the first seed twice with each policy before the real run. It refuses a metric that the scene does not count,
  * announces a long run, and returns a warning for whatever does not repeat.
@@ -60,6 +72,7 @@ export async function rehearse(
     schedule: NO_WAITING,
     seed: seeds.first,
   }));
+  await Promise.all(inputs.map((input) => refuseDrift(session, input)));
   const rehearsals = await session.run<RehearseJob>("rehearse", inputs);
 
   const fault = metricFault(

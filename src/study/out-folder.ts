@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
-import { onFile, readText, writeAtomically } from "../io/files.js";
+import { onFile, readText, TEMPORARY_FILE, writeAtomically } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { lockFolder } from "./folder-lock.js";
@@ -13,8 +13,6 @@ export const RESULT_FILE = "result.json";
 const JOURNAL_FILE = "unfinished.jsonl";
 /** What any command writes beside its result. A clash must show before the run, and not at its end. */
 const OUTPUT_FILE = /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
-/** What an atomic write leaves behind when it is killed. */
-const TEMPORARY_FILE = /\.tmp-\d{10}[0-9a-f]{6}$/;
 
 /** Contents by file name. */
 export type Files = Readonly<Record<string, string | Uint8Array>>;

@@ -1,7 +1,7 @@
 import type { Host } from "../catalog/host.js";
 import { InputError } from "../io/input-error.js";
 import { formatEpisodes } from "./episodes-csv.js";
-import type { Job, JobKind, Runner } from "./job.js";
+import type { JobKind, Runner } from "./job.js";
 import { type OutFolder, openOutFolder } from "./out-folder.js";
 import { type Plan, RESULT_VERSION } from "./plan.js";
 import { createPool } from "./pool.js";
@@ -63,8 +63,6 @@ export class Session {
     inputs: readonly Kind["input"][],
     activity?: string,
   ): Promise<Kind["output"][]> {
-    this.runner ??= createPool(this.threads, this.host);
-    const { runner } = this;
     const outputs = new Array<Kind["output"]>(inputs.length);
     let [next, done] = [0, 0];
     let failed = false;
@@ -72,14 +70,12 @@ export class Session {
       while (next < inputs.length && !failed) {
         this.context.signal?.throwIfAborted();
         const index = next++;
-        const job: Job = { kind, input: inputs[index] };
-        outputs[index] = this.folder?.journal.recall(job);
+        const input = inputs[index];
+        outputs[index] = this.recall<Kind>(kind, input);
         if (outputs[index] === undefined) {
-          const reply = await runner.run(job);
-          if ("refusal" in reply) throw new InputError(reply.refusal);
+          outputs[index] = await this.runAfresh<Kind>(kind, input);
           // After a failed write the journal may end in half a line, which nothing may follow.
-          if (!failed) this.folder?.journal.record(job, reply.output);
-          outputs[index] = reply.output;
+          if (!failed) this.folder?.journal.record({ kind, input }, outputs[index]);
         }
         if (activity) this.context.onProgress?.({ activity, done: ++done, total: inputs.length });
       }
@@ -89,8 +85,20 @@ export class Session {
       throw error;
     };
     // Two lanes for each worker, so that none idles while this thread is busy.
-    await Promise.all(Array.from({ length: 2 * runner.capacity }, () => lane().catch(stopLanes)));
+    await Promise.all(Array.from({ length: 2 * this.workers().capacity }, () => lane().catch(stopLanes)));
     return outputs;
+  }
+
+  /** A job's output from an interrupted attempt at this run, if there is one. */
+  recall<Kind extends JobKind>(kind: Kind["kind"], input: Kind["input"]): Kind["output"] | undefined {
+    return this.folder?.journal.recall({ kind, input });
+  }
+
+  /** Does one job, with no regard to the journal. */
+  async runAfresh<Kind extends JobKind>(kind: Kind["kind"], input: Kind["input"]): Promise<Kind["output"]> {
+    const reply = await this.workers().run({ kind, input });
+    if ("refusal" in reply) throw new InputError(reply.refusal);
+    return reply.output;
   }
 
   /** Adds to the result's warnings. */
@@ -101,6 +109,11 @@ export class Session {
   /** Adds a file to the output folder, if there is one. It is written with the result. */
   attach(name: string, content: string | Uint8Array): void {
     this.files[name] = content;
+  }
+
+  private workers(): Runner {
+    this.runner ??= createPool(this.threads, this.host);
+    return this.runner;
   }
 
   private async finish<Findings extends object>(findings: Findings): Promise<Findings & Result> {

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import {
   BIN,
+  contentsOf,
   expectRefusal,
   ROOT,
   scratchFile,

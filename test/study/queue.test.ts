@@ -65,7 +65,7 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     const out = scratchFolder();
     const refusal = expectRefusal(
       `${split} --queue ${url} --out ${out}`,
-      /^error: Lost Redis at redis:\/\/127(?!.*hunter2)/s,
+      /error: Lost Redis at redis:\/\/127(?!.*hunter2)/s,
     );
     await vi.waitUntil(() => linesInJournal(out) > 10, { timeout: 60_000, interval: 10 });
     redis.kill("SIGKILL");

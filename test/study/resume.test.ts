@@ -12,10 +12,10 @@ const COMMAND = "split --policy wide-cone --seeds 1..60 --threads 1";
 const OPTIONS = { policy: "wide-cone", seeds: "1..60" };
 
 /** Runs until some jobs are done, and aborts. */
-async function interrupt(out) {
+async function interrupt(out, options = OPTIONS) {
   const controller = new AbortController();
   const onProgress = ({ activity, done }) => activity === "playing" && done === 5 && controller.abort();
-  await expect(split(OPTIONS, { out, signal: controller.signal, onProgress })).rejects.toThrow(/abort/);
+  await expect(split(options, { out, signal: controller.signal, onProgress })).rejects.toThrow(/abort/);
 }
 
 it("resumes 20 runs that were killed at random moments to the bytes of an unbroken one", {
@@ -88,3 +88,13 @@ it.skipIf(process.platform === "win32")(
     expect((await split(OPTIONS, { out })).rows).toEqual((await split(OPTIONS)).rows);
   },
 );
+
+it("refuses to resume with a policy whose weights have changed meanwhile", async () => {
+  const [folder, out] = [scratchFolder(), scratchFolder()];
+  const options = { ...OPTIONS, policy: join(folder, "policy.mjs") };
+  writeFileSync(options.policy, 'import buttons from "./weights.mjs"; export const policy = () => buttons;');
+  writeFileSync(join(folder, "weights.mjs"), "export default 5;");
+  await interrupt(out, options);
+  writeFileSync(join(folder, "weights.mjs"), "export default 6;");
+  await expect(split(options, { out })).rejects.toThrow(/policy plays seed 1 differently/);
+});
