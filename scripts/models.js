@@ -8,6 +8,7 @@ const MODELS = {
   "defend-the-center/ranked": { sentence: "ranked" },
   "defend-the-center/dagger": { daggerRounds: 2 },
   "deadly-corridor/original": {},
+  "deadly-corridor/dagger": { daggerRounds: 2 },
   "conveyor/original": {},
   "defend-the-center-commands/original": {},
   "deadly-corridor-commands/original": {},
