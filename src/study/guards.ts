@@ -47,7 +47,7 @@ async function refuseDrift(session: Session, input: RehearseJob["input"]): Promi
   const now = await session.runAfresh<RehearseJob>("rehearse", input);
   if (!now.repeats || JSON.stringify(now.outcome) === JSON.stringify(before.outcome)) return;
   throw new InputError(
-    `${input.arm} plays seed ${input.seed} differently than when the run in ${session.context.out} began, so it or the scene ` +
+    `${input.arm} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
       "has changed. Undo that, or choose another --out.",
   );
 }
@@ -65,12 +65,13 @@ export async function rehearse(
   const episodes = cells.length * countSeeds(seeds);
   limitEpisodes(episodes);
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
-  const inputs = groups.map(([{ arm, policy }]) => ({
+  const inputs = groups.map((own) => ({
     setup,
-    arm,
-    policy,
+    arm: own[0].arm,
+    policy: own[0].policy,
     schedule: NO_WAITING,
-    seed: seeds.first,
+    seeds,
+    cells: own.length,
   }));
   await Promise.all(inputs.map((input) => refuseDrift(session, input)));
   const rehearsals = await session.run<RehearseJob>("rehearse", inputs);
@@ -85,13 +86,13 @@ export async function rehearse(
     session.context.onNotice?.(`${fault} That is on the first seed; the run fails if no other has it.`);
 
   const expectedMs =
-    (sum(rehearsals.map(({ elapsedMs }, index) => elapsedMs * groups[index].length)) * countSeeds(seeds)) /
+    (sum(rehearsals.map(({ episodeMs }, index) => episodeMs * groups[index].length)) * countSeeds(seeds)) /
     session.threads;
   if (expectedMs > LONG_RUN_MS) {
     const calls = episodes * mean(rehearsals.map(({ outcome }) => outcome.decisions));
     session.context.onNotice?.(
       `Playing ${episodes.toLocaleString("en-US")} episodes makes about ${calls.toLocaleString("en-US", { maximumSignificantDigits: 2 })} ` +
-        `policy calls, and takes about ${roughDuration(expectedMs)}, going by one seed.`,
+        `policy calls, and takes about ${roughDuration(expectedMs)}.`,
     );
   }
 

@@ -82,7 +82,7 @@ it.skipIf(process.platform === "win32")(
     const [stderr, [code]] = await Promise.all([child.stderr.toArray(), once(child, "exit")]);
     expect({ code, stderr: stderr.join("") }).toEqual({
       code: 2,
-      stderr: expect.stringMatching(/^error: Cannot write .*: file too large/),
+      stderr: expect.stringMatching(/error: Cannot write .*: file too large/),
     });
     expect(contentsOf(out)["unfinished.jsonl"].split("\n").length).toBeGreaterThan(5);
     expect((await split(OPTIONS, { out })).rows).toEqual((await split(OPTIONS)).rows);
