@@ -33,7 +33,7 @@ type Decide = (index: number, observation: unknown, tick: number) => unknown;
 async function emulate(
   scene: Scene,
   { seed, observedAt, endedAt, counts }: Recording,
-  countNames: readonly string[],
+  countNames: readonly string[] | undefined,
   decide: Decide,
 ): Promise<Difference[]> {
   const episode = scene.start(seed);
@@ -60,27 +60,27 @@ async function emulate(
   const stepper = new Stepper(untilEnd, timeline, scene.idle, createController(scene.idle));
   while (stepper.advance()) stepper.submit(await decide(index, episode.observe(), stepper.ticks));
 
-  const emulated = episode.counts();
-  const differences: Difference[] = countNames.flatMap((count) => {
-    if (!Object.hasOwn(counts, count)) throw new InputError(`counts: "${count}" is missing.`);
-    return counts[count] === emulated[count]
-      ? []
-      : [{ count, recorded: counts[count], emulated: emulated[count] }];
-  });
+  const final = episode.counts();
+  // A scene may mention a count only once it is above 0.
+  const differences: Difference[] = (countNames ?? Object.keys({ ...final, ...counts }))
+    .map((count) => ({ count, recorded: counts[count] ?? 0, emulated: final[count] ?? 0 }))
+    .filter(({ recorded, emulated }) => recorded !== emulated);
   if (!episode.done || episode.tick <= observedAt[observedAt.length - 1]) {
     differences.push({ count: "end", recorded: endedAt, emulated: episode.done ? episode.tick : null });
   }
   return differences;
 }
 
-/** Emulates a recording twice: with its buttons, and with the policy deciding again. */
+/** Emulates a recording twice: with its buttons, and with the policy deciding again. By default all counts are compared. */
 export async function checkRecording(
   scene: Scene,
   policy: Policy,
   recording: Recording,
-  countNames: readonly string[],
+  countNames?: readonly string[],
 ): Promise<EpisodeCheck> {
-  const { seed, buttons, observedAt } = recording;
+  const { seed, buttons, observedAt, counts } = recording;
+  const missing = countNames?.find((count) => !Object.hasOwn(counts, count));
+  if (missing) throw new InputError(`counts: "${missing}" is missing.`);
   const replayed = await emulate(scene, recording, countNames, (index) => buttons[index]);
 
   const failed = new Set(recording.failed);

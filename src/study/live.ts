@@ -9,8 +9,8 @@ import { onFile } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
-import { type EpisodeRow, totalOf } from "../stats/rows.js";
-import { findGames, playCells } from "./cells.js";
+import { totalOf } from "../stats/rows.js";
+import { countsOfMetric, findGames, playCells } from "./cells.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
 import { type GateFindings, runGate } from "./fidelity.js";
@@ -53,7 +53,7 @@ export type LiveResult = LiveFindings & Result;
 
 /** Their recordings stay in memory. One lane would take a week to play this many games of defend-the-center. */
 const MAX_LIVE_EPISODES = 20_000;
-const VIZDOOM_COUNTS: readonly string[] = [...DOOM_COUNTS, "reward", "ticks", "decisions"];
+const VIZDOOM_COUNTS: readonly string[] = [...DOOM_COUNTS, "reward"];
 
 const liveOptions = experimentOptions
   .pick({
@@ -84,11 +84,10 @@ function formatDuration(seconds: number): string {
 function checkAnalysis(
   { definition, arms }: Experiment,
   { engine, baseline }: Checked,
-  emulated: readonly EpisodeRow[],
+  counted: ReadonlySet<string>,
 ): void {
-  for (const count of [definition.count, definition.per ?? definition.count]) {
-    if (Number.isNaN(totalOf(emulated, count)))
-      throw new InputError(`--metric: the scene has no count "${count}".`);
+  for (const count of countsOfMetric(definition)) {
+    if (!counted.has(count)) throw new InputError(`--metric: the scene has no count "${count}".`);
     if (engine === "vizdoom" && !VIZDOOM_COUNTS.includes(count)) {
       throw new InputError(`--metric: ViZDoom does not report "${count}". Choose another, or use the twin.`);
     }
@@ -147,13 +146,13 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
   const gameOf = await findGames(session, experiment);
   const [{ arm, seat }] = arms;
   // The emulated teacher tells how long an episode lasts, and which counts it has.
-  const { rows } = await playCells(
+  const { rows, counted } = await playCells(
     session,
     experiment,
     [{ arm, policy: seat.policy, schedule: schedule[0] }],
     gameOf,
   );
-  checkAnalysis(experiment, options, rows);
+  checkAnalysis(experiment, options, counted);
   const stated = Object.entries(experiment.plan.options).filter(([key]) => key in liveOptions.shape);
   await session.begin({ ...experiment.plan, options: Object.fromEntries(stated) });
   onFile("write to", out, () => accessSync(out, constants.W_OK));

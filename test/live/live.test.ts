@@ -123,8 +123,11 @@ test.each([
   [{ impose: "paused" }, /a world that waits/],
   [{ impose: "fixed:60ms,inflight=2" }, /one call at a time/],
   [{ policy: "steady,hold=2" }, /belong to the emulator/],
-  [{ metric: "gold" }, /"gold"/],
-  [{ scene: "defend-the-center", engine: "vizdoom", metric: "reaction" }, /ViZDoom does not report/],
+  [{ metric: "gold" }, /no count "gold"/],
+  [
+    { scene: "defend-the-center", policy: "teacher", engine: "vizdoom", metric: "reaction" },
+    /ViZDoom does not report/,
+  ],
   [{ seeds: "1..100000" }, /the limit is 20000/],
 ])("%j is refused before anything is written", async (options, cause) => {
   const out = scratchFolder();

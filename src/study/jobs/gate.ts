@@ -21,9 +21,7 @@ export async function run(input: GateJob["input"], host: Host): Promise<GateJob[
   try {
     const scene = await resolveScene(input.scene);
     const { policy, model } = await resolvePolicy(input.policy, input.scene, host);
-    const countNames = Object.hasOwn(DOOM_SCENES, input.scene.name)
-      ? DOOM_COUNTS
-      : Object.keys(scene.start(current.recording.seed).counts());
+    const countNames = Object.hasOwn(DOOM_SCENES, input.scene.name) ? DOOM_COUNTS : undefined;
     const checks = [];
     for (current of input.episodes)
       checks.push(await checkRecording(scene, policy, current.recording, countNames));
