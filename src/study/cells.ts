@@ -73,7 +73,7 @@ export function countsOfMetric({ count, per }: Metric): string[] {
 }
 
 /** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
-function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
+export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
   const zeros = Object.fromEntries(names.map((name) => [name, 0]));
   return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
 }

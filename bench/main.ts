@@ -1,0 +1,148 @@
+// npm run bench [-- --python PATH] [NAME…]: each piece of work beside its baseline, from one run.
+import { availableParallelism, cpus } from "node:os";
+import { parseArgs } from "node:util";
+import { sweep } from "../dist/index.js";
+import { table } from "../dist/report/text/layout.js";
+import { totalOf } from "../dist/stats/rows.js";
+import { benchBootstrap } from "./bootstrap.js";
+import { benchDecision, benchTraining } from "./decider.js";
+import { benchEpisodes } from "./episodes.js";
+import { benchGymnasium } from "./gymnasium.js";
+import { BIN, median, pythonHas, runNode, timeCommand, timeRepeats } from "./measure.js";
+import { benchServe } from "./serve.js";
+
+type Times = readonly number[] | undefined;
+
+const { values, positionals } = parseArgs({
+  options: { python: { type: "string", default: "python3" } },
+  allowPositionals: true,
+});
+const { python } = values;
+const rows = [["Work", "Baseline", "Ours", "Theirs", "Ratio"]];
+const notes: string[] = [];
+
+const round = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 3 });
+
+function describe(times: Times, unit: string): string {
+  if (!times) return "absent";
+  const spread = times.length > 1 ? ` (${round(Math.min(...times))}–${round(Math.max(...times))})` : "";
+  return `${round(median(times))} ${unit}${spread}`;
+}
+
+function compare(work: string, baseline: string, unit: string, ours: Times, theirs: Times): void {
+  const ratio = ours && theirs ? `${round(median(theirs) / median(ours))}×` : "–";
+  rows.push([work, baseline, describe(ours, unit), describe(theirs, unit), ratio]);
+}
+
+function once<Value>(measure: () => Promise<Value>): () => Promise<Value> {
+  let measured: Promise<Value> | undefined;
+  return () => {
+    measured ??= measure();
+    return measured;
+  };
+}
+
+const episodes = once(() => benchEpisodes(python));
+const decisions = once(() => benchDecision(python));
+
+async function repeatCommands(repeats: number, ...commands: string[]) {
+  const runs = commands.map(() => ({ seconds: [] as number[], peakMb: 0 }));
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    for (const [index, command] of commands.entries()) {
+      const { seconds, peakMb } = await timeCommand(command);
+      runs[index].seconds.push(seconds);
+      runs[index].peakMb = Math.max(runs[index].peakMb, peakMb);
+    }
+  }
+  return runs;
+}
+
+const BENCHES: Record<string, () => Promise<void>> = {
+  async episodes() {
+    const { twinUs, vizdoomUs } = await episodes();
+    compare("A tick of the teacher", "ViZDoom, paused", "µs", twinUs, vizdoomUs);
+    notes.push(`The teacher plays ${round(1 / median(twinUs))} million ticks a second.`);
+  },
+  async decision() {
+    const { kernelUs, scalarUs, torchUs } = await decisions();
+    compare("An uncached decision", "A plain scalar loop", "µs", kernelUs, scalarUs);
+    compare("An uncached decision", "PyTorch, forward only", "µs", kernelUs, torchUs);
+  },
+  async training() {
+    const { trainSeconds, fitSeconds, torch } = await benchTraining(python);
+    compare("Training", "PyTorch", "s", [fitSeconds], torch && [torch.fitSeconds]);
+    notes.push(`The whole of train, with its games, takes ${round(trainSeconds)} s on one thread.`);
+  },
+  async bootstrap() {
+    const { ours, scipy } = await benchBootstrap(python);
+    compare("The paired bootstrap", "scipy.stats.bootstrap", "s", ours, scipy);
+  },
+  async threads() {
+    const split = "split --policy original --seeds 1..1000 --threads";
+    const [one, two] = await repeatCommands(2, `${split} 1`, `${split} 2`);
+    compare("1,000 seeds on two threads", "One thread", "s", two.seconds, one.seconds);
+  },
+  async sweep() {
+    const [{ seconds, peakMb }] = await repeatCommands(3, "sweep --policy original dagger --threads 2");
+    // The baseline is charged for the paper's episodes alone, and not for our extra arms and the budget's scan.
+    const { rows: played, splits } = await sweep({ policy: ["original", "dagger"] });
+    const papers = played.filter(
+      ({ arm, schedule }) => !arm.includes("sentence") && splits.some((each) => each.schedule === schedule),
+    );
+    const asked = totalOf(
+      papers.filter(({ arm }) => arm !== "teacher"),
+      "decisions",
+    );
+    const [{ vizdoomUs }, { torchUs }] = [await episodes(), await decisions()];
+    const projected = vizdoomUs &&
+      torchUs && [(totalOf(papers, "ticks") * median(vizdoomUs) + asked * median(torchUs)) / 1e6];
+    compare("The paper's sweep, two threads", "ViZDoom and PyTorch, projected", "s", seconds, projected);
+    notes.push(`The sweep peaks at ${round(peakMb)} MB.`);
+  },
+  async start() {
+    const bare = await timeRepeats(15, () => runNode(["-e", ""]));
+    compare("tickgap --help", "Bare node", "s", await timeRepeats(15, () => runNode([BIN, "--help"])), bare);
+  },
+  async gymnasium() {
+    const times = pythonHas(python, "gymnasium") ? await benchGymnasium(python) : undefined;
+    compare(
+      "A CartPole split",
+      "A Python loop of its four arms",
+      "ms",
+      times && [times.splitMs],
+      times && [times.loopMs],
+    );
+  },
+  async serve() {
+    const { medianMs, p99Ms, bareMedianMs, residentMb } = await benchServe();
+    compare("A round trip to serve", "A server that does no work", "ms", [medianMs], [bareMedianMs]);
+    notes.push(
+      `Over 100,000 requests the server held ${residentMb.map(round).join(", ")} MB. Its p99 was ${round(p99Ms)} ms.`,
+    );
+  },
+  async scale() {
+    const [few, many] = await repeatCommands(
+      1,
+      ...[10_000, 100_000].map((seeds) => `split --policy original --seeds 1..${seeds}`),
+    );
+    compare("A split of 10,000 seeds", "100,000 seeds", "s", few.seconds, many.seconds);
+    notes.push(`10,000 seeds peak at ${round(few.peakMb)} MB, and 100,000 at ${round(many.peakMb)} MB.`);
+  },
+};
+
+// scale takes many minutes, so it runs only when it is named.
+const names = positionals.length > 0 ? positionals : Object.keys(BENCHES).filter((name) => name !== "scale");
+const unknown = names.find((name) => !Object.hasOwn(BENCHES, name));
+if (unknown) {
+  console.error(`Unknown benchmark "${unknown}". There are ${Object.keys(BENCHES).join(", ")}.`);
+  process.exit(2);
+}
+for (const name of names) {
+  console.error(`Measuring ${name}…`);
+  await BENCHES[name]();
+}
+console.log(
+  `${cpus()[0].model}, ${availableParallelism()} cores, ${process.platform}, Node ${process.version}`,
+);
+console.log("Medians, with the least and the most. A ratio over 1 means that ours is faster.\n");
+console.log([table(rows, 2), "", ...notes].join("\n"));

@@ -1,0 +1,38 @@
+import { execFileSync, spawnSync } from "node:child_process";
+import { packagePath } from "../dist/io/files.js";
+import { quantileSorted } from "../dist/stats/interval.js";
+
+export const BIN = packagePath("dist/cli/bin.js");
+
+/** Wall-clock seconds of each repeat. */
+export async function timeRepeats(repeats: number, work: (repeat: number) => unknown): Promise<number[]> {
+  const seconds = [];
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const began = performance.now();
+    await work(repeat);
+    seconds.push((performance.now() - began) / 1000);
+  }
+  return seconds;
+}
+
+export function median(values: readonly number[]): number {
+  return quantileSorted(Float64Array.from(values).sort(), 0.5);
+}
+
+export function runNode(args: readonly string[]): string {
+  return execFileSync(process.execPath, args, { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
+}
+
+export function pythonHas(python: string, module: string): boolean {
+  return spawnSync(python, ["-c", `import ${module}`]).status === 0;
+}
+
+/** Seconds and peak memory of a whole command. */
+export async function timeCommand(command: string): Promise<{ seconds: number; peakMb: number }> {
+  const report = 'data:text/javascript,process.on("exit", () => console.log(process.resourceUsage().maxRSS))';
+  let printed = "";
+  const [seconds] = await timeRepeats(1, () => {
+    printed = runNode(["--import", report, BIN, ...command.split(" ")]);
+  });
+  return { seconds, peakMb: Number(printed.trim().split("\n").at(-1)) / 1024 };
+}
