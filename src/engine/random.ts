@@ -4,10 +4,20 @@ import seedrandom from "seedrandom";
 /** Uniform numbers in [0, 1). */
 export type Random = () => number;
 
+/** Hashed, because the generator's own seeding gives related streams for related strings. */
+function keyOf(seed: number, purpose: string): string {
+  return createHash("sha256").update(`${purpose}:${seed}`).digest("hex");
+}
+
 /** An independent stream for each seed and purpose, so that drawing more from one never shifts another. */
 export function createRandom(seed: number, purpose: string): Random {
-  // Hashed first, because the generator's own seeding gives related streams for related strings.
-  return seedrandom.alea(createHash("sha256").update(`${purpose}:${seed}`).digest("hex"));
+  return seedrandom.alea(keyOf(seed, purpose));
+}
+
+/** Where that stream starts, as three 32-bit words and a carry, for a kernel that runs the generator itself. */
+export function randomState(seed: number, purpose: string): number[] {
+  const { s0, s1, s2, c } = seedrandom.alea(keyOf(seed, purpose), { state: true }).state();
+  return [...[s0, s1, s2].map((fraction) => fraction * 0x1_0000_0000), c];
 }
 
 /** A whole number from 0 to `count` − 1. */

@@ -1,21 +1,18 @@
-import { createRandom } from "../engine/random.js";
+import { createRandom, randomState } from "../engine/random.js";
+import { startKernel } from "../io/kernel.js";
 import { sum } from "./moments.js";
 
 export const BOOTSTRAP_RESAMPLES = 10_000;
+const PURPOSE = "bootstrap";
+/** The kernel reads a column once for this many resamples. */
+const AT_ONCE = 4;
+const PAGE_BYTES = 65_536;
 
-/** Σ weights·values, in four independent sums so that the processor can overlap them. */
-function dot(weights: Float64Array, values: Float64Array): number {
-  const { length } = values;
-  let [first, second, third, fourth] = [0, 0, 0, 0];
-  let index = 0;
-  for (; index + 3 < length; index += 4) {
-    first += weights[index] * values[index];
-    second += weights[index + 1] * values[index + 1];
-    third += weights[index + 2] * values[index + 2];
-    fourth += weights[index + 3] * values[index + 3];
-  }
-  for (; index < length; index++) first += weights[index] * values[index];
-  return first + second + (third + fourth);
+/** See assembly/kernel.ts. */
+interface Kernel {
+  seed(...state: readonly number[]): void;
+  draw(timesDrawn: number, units: number): void;
+  totalFour(totals: number, column: number, timesDrawn: number, bytes: number): void;
 }
 
 /** Calls back with how often each unit was drawn, for each resample with replacement. The array is reused. */
@@ -24,7 +21,7 @@ export function forEachResample(
   resamples: number,
   use: (timesDrawn: Float64Array, resample: number) => void,
 ): void {
-  const random = createRandom(0, "bootstrap");
+  const random = createRandom(0, PURPOSE);
   const timesDrawn = new Float64Array(units);
   for (let resample = 0; resample < resamples; resample++) {
     timesDrawn.fill(0);
@@ -33,14 +30,25 @@ export function forEachResample(
   }
 }
 
-/** Each column's total in every bootstrap resample. All columns get the same draws, which is what pairs them. */
+/** Each column's total in the resamples of `forEachResample`. All columns get the same draws, which is what pairs them. */
 export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[] {
-  const totals = columns.map(() => new Float64Array(BOOTSTRAP_RESAMPLES));
-  forEachResample(columns[0].length, BOOTSTRAP_RESAMPLES, (timesDrawn, resample) => {
+  // lay out the counts of draws, the columns, and their totals
+  const units = columns[0].length;
+  const bytes = 16 * Math.ceil(units / 2);
+  const columnAt = (column: number): number => (AT_ONCE + column) * bytes;
+  const totalsAt = (column: number): number => columnAt(columns.length) + 8 * BOOTSTRAP_RESAMPLES * column;
+  const { memory, seed, draw, totalFour } = startKernel<Kernel>("stats");
+  memory.grow(Math.ceil(totalsAt(columns.length) / PAGE_BYTES));
+  for (const [column, values] of columns.entries())
+    new Float64Array(memory.buffer, columnAt(column)).set(values);
+
+  seed(...randomState(0, PURPOSE));
+  for (let resample = 0; resample < BOOTSTRAP_RESAMPLES; resample += AT_ONCE) {
+    for (let each = 0; each < AT_ONCE; each++) draw(each * bytes, units);
     for (let column = 0; column < columns.length; column++)
-      totals[column][resample] = dot(timesDrawn, columns[column]);
-  });
-  return totals;
+      totalFour(totalsAt(column) + 8 * resample, columnAt(column), 0, bytes);
+  }
+  return columns.map((_, column) => new Float64Array(memory.buffer, totalsAt(column), BOOTSTRAP_RESAMPLES));
 }
 
 /** Each column's total with one unit left out in turn. */

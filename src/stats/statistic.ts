@@ -24,6 +24,8 @@ function jackknifeHalfWidth(leftOut: Float64Array, tail: number): number {
 
 /** A score, or a paired difference of scores, with its value in every resample. NaN stands for undefined. */
 export class Statistic {
+  private sorted?: Float64Array;
+
   constructor(
     readonly value: number,
     private readonly method: IntervalMethod,
@@ -63,14 +65,15 @@ export class Statistic {
   }
 
   private boundsOverGames(tail: number): [number, number] {
-    const defined = this.byGames.filter(Number.isFinite);
+    // Sorted once, since the search for seeds that would settle a remedy asks many times.
+    this.sorted ??= this.byGames.filter(Number.isFinite).sort();
+    const defined = this.sorted;
     if (this.method === "none" || defined.length < 0.99 * this.byGames.length)
       return [Number.NaN, Number.NaN];
     if (this.method === "jackknife") {
       const halfWidth = jackknifeHalfWidth(defined, tail);
       return [this.value - halfWidth, this.value + halfWidth];
     }
-    defined.sort();
     return [quantileSorted(defined, tail), quantileSorted(defined, 1 - tail)];
   }
 }
