@@ -1,11 +1,12 @@
 import type { Command } from "commander";
+import { packagePath } from "../../io/files.js";
 import { renderFrozen, renderSize, renderStudy } from "../../report/text/study.js";
 import { sizeStudy } from "../../study/preregistration/size.js";
 import { freezeStudy, runStudy, type StudyOptions } from "../../study/preregistration/study.js";
 import { addExamples, addFlags, RUN_FLAGS } from "../flags.js";
 import { type Flags, runCommand } from "../run.js";
 
-const COPY = "cp node_modules/tickgap/examples/study.yaml .";
+const COPY = `cp "${packagePath("examples/study.yaml")}" .`;
 const FREEZE = "tickgap study freeze study.yaml";
 const RUN = "tickgap study run study.yaml --out results";
 const SIZE = [
