@@ -47,16 +47,19 @@ export function describeTiming({
   );
 }
 
-function describeAdvice(policy: PolicySplit, analysis: SplitAnalysis): string {
+function describeAdvice(policy: PolicySplit, { time }: ScheduleSplit, analysis: SplitAnalysis): string {
   const { remedy, seedsToSettle, quality, qualityNoWait } = policy;
   const { definition } = analysis;
   if (remedy === null)
     return definition.margin === undefined ? "give --margin for a remedy" : "no remedy can be given";
-  // Lateness can hide worse decisions, and the advice to retrain then needs its reason.
-  if (remedy === "both" && (quality?.estimate ?? 0) < (definition.margin ?? 0)) {
+  // Lateness can hide worse decisions, or cause them. Advice that the two components do not explain gives its reason.
+  const isSmall = (part: Interval | null): boolean => (part?.estimate ?? 0) < (definition.margin ?? 0);
+  if (remedy === "both" && isSmall(quality)) {
     const left = formatOf(analysis).amount(qualityNoWait?.estimate ?? 0);
     return `speed up and retrain, since with no waiting it would still trail by ${left}`;
   }
+  if ((remedy === "either" || remedy === "speed-up") && isSmall(time) && !isSmall(quality))
+    return `${ADVICE[remedy]}, since with no waiting it would be within the margin`;
   if (remedy !== "inconclusive") return ADVICE[remedy];
   return `${ADVICE[remedy]}, and ${seedsToSettle === null ? "more seeds would not" : `about ${grouped(seedsToSettle)} seeds would`} settle it`;
 }
@@ -77,7 +80,7 @@ export function describeFinding(label: string, split: ScheduleSplit, analysis: S
   const opening = `On ${split.schedule}, ${label}`;
   if (gap !== null && time !== null && quality !== null) {
     const standing = `${isGain(gap) ? "leads" : "trails"} an instant teacher by ${size(gap)}`;
-    return `${opening} ${standing}, as it ${lateness(time)} and ${decisions(quality)}: ${describeAdvice(policy, analysis)}.`;
+    return `${opening} ${standing}, as it ${lateness(time)} and ${decisions(quality)}: ${describeAdvice(policy, split, analysis)}.`;
   }
   const known = [
     speedGain === null ? [] : lateness(speedGain),

@@ -54,7 +54,7 @@ export interface TableShape {
 
 const MAX_TABLE_ROWS = 200;
 /** A cell of more characters than this may wrap. */
-const LONG_CELL = 34;
+const LONG_CELL = 20;
 const INTERVAL = /^(.*) (\[-?[\d.]+, -?[\d.]+\].*)$/;
 
 /** The cells of a text report's table. A row of one cell is a heading, and the table scrolls if it must. */
@@ -73,7 +73,7 @@ export function table(
       const kinds = [
         column < textColumns && "text",
         column === minorColumn && "minor",
-        text.length > LONG_CELL && "long",
+        text.length > LONG_CELL && !INTERVAL.test(text) && "long",
       ].filter(Boolean);
       const [, figure = text, interval] = INTERVAL.exec(text) ?? [];
       return markup`<${tag}${kinds.length > 0 && markup` class="${kinds.join(" ")}"`}>${figure}${interval && markup` <small>${interval}</small>`}</${tag}>`;

@@ -26,10 +26,13 @@ figcaption{margin-top:6px}
 svg,.scroll,pre,.replay{border:1px solid var(--rule);border-radius:8px;background:var(--card)}
 svg{display:block;width:100%;height:auto}
 .narrow{display:none;max-width:460px}
-.scroll{margin:8px 0;padding:6px 4px;overflow-x:auto}
+/* A shadow shows at the right edge for as long as there is more to scroll to. */
+.scroll{margin:8px 0;padding:6px 4px;overflow-x:auto;
+  background:linear-gradient(to left,var(--card) 60%,transparent) right/48px no-repeat local,
+    linear-gradient(to left,#8a9099aa,transparent) right/20px no-repeat,var(--card)}
 table{min-width:100%;border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
 th,td{padding:3px 7px;text-align:right;white-space:pre;vertical-align:baseline}
-.long{min-width:16em;white-space:pre-wrap;overflow-wrap:anywhere}
+.long{min-width:11em;white-space:pre-wrap;overflow-wrap:anywhere}
 small{color:var(--faint);font-size:11.5px}
 .dense small{display:block}
 thead tr:last-child th{border-bottom:1px solid var(--rule)}
@@ -57,7 +60,7 @@ figcaption span{white-space:nowrap}
 .replay .near{height:26px;margin-top:8px}
 .controls{display:flex;align-items:center;gap:12px;margin-top:8px;font-variant-numeric:tabular-nums}
 @media (max-width:${PHONE}px){
-  body{padding-top:16px}h1{font-size:19px}.wide,.minor{display:none}.narrow{display:block}
+  body{padding-top:16px}h1{font-size:19px}.wide,.minor{display:none}small{display:block}.narrow{display:block}
   .panels output{min-height:7.5em;font-size:12px}.panels.flat output{min-height:3em}
 }
 @media print{figure,.scroll{break-inside:avoid}h2,h3{break-after:avoid}}

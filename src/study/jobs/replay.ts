@@ -1,8 +1,4 @@
 import type { Host } from "../../catalog/host.js";
-import { resolveScene } from "../../catalog/scenes.js";
-import { resolveSchedule } from "../../catalog/schedules.js";
-import { createController } from "../../emulator/controller.js";
-import { playEpisode } from "../../emulator/play-episode.js";
 import type { Counts } from "../../engine/metric.js";
 import type { Episode, Figure, TopView } from "../../engine/scene.js";
 import type { JobKind } from "../job.js";
@@ -29,7 +25,6 @@ const MAX_FRAMES = 2500;
 const MAX_FIGURES = 25_000;
 
 export async function run(input: ReplayJob["input"], host: Host): Promise<ReplayJob["output"]> {
-  const { setup, seed } = input;
   const seat = await takeSeat(input, host);
   const { topView } = seat.scene;
   if (!topView) return null;
@@ -50,35 +45,28 @@ export async function run(input: ReplayJob["input"], host: Host): Promise<Replay
     figures += frame.length;
   };
 
-  // The camera sits between the timing loop and the episode, so it sees the skipped ticks too.
-  const scene = await resolveScene(setup.scene);
-  const episode = scene.start(seed);
-  const filmed: Episode = {
-    get tick() {
-      return episode.tick;
-    },
-    get done() {
-      return episode.done;
-    },
-    observe: () => episode.observe(),
-    counts: () => episode.counts(),
-    step(action) {
-      episode.step(action);
-      film(episode);
-    },
+  const wrapEpisode = (episode: Episode): Episode => {
+    film(episode);
+    return {
+      get tick() {
+        return episode.tick;
+      },
+      get done() {
+        return episode.done;
+      },
+      observe: () => episode.observe(),
+      counts: () => episode.counts(),
+      step(action) {
+        episode.step(action);
+        film(episode);
+      },
+    };
   };
-  film(episode);
   const observed = new Set<number>();
-  const { ticks } = await playEpisode(
-    Object.create(scene, { start: { value: () => filmed } }),
-    seat.policy,
-    resolveSchedule(input.schedule, scene, setup.rules.observationDelay),
-    seed,
-    {
-      controller: createController(scene.idle, setup.rules),
-      observer: (_observation, _decision, tick) => tick < frames.length && observed.add(tick),
-    },
-  );
+  const { ticks } = await seat.play(input.seed, {
+    wrapEpisode,
+    observer: (_observation, _decision, tick) => tick < frames.length && observed.add(tick),
+  });
   const skipped = [...frames.keys()].filter((tick) => tick < ticks && !observed.has(tick));
   return { walls: topView.walls, frames, skipped, counts, ticks };
 }

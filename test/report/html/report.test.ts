@@ -49,6 +49,16 @@ describe("htmlReport", () => {
       resultOf({ teacher: [1, 5], mine: [9, 20] }, { better: "lower" }),
       /worse in 8, the same in 0/,
     ],
+    [
+      "worse decisions that lateness hides",
+      resultOf({ teacher: [90, 50], mine: [70, 50] }),
+      /still trail by (19|20)/,
+    ],
+    [
+      "worse decisions that lateness causes",
+      resultOf({ teacher: [90, 90], mine: [90, 50] }),
+      /or retrain, since with no waiting/,
+    ],
     ["no teacher", resultOf({ mine: [85, 60] }), /against itself with no waiting/],
     ["no policy", resultOf({ teacher: [90, 80] }), /waiting costs the teacher/],
     [

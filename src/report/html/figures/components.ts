@@ -1,4 +1,3 @@
-import { parseScheduleSpec } from "../../../catalog/schedule-spec.js";
 import type { Interval } from "../../../stats/interval.js";
 import { groupBy } from "../../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../../stats/split-types.js";
@@ -11,11 +10,9 @@ import { lossAxis, marginRule } from "./split.js";
 export function components(result: SplitAnalysis): Figure | false {
   const splits = result.splits.filter(({ skippedShare }) => skippedShare !== null);
   if (splits.length < 2) return false;
-  // A line would mislead between, say, independent skips and bursts.
-  const families = groupBy(splits, ({ schedule }) => {
-    const { kind, settings } = parseScheduleSpec(schedule);
-    return JSON.stringify([kind, ...settings]);
-  });
+  splits.sort((one, other) => (one.skippedShare ?? 0) - (other.skippedShare ?? 0));
+  // A line would mislead between, say, independent skips and bursts, so it joins names that differ in one number.
+  const families = groupBy(splits, ({ schedule }) => schedule.replace(/[\d.]*\d/, ""));
   const runsOf = (intervalOf: (split: ScheduleSplit) => Interval | null | undefined): Point[][] =>
     [...families.values()].map((family) =>
       family.flatMap((split) => {
@@ -42,7 +39,7 @@ export function components(result: SplitAnalysis): Figure | false {
     series.length > 0 && {
       name: "components",
       title: "The loss as more ticks are skipped",
-      caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 ? `; hollow marks are ${apart.join(", ")}` : ""}.`,
+      caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 ? `; hollow marks are, from the left, ${apart.join(", ")}` : ""}.`,
       drawing: lineChart({
         series,
         dodged: true,
