@@ -7,6 +7,7 @@ import { type Entrant, type RunSplit, SKIP_RATIO_BAND, splitOverRuns } from "../
 import { adjustForSkips, type SkipAdjustment } from "../stats/skip-adjustment.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
+import { completeCounts, countsOfMetric } from "./cells.js";
 import type { Experiment } from "./experiment.js";
 import type { LiveJob } from "./jobs/live.js";
 import type { LiveArm } from "./live-arms.js";
@@ -97,10 +98,21 @@ export function analyzeLive(
   policies: readonly Entrant[],
   baseline?: string,
 ): LiveAnalysis {
+  const counted = new Set(turns.flatMap(({ recording }) => Object.keys(recording.counts)));
+  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
   const rows = turns.map(({ arm: { arm, schedule, model }, recording }): EpisodeRow => {
     const { seed, run, counts } = recording;
     const game = gameOf.get(seed) ?? seed;
-    return { arm, schedule, seed, game, ...extentOf(recording), counts, run, ...(model && { model }) };
+    return {
+      arm,
+      schedule,
+      seed,
+      game,
+      ...extentOf(recording),
+      counts: complete(counts),
+      run,
+      ...(model && { model }),
+    };
   });
   const schedules = [...new Set(policies.map(({ schedule }) => schedule))];
   const analysis = splitRows(rows, {
