@@ -6,10 +6,18 @@ import { createProgressBar } from "./progress-bar.js";
 /** Flags as commander gives them. The library checks their values. */
 export type Flags = Record<string, unknown>;
 
+const SIGNALS = ["SIGINT", "SIGTERM"];
+const ECHO_MS = 500;
+
 /** A signal that Ctrl-C or a request to terminate aborts. A second one ends the process at once. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => controller.abort());
+  const interrupt = (): void => {
+    controller.abort();
+    // npm passes a terminal's Ctrl-C on, so one key press can arrive twice.
+    setTimeout(() => SIGNALS.map((name) => process.off(name, interrupt)), ECHO_MS).unref();
+  };
+  for (const name of SIGNALS) process.on(name, interrupt);
   return controller.signal;
 }
 

@@ -52,6 +52,22 @@ function describeAdvice(policy: PolicySplit, { time }: ScheduleSplit, analysis: 
   const { definition } = analysis;
   if (remedy === null)
     return definition.margin === undefined ? "give --margin for a remedy" : "no remedy can be given";
+  // A remedy suffices by what it leaves. Where waiting pays, or the policy leads, it can suffice and yet do harm.
+  const harms = (gain: Interval | null): boolean =>
+    formatOf(analysis)
+      .amount(gain?.estimate ?? 0)
+      .startsWith("-");
+  const [speedHarms, retrainingHarms] = [harms(policy.speedGain), harms(quality)];
+  if (
+    (remedy === "speed-up" && speedHarms) ||
+    (remedy === "retrain" && retrainingHarms) ||
+    (remedy === "either" && speedHarms && retrainingHarms)
+  ) {
+    const name = { "speed-up": "speeding up", retrain: "retraining", either: "either remedy" }[remedy];
+    return `${name} would keep it within the margin, but is estimated to make it worse`;
+  }
+  if (remedy === "either" && speedHarms !== retrainingHarms)
+    return ADVICE[speedHarms ? "retrain" : "speed-up"];
   // Lateness can hide worse decisions, or cause them. Advice that the two components do not explain gives its reason.
   const isSmall = (part: Interval | null): boolean => (part?.estimate ?? 0) < (definition.margin ?? 0);
   if (remedy === "both" && isSmall(quality)) {
@@ -87,7 +103,10 @@ export function describeFinding(label: string, split: ScheduleSplit, analysis: S
     quality === null ? [] : decisions(quality),
   ].flat();
   if (known.length === 0) return `${opening} cannot be split: a score that it needs is missing or undefined.`;
-  return `${opening} ${known.join(" and ")}; the full split and a remedy need scores of teacher and policy, with and without waiting.`;
+  const needs = split.teacher.onSchedule
+    ? "scores of teacher and policy, with and without waiting"
+    : "a --teacher";
+  return `${opening} ${known.join(" and ")}; the full split and a remedy need ${needs}.`;
 }
 
 export interface RemedyEffect {

@@ -6,7 +6,7 @@ import { definedOrNull, type Interval } from "../stats/interval.js";
 import { type EpisodeRow, NO_WAITING, skippedShareOf, TEACHER } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
-import { cellsOf, findGames, playCells } from "./cells.js";
+import { cellsOf, playCells } from "./cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
 import { rehearse } from "./guards.js";
@@ -114,7 +114,7 @@ export async function bias(options: BiasOptions = {}, context: RunContext = {}):
     await session.begin({ ...plan, options: own });
     const cells = cellsOf(arms[0], schedules);
     const unrepeatable = await rehearse(session, experiment, cells);
-    const { rows } = await playCells(session, experiment, cells, await findGames(session, experiment));
+    const { rows } = await playCells(session, experiment, cells);
 
     const scores = new Scores(rows, definition);
     const scoreOn = (schedule: string): ScheduleScore => ({

@@ -71,7 +71,7 @@ export async function prepareExperiment(
   }
   const setup = setupOf(options);
   const seeds = parseSeeds(options.seeds);
-  const { policy = bundledDeciders(options.scene), schedule = [DEFAULT_SCHEDULE] } = options;
+  const { policy = bundledDeciders(options.scene), schedule = [DEFAULT_SCHEDULE], ...others } = options;
   const schedules = [...new Set(schedule.map(withKind))];
   const ownTeacher = options.teacher === undefined ? undefined : parsePolicy(options.teacher);
   const arms = parseArms(policy).map((arm) => ({
@@ -103,6 +103,6 @@ export async function prepareExperiment(
     schedules,
     seeds,
     ...resolveMetric(facts.metrics, options),
-    plan: createPlan(command, { ...options, policy, schedule: schedules, seeds: formatSeeds(seeds) }, paths),
+    plan: createPlan(command, { ...others, policy, schedule: schedules, seeds: formatSeeds(seeds) }, paths),
   };
 }

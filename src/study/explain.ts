@@ -11,7 +11,7 @@ import { type Sample, Scores } from "../stats/scores.js";
 import { sparseInterval } from "../stats/sparse-interval.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import type { Statistic } from "../stats/statistic.js";
-import { type Cell, cellsOf, findGames, limitEpisodes } from "./cells.js";
+import { type Cell, cellsOf, findGames, limitEpisodes, rowsOfCells } from "./cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
 import { rehearse } from "./guards.js";
@@ -110,21 +110,7 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
   const fixed = await intervene(session, experiment, cells, own.outcomes, measured);
 
   const rowsOf = (played: readonly Cell[], outcomes: readonly (readonly StageOutcome[])[]): EpisodeRow[] =>
-    played.flatMap(({ arm, model }, cell) =>
-      outcomes[cell].map(({ ticks, decisions, counts }, index) => {
-        const seed = seeds.first + index;
-        return {
-          arm,
-          schedule,
-          seed,
-          game: gameOf.get(seed) ?? seed,
-          ticks,
-          decisions,
-          counts,
-          ...(model && { model }),
-        };
-      }),
-    );
+    rowsOfCells(experiment, played, outcomes, gameOf).rows;
   const ownRows = rowsOf(cells, own.outcomes);
   const plainRows = label === TEACHER ? ownRows : rowsOf(teacherCells, taught.outcomes).concat(ownRows);
   const fixedRows = fixed.map((outcomes) => rowsOf(cells, outcomes));

@@ -174,10 +174,10 @@ export async function playGuarded(
   session: Session,
   experiment: Experiment,
   cells: readonly Cell[],
-  games?: () => Promise<ReadonlyMap<number, number>>,
+  gameOf?: ReadonlyMap<number, number>,
 ): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
   const unrepeatable = await rehearse(session, experiment, cells);
-  const played = await playCells(session, experiment, cells, await games?.());
+  const played = await playCells(session, experiment, cells, gameOf);
   const fault = metricFault(experiment, played.counted);
   if (fault) throw new InputError(fault);
   return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };

@@ -47,7 +47,7 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
     const [{ label, schedule = schedules[0] }] = arms;
     const cells = cellsOf(arms[0], [schedule]);
     // Nothing is paired here, so each seed counts as a game, and the metrics agree with the totals.
-    const { rows, warnings } = await playGuarded(session, experiment, cells, async () => new Map());
+    const { rows, warnings } = await playGuarded(session, experiment, cells, new Map());
 
     const definitions = { ...facts.metrics, [metric]: definition };
     const scores = mapValues(definitions, (each) => new Scores(rows, each));

@@ -5,7 +5,7 @@ import { InputError } from "../io/input-error.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type Cell, cellsOf, findGames } from "./cells.js";
+import { type Cell, cellsOf } from "./cells.js";
 import { featuredSplit, gatherExhibits } from "./exhibits.js";
 import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
@@ -71,9 +71,7 @@ export async function runSplit(
   const { cells, splits } = splitDesign(experiment, baseline);
   const policies = arms.map(({ label }) => label);
   const schedules = [...new Set(splits.map(({ schedule }) => schedule))];
-  const { rows, warnings } = await playGuarded(session, experiment, cells, () =>
-    findGames(session, experiment),
-  );
+  const { rows, warnings } = await playGuarded(session, experiment, cells);
   const floors = await floorWarnings(session, experiment, rows, schedules);
   const analysis = splitRows(rows, { metric, definition, policies, schedules, baseline, conversionOf });
   return {

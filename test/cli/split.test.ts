@@ -137,7 +137,7 @@ describe("--out", () => {
 
 describe("sweep", () => {
   it("covers the paper's seven schedules", async () => {
-    const { splits } = await tickgapJson("sweep --policy teacher --seeds 1..30");
+    const { splits } = await tickgapJson("sweep --policy teacher");
     expect(splits.map(({ skippedShare }) => Math.round(100 * skippedShare))).toEqual([
       0, 4, 8, 12, 16, 20, 10,
     ]);
@@ -171,4 +171,13 @@ describe("play", () => {
   });
 
   it("refuses several policies", () => expectRefusal("play --policy original --policy ranked", /one policy/));
+});
+
+describe("where waiting pays", () => {
+  it("puts a negative component as a gain, and does not advise what would do harm", async () => {
+    const { stdout } = await tickgap("split --scene deadly-corridor --policy teacher --schedule fixed:60ms");
+    const text = stdout.replaceAll("\n", " ");
+    expect(text).toMatch(/leads an instant teacher by .* gains [\d.]+ points from lateness/);
+    expect(text).toMatch(/speeding up would keep it within the margin, but is estimated to make it worse/);
+  });
 });

@@ -3,14 +3,12 @@ import { expect, it } from "vitest";
 import { BOOTSTRAP_RESAMPLES, bootstrapTotals, forEachResample } from "../../src/stats/resample.js";
 
 it("totals every column in the kernel as a plain loop over the same draws does", () => {
-  const anyColumns = fc
-    .integer({ min: 1, max: 70 })
-    .chain((units) =>
-      fc.array(fc.array(fc.integer({ min: -1000, max: 1000 }), { minLength: units, maxLength: units }), {
-        minLength: 1,
-        maxLength: 3,
-      }),
-    );
+  const anyColumns = fc.integer({ min: 1, max: 70 }).chain((units) =>
+    fc.array(fc.array(fc.integer({ min: -1000, max: 1000 }), { minLength: units, maxLength: units }), {
+      minLength: 1,
+      maxLength: 3,
+    }),
+  );
   fc.assert(
     fc.property(anyColumns, (columns) => {
       const plain = columns.map(() => new Float64Array(BOOTSTRAP_RESAMPLES));
