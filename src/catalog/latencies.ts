@@ -1,7 +1,7 @@
 import type { LatencySource } from "../emulator/gaps.js";
 import { createRandom, randomIndex } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
-import { type LatencyLog, readLatencyLog } from "../io/latency-log.js";
+import { type LatencyLog, readLatencyLog } from "../io/latency/log.js";
 import { parseDurationMs, parseNumber, parseWhole } from "../io/quantities.js";
 import { memoizedByFile } from "./file-memo.js";
 import { allowSettings, parseScheduleSpec, type ScheduleSpec } from "./schedule-spec.js";

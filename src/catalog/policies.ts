@@ -8,7 +8,6 @@ import { holding, stale } from "../emulator/wrappers.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
-import { checkedPolicy } from "./checked-policy.js";
 import type { Host } from "./host.js";
 import { memoized } from "./memo.js";
 import { bridgeFor, isPythonScene, PYTHON_FILE, resolveStage, SCRIPT_FILE } from "./scenes.js";
@@ -20,6 +19,7 @@ import {
   type PolicySpec,
   type SceneSpec,
 } from "./specs.js";
+import { checkedPolicy } from "./user/checked-policy.js";
 
 export interface ResolvedPolicy {
   readonly policy: Policy;
@@ -66,7 +66,7 @@ const loadPolicy = memoized(
       return { policy: isPythonScene(sceneSpec.name) ? policy : checked(policy) };
     }
     if (SCRIPT_FILE.test(source)) {
-      const { loadUserPolicy } = await import("./user-policy.js");
+      const { loadUserPolicy } = await import("./user/policy.js");
       return { policy: checked(await loadUserPolicy(source)) };
     }
     if (FOREIGN_MODEL.test(source)) {

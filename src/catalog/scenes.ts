@@ -27,7 +27,7 @@ const loadScene = memoized(async (name: string): Promise<Scene> => {
   if (Object.hasOwn(BUNDLED_SCENES, name)) return BUNDLED_SCENES[name];
   if (isPythonScene(name))
     throw new InputError(`${name} runs in Python, and this command needs a bundled, .ts or .js scene.`);
-  if (SCRIPT_FILE.test(name)) return (await import("./user-scene.js")).loadUserScene(name);
+  if (SCRIPT_FILE.test(name)) return (await import("./user/scene.js")).loadUserScene(name);
   if (WORLD_FILE.test(name)) {
     const [{ worldScene }, { readWorld }] = await Promise.all([
       import("../theory/scene.js"),

@@ -1,6 +1,6 @@
 import { htmlReport } from "../report/html/report.js";
-import { formatResult } from "../study/result.js";
-import type { RunContext } from "../study/session.js";
+import type { RunContext } from "../study/run/context.js";
+import { formatResult } from "../study/run/result.js";
 import { createProgressBar } from "./progress-bar.js";
 
 /** Flags as commander gives them. The library checks their values. */

@@ -5,19 +5,19 @@ import { CONVEYOR, conveyorScene } from "../conveyor/scene.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
-import { readTable } from "../io/read-table.js";
-import { foldName, listNames, type Table } from "../io/table.js";
+import { readTable } from "../io/table/read-table.js";
+import { foldName, listNames, type Table } from "../io/table/table.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type EpisodeColumns, foldLabel, readEpisodes, type TableEpisode } from "./episode-table.js";
-import { metricOptions } from "./experiment-options.js";
-import { listOption, parseOptions } from "./options.js";
-import { pairEpisodes } from "./pairing.js";
-import { createPlan } from "./plan.js";
-import type { Result } from "./result.js";
-import type { RunContext } from "./run-context.js";
-import { Session } from "./session.js";
+import { type EpisodeColumns, foldLabel, readEpisodes, type TableEpisode } from "./analyze/episode-table.js";
+import { pairEpisodes } from "./analyze/pairing.js";
+import { metricOptions } from "./experiment/options.js";
+import type { RunContext } from "./run/context.js";
+import { listOption, parseOptions } from "./run/options.js";
+import { createPlan } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface AnalyzeOptions extends MetricChoice, EpisodeColumns {
   /** A table with one row for each episode. */

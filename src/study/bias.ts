@@ -6,13 +6,14 @@ import { definedOrNull, type Interval } from "../stats/interval.js";
 import { type EpisodeRow, NO_WAITING, skippedShareOf, TEACHER } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
-import { cellsOf, playCells } from "./cells.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { rehearse } from "./guards.js";
-import { parseOptions } from "./options.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { cellsOf, playCells } from "./experiment/cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
+import { rehearse } from "./experiment/guards.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions } from "./run/options.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface BiasOptions extends Omit<ExperimentOptions, "policy" | "schedule" | "margin"> {
   /** The skipped share that the schedules have in common, up to 50%. The default is `10%`. */

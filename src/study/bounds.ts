@@ -6,10 +6,11 @@ import { TEACHER } from "../stats/rows.js";
 import type { Mismatch, Propositions } from "../theory/propositions.js";
 import { readWorld } from "../theory/world-file.js";
 import type { SolveJob } from "./jobs/solve.js";
-import { listOption, parseOptions, wholeOption } from "./options.js";
-import { createPlan } from "./plan.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import type { RunContext } from "./run/context.js";
+import { listOption, parseOptions, wholeOption } from "./run/options.js";
+import { createPlan } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface BoundsOptions {
   /** A finite world's file. The default is the shipped example. */

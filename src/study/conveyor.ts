@@ -26,15 +26,16 @@ import {
   roundTripOf,
   schedulesOf,
   summarizeGrid,
-} from "./conveyor-cells.js";
-import { modelPaths } from "./experiment.js";
-import { metricOptions } from "./experiment-options.js";
+} from "./conveyor/cells.js";
+import { modelPaths } from "./experiment/experiment.js";
+import { metricOptions } from "./experiment/options.js";
 import type { InspectJob } from "./jobs/inspect.js";
 import type { ToleranceJob } from "./jobs/tolerance.js";
-import { durationOption, listOption, parseOptions, wholeOption } from "./options.js";
-import { createPlan, type Plan, pathsOf } from "./plan.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import type { RunContext } from "./run/context.js";
+import { durationOption, listOption, parseOptions, wholeOption } from "./run/options.js";
+import { createPlan, type Plan, pathsOf } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface ConveyorOptions {
   /** Each as `[LABEL=]POLICY`. The default is `teacher`, `original`, `untrained` and `random`. */

@@ -3,11 +3,12 @@ import { InputError } from "../io/input-error.js";
 import { analyzeDeferral, type DeferralAnalysis } from "../switch/deferral/analysis.js";
 import { readAnswers } from "../switch/deferral/answer-files.js";
 import type { AnswerSet } from "../switch/deferral/answers.js";
-import { type AskOptions, askOptions, askQuestions } from "./deferral-questions.js";
-import { flagOf, listOption, parseOptions } from "./options.js";
-import { createPlan, pathsOf } from "./plan.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { type AskOptions, askOptions, askQuestions } from "./deferral/questions.js";
+import type { RunContext } from "./run/context.js";
+import { flagOf, listOption, parseOptions } from "./run/options.js";
+import { createPlan, pathsOf } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 /** With `files`, records are read. Without, questions are drawn from a scene and asked. */
 export interface DeferralOptions extends AskOptions {

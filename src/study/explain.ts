@@ -11,14 +11,15 @@ import { type Sample, Scores } from "../stats/scores.js";
 import { sparseInterval } from "../stats/sparse-interval.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import type { Statistic } from "../stats/statistic.js";
-import { type Cell, cellsOf, findGames, limitEpisodes, rowsOfCells } from "./cells.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { rehearse } from "./guards.js";
-import { type Disagreement, intervene, survey, type TaughtExperiment } from "./interventions.js";
-import { parseOptions, wholeOption } from "./options.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { type Cell, cellsOf, findGames, limitEpisodes, rowsOfCells } from "./experiment/cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
+import { rehearse } from "./experiment/guards.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import { type Disagreement, intervene, survey, type TaughtExperiment } from "./explain/interventions.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions, wholeOption } from "./run/options.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface ExplainOptions extends ExperimentOptions {
   /** How many kinds of error to measure, the most frequent first, from 1 to 200. The default is 50. */

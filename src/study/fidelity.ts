@@ -16,12 +16,13 @@ import { type PlacedRecording, type Recording, readRecordings } from "../emulato
 import { packagePath, readBytes, sha256 } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { groupBy, TEACHER } from "../stats/rows.js";
-import { sceneOptions } from "./experiment-options.js";
+import { sceneOptions } from "./experiment/options.js";
 import type { GateJob } from "./jobs/gate.js";
-import { listOption, parseOptions } from "./options.js";
-import { createPlan } from "./plan.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import type { RunContext } from "./run/context.js";
+import { listOption, parseOptions } from "./run/options.js";
+import { createPlan } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface FidelityOptions {
   /** Recordings in JSON lines, gzipped or not. The default is the bundled ones. */

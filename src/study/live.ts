@@ -10,17 +10,23 @@ import { InputError } from "../io/input-error.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
 import { totalOf } from "../stats/rows.js";
-import { countsOfMetric, findGames, playCells } from "./cells.js";
-import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
+import { countsOfMetric, findGames, playCells } from "./experiment/cells.js";
+import {
+  type Experiment,
+  prepareExperiment,
+  type SceneSummary,
+  summarizeScene,
+} from "./experiment/experiment.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
 import { type GateFindings, runGate } from "./fidelity.js";
 import type { EngineName } from "./jobs/live.js";
-import { type LiveArm, planArms } from "./live-arms.js";
-import { analyzeLive, type LiveAnalysis, type Turn } from "./live-findings.js";
-import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./live-lanes.js";
-import { parseOptions, wholeOption } from "./options.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { type LiveArm, planArms } from "./live/arms.js";
+import { analyzeLive, type LiveAnalysis, type Turn } from "./live/findings.js";
+import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./live/lanes.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions, wholeOption } from "./run/options.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface LiveOptions
   extends Pick<ExperimentOptions, "scene" | "policy" | "teacher" | "seeds">,

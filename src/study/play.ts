@@ -5,14 +5,15 @@ import type { Interval } from "../stats/interval.js";
 import { type EpisodeRow, skippedShareOf, totalOf } from "../stats/rows.js";
 import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
-import { cellsOf } from "./cells.js";
-import { gatherExhibits } from "./exhibits.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { playGuarded } from "./guards.js";
-import { parseOptions } from "./options.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { cellsOf } from "./experiment/cells.js";
+import { gatherExhibits } from "./experiment/exhibits.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
+import { playGuarded } from "./experiment/guards.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions } from "./run/options.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface PlayResult extends Result, SceneSummary, Sample {
   readonly policy: string;

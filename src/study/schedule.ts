@@ -6,13 +6,13 @@ import { type Clock, scheduleNotes } from "../catalog/schedules.js";
 import { DEFAULT_SCENE } from "../catalog/specs.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import { parseTickMs } from "../io/tick.js";
-import { sceneOptions } from "./experiment-options.js";
+import { sceneOptions } from "./experiment/options.js";
 import type { InspectJob } from "./jobs/inspect.js";
-import { parseOptions } from "./options.js";
-import { createPlan } from "./plan.js";
-import type { Result } from "./result.js";
-import type { RunContext } from "./run-context.js";
-import { Session } from "./session.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions } from "./run/options.js";
+import { createPlan } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface ScheduleOptions {
   /** A spec such as `bursty:10%`, or the path of a latency log. */

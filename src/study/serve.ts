@@ -2,8 +2,8 @@ import { z } from "zod";
 import { bundledDeciders, bundledModelPath, fileOf } from "../catalog/specs.js";
 import { type DeciderServer, serveDecider } from "../http/server.js";
 import { InputError } from "../io/input-error.js";
-import { sceneOptions } from "./experiment-options.js";
-import { parseOptions, wholeOption } from "./options.js";
+import { sceneOptions } from "./experiment/options.js";
+import { parseOptions, wholeOption } from "./run/options.js";
 
 export interface ServeOptions {
   /** A bundled decider's name or a model file. The default is `original`. */

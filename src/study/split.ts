@@ -5,14 +5,20 @@ import { InputError } from "../io/input-error.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type Cell, cellsOf } from "./cells.js";
-import { featuredSplit, gatherExhibits } from "./exhibits.js";
-import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment-options.js";
-import { floorWarnings, playGuarded } from "./guards.js";
-import { parseOptions } from "./options.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
+import { type Cell, cellsOf } from "./experiment/cells.js";
+import { featuredSplit, gatherExhibits } from "./experiment/exhibits.js";
+import {
+  type Experiment,
+  prepareExperiment,
+  type SceneSummary,
+  summarizeScene,
+} from "./experiment/experiment.js";
+import { floorWarnings, playGuarded } from "./experiment/guards.js";
+import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import type { RunContext } from "./run/context.js";
+import { parseOptions } from "./run/options.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
 
 export interface SplitOptions extends ExperimentOptions {
   /** The label of the policy that the others' improvement is measured from. */

@@ -1,8 +1,9 @@
-import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./budget.js";
-import { prepareExperiment } from "./experiment.js";
-import { listOption, parseOptions, wholeOption } from "./options.js";
-import { type RunContext, Session } from "./session.js";
+import { prepareExperiment } from "./experiment/experiment.js";
+import type { RunContext } from "./run/context.js";
+import { listOption, parseOptions, wholeOption } from "./run/options.js";
+import { Session } from "./run/session.js";
 import { runSplit, type SplitOptions, type SplitResult, splitOptions } from "./split.js";
+import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./sweep/budget.js";
 
 export interface SweepOptions extends SplitOptions {
   /** The longest latency that the budget's scan tries, in ticks, from 2 to 1,000. The default is 20. */

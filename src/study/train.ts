@@ -10,14 +10,15 @@ import { sha256, writeAtomically } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds } from "../io/seeds.js";
 import { PAUSED, TEACHER } from "../stats/rows.js";
+import { setupOf } from "./experiment/setup.js";
 import type { InspectJob } from "./jobs/inspect.js";
-import { createPlan } from "./plan.js";
-import type { Result } from "./result.js";
-import { type RunContext, Session } from "./session.js";
-import { setupOf } from "./setup.js";
-import { type Collection, Collector } from "./train-examples.js";
-import { parseTrainOptions, recipeOf, type TrainOptions, type TrainSettings } from "./train-options.js";
-import { checkModelPath, MODEL_FILE, modelPathOf, refuseOtherBytes } from "./train-out.js";
+import type { RunContext } from "./run/context.js";
+import { createPlan } from "./run/plan.js";
+import type { Result } from "./run/result.js";
+import { Session } from "./run/session.js";
+import { type Collection, Collector } from "./train/examples.js";
+import { parseTrainOptions, recipeOf, type TrainOptions, type TrainSettings } from "./train/options.js";
+import { checkModelPath, MODEL_FILE, modelPathOf, refuseOtherBytes } from "./train/out.js";
 
 /** One batch of labelled games. */
 export interface TrainingRound {

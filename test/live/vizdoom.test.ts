@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { measureVizdoom } from "../../dist/live/vizdoom-paused.js";
-import { recordTraces } from "../../dist/study/record-traces.js";
+import { recordTraces } from "../../dist/study/verify/record-traces.js";
 import { verify } from "../../dist/study/verify.js";
 import { expectRefusal, scratchFile, scratchFolder, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";

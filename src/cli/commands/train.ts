@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { renderTrain } from "../../report/text/train.js";
+import { modelPathOf } from "../../study/train/out.js";
 import { train } from "../../study/train.js";
-import { modelPathOf } from "../../study/train-out.js";
 import { addExamples, addFlags, RUN_FLAGS, TIMING_FLAGS } from "../flags.js";
 import { type Flags, runCommand } from "../run.js";
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import { InputError } from "../../io/input-error.js";
 import { renderVerify } from "../../report/text/verify.js";
-import type { RecordOptions } from "../../study/record-traces.js";
-import type { RunContext } from "../../study/run-context.js";
+import type { RunContext } from "../../study/run/context.js";
+import type { RecordOptions } from "../../study/verify/record-traces.js";
 import { type VerifyResult, verify } from "../../study/verify.js";
 import { addExamples, addFlags } from "../flags.js";
 import { type Flags, runCommand } from "../run.js";
@@ -17,7 +17,7 @@ async function recordAndVerify(
       throw new InputError("--scene and --seeds say what to record, so they need --record.");
     return verify(files);
   }
-  const { recordTraces } = await import("../../study/record-traces.js");
+  const { recordTraces } = await import("../../study/verify/record-traces.js");
   return verify([...files, await recordTraces(options, context)]);
 }
 

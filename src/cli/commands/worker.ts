@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { worker } from "../../study/queue/worker.js";
-import type { RunContext } from "../../study/session.js";
+import type { RunContext } from "../../study/run/context.js";
 import { addExamples, addFlags } from "../flags.js";
 import { interruption } from "../run.js";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Files } from "../../study/out-folder.js";
-import type { Result } from "../../study/result.js";
+import type { Files } from "../../study/run/out-folder.js";
+import type { Result } from "../../study/run/result.js";
 import { Markup, markup } from "./markup.js";
 import { type Figure, folded, list, type Page, paragraph, type Section } from "./parts.js";
 import { NARROW, renderSvg, WIDE } from "./plots/svg.js";

@@ -1,4 +1,4 @@
-import type { Result } from "../../study/result.js";
+import type { Result } from "../../study/run/result.js";
 import { biasPage } from "./pages/bias.js";
 import { boundsPage } from "./pages/bounds.js";
 import { conveyorPage } from "./pages/conveyor.js";

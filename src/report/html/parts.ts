@@ -1,4 +1,4 @@
-import type { Plan } from "../../study/plan.js";
+import type { Plan } from "../../study/run/plan.js";
 import { type Content, type Markup, markup } from "./markup.js";
 import type { Drawing } from "./plots/svg.js";
 

@@ -1,5 +1,5 @@
 import { packagePath, readText } from "../../io/files.js";
-import type { Replay } from "../../study/replay.js";
+import type { Replay } from "../../study/experiment/replay.js";
 import { grouped } from "../numbers.js";
 import { embedJson, markup } from "./markup.js";
 import type { Section } from "./parts.js";

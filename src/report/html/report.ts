@@ -1,5 +1,5 @@
-import type { Files } from "../../study/out-folder.js";
-import type { Result } from "../../study/result.js";
+import type { Files } from "../../study/run/out-folder.js";
+import type { Result } from "../../study/run/result.js";
 
 /**
  * A command's result as `report.html`, which works offline, and each of its plots as an SVG file. The same result

@@ -1,4 +1,4 @@
-import type { Plan } from "../../study/plan.js";
+import type { Plan } from "../../study/run/plan.js";
 import { markup } from "./markup.js";
 import { paragraph, type Section } from "./parts.js";
 

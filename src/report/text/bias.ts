@@ -1,5 +1,5 @@
 import type { BiasResult, RunBias } from "../../study/bias.js";
-import { describeSample, describeTiming } from "../findings.js";
+import { describeSample, describeTiming } from "../findings/split.js";
 import { formatInterval, MetricFormat, percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

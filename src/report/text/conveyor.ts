@@ -1,7 +1,7 @@
 import { CAUSES } from "../../conveyor/tally.js";
 import type { Interval } from "../../stats/interval.js";
+import type { ConveyorCell } from "../../study/conveyor/cells.js";
 import type { ConveyorResult } from "../../study/conveyor.js";
-import type { ConveyorCell } from "../../study/conveyor-cells.js";
 import {
   CAUSE_NAMES,
   costFormatOf,
@@ -10,7 +10,7 @@ import {
   describeRun,
   describeSplits,
   describeTolerances,
-} from "../conveyor-findings.js";
+} from "../findings/conveyor.js";
 import { fixed, percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

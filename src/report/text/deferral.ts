@@ -11,7 +11,7 @@ import {
   describeDeferral,
   describeHeldOut,
   FIGURE_NAMES,
-} from "../deferral-findings.js";
+} from "../findings/deferral.js";
 import { fixed, formatInterval, grouped, percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

@@ -1,6 +1,6 @@
 import type { ExampleState } from "../../stats/confusion.js";
 import type { ErrorKind, ExplainResult } from "../../study/explain.js";
-import { describeSample, describeTiming } from "../findings.js";
+import { describeSample, describeTiming } from "../findings/split.js";
 import { grouped, MetricFormat, percent, plural } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

@@ -1,6 +1,6 @@
+import type { Calibration } from "../../study/live/lanes.js";
 import type { LiveFindings } from "../../study/live.js";
-import type { Calibration } from "../../study/live-lanes.js";
-import { formatOf } from "../findings.js";
+import { formatOf } from "../findings/split.js";
 import { fixed, grouped, percent, plural } from "../numbers.js";
 import { renderFidelity } from "./fidelity.js";
 import { blocks, paragraph, table } from "./layout.js";

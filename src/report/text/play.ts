@@ -1,5 +1,5 @@
 import type { PlayResult } from "../../study/play.js";
-import { describeSample, describeTiming } from "../findings.js";
+import { describeSample, describeTiming } from "../findings/split.js";
 import { grouped, MetricFormat, percent } from "../numbers.js";
 import { blocks, table } from "./layout.js";
 

@@ -1,7 +1,13 @@
 import type { Interval } from "../../stats/interval.js";
 import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
-import type { SceneSummary } from "../../study/experiment.js";
-import { describeFinding, describeSample, describeTiming, formatOf, remedyEffects } from "../findings.js";
+import type { SceneSummary } from "../../study/experiment/experiment.js";
+import {
+  describeFinding,
+  describeSample,
+  describeTiming,
+  formatOf,
+  remedyEffects,
+} from "../findings/split.js";
 import { percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

@@ -2,7 +2,7 @@ import type { VerdictLines } from "../../stats/hypothesis.js";
 import type { Tested } from "../../study/preregistration/hypotheses.js";
 import type { StudySize } from "../../study/preregistration/size.js";
 import type { Frozen, StudyResult } from "../../study/preregistration/study.js";
-import { describeSample } from "../findings.js";
+import { describeSample } from "../findings/split.js";
 import { grouped, MetricFormat, plural } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 

@@ -1,7 +1,7 @@
 import type { SweepResult } from "../../study/sweep.js";
-import { describeBudget, formatOf } from "../findings.js";
+import { describeSpeedUp } from "../findings/speed-up.js";
+import { describeBudget, formatOf } from "../findings/split.js";
 import { percent } from "../numbers.js";
-import { describeSpeedUp } from "../speed-up.js";
 import { blocks, paragraph, table } from "./layout.js";
 import { renderHeading, renderMatchups } from "./split.js";
 

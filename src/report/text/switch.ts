@@ -1,13 +1,13 @@
-import type { SwitchResult } from "../../study/switch-result.js";
-import { describeSample, describeTiming } from "../findings.js";
-import { fixed, grouped, milliseconds, percent } from "../numbers.js";
+import type { SwitchResult } from "../../study/switch/result.js";
+import { describeSample, describeTiming } from "../findings/split.js";
 import {
   ARM_NAMES,
   describeBreakEven,
   describeOutcome,
   describeThinker,
   switchFormat,
-} from "../switch-findings.js";
+} from "../findings/switch.js";
+import { fixed, grouped, milliseconds, percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 
 function listCounts(counts: Readonly<Record<string, number>>): string {

@@ -8,8 +8,8 @@ import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { confidenceOf } from "../../switch/player.js";
 import { nameOfDecision, type Occasion, questionAbout, type Reply } from "../../switch/thinker.js";
-import type { JobKind } from "../job.js";
-import { type Seat, type Seating, takeSeat } from "../seating.js";
+import { type Seat, type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** One state, with its options in one order, and what everyone made of it. */
 export interface Asked {

@@ -8,8 +8,8 @@ import type { Policy } from "../../engine/policy.js";
 import type { Candidate } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** One game's decisions, as three lists of indices: into the job's sentences, its lists, and that list. */
 export interface LabelledGame {

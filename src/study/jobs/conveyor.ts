@@ -8,7 +8,7 @@ import { CONVEYOR } from "../../conveyor/scene.js";
 import type { EpisodeOutcome } from "../../emulator/play-episode.js";
 import { InputError, messageOf } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 /** How long each answer takes. */
 export interface Wait extends Delay {

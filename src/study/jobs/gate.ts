@@ -7,7 +7,7 @@ import { checkRecording, type EpisodeCheck } from "../../emulator/gate.js";
 import type { PlacedRecording } from "../../emulator/recording.js";
 import { readBytes, sha256 } from "../../io/files.js";
 import { InputError, messageOf } from "../../io/input-error.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 /** Puts recordings of one policy in one scene through the gate. */
 export type GateJob = JobKind<

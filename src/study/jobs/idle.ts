@@ -5,8 +5,8 @@ import type { StageOutcome } from "../../emulator/stage.js";
 import { createSchedule } from "../../emulator/timeline.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
-import type { JobKind } from "../job.js";
-import type { Setup } from "../setup.js";
+import type { Setup } from "../experiment/setup.js";
+import type { JobKind } from "../run/job.js";
 
 /**
  * Plays each seed with the idle action alone. Null when that fails or outlasts `maxTicks`: a scene that ends only at

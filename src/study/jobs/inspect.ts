@@ -4,7 +4,7 @@ import { resolveStage } from "../../catalog/scenes.js";
 import { resolveSchedule, scheduleNotes } from "../../catalog/schedules.js";
 import type { PolicySpec, SceneSpec } from "../../catalog/specs.js";
 import type { Metric } from "../../engine/metric.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 /** What planning needs to know of a scene. */
 export interface SceneFacts {

@@ -1,4 +1,4 @@
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 import { closeEngine } from "./live.js";
 
 /** Ends a lane's engine. The input only keeps the job from being taken for one that is done. */

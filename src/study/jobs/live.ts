@@ -12,7 +12,7 @@ import type { LiveEngine } from "../../live/engine.js";
 import { type LiveEpisode, latencyMatched, playLive } from "../../live/play-live.js";
 import { serveInThread, twinEngine } from "../../live/threads.js";
 import { vizdoomEngine } from "../../live/vizdoom.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 export type EngineName = "twin" | "vizdoom";
 

@@ -4,8 +4,8 @@ import type { PolicySpec } from "../../catalog/specs.js";
 import { shadowed } from "../../emulator/shadow.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import type { Kind } from "../../stats/confusion.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** Plays the policy with the teacher overriding one kind of error. */
 export type OverrideJob = JobKind<

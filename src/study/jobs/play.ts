@@ -1,8 +1,8 @@
 import type { Host } from "../../catalog/host.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** Plays one episode for each seed. */
 export type PlayJob = JobKind<

@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from "node:util";
 import type { Host } from "../../catalog/host.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import { countSeeds, type SeedRange } from "../../io/seeds.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** Plays the first seed twice, to learn whether it repeats, and what an episode of the policy's `cells` will cost. */
 export type RehearseJob = JobKind<

@@ -1,8 +1,8 @@
 import type { Host } from "../../catalog/host.js";
 import type { Counts } from "../../engine/metric.js";
 import type { Episode, Figure, TopView } from "../../engine/scene.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** One episode from above. Ticks count from the first observation. */
 export interface Track {

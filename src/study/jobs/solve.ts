@@ -4,7 +4,7 @@ import type { Onset } from "../../theory/process.js";
 import { checkPropositions, type Propositions } from "../../theory/propositions.js";
 import type { Table, World } from "../../theory/world.js";
 import { readWorld } from "../../theory/world-file.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 /** Both sides of the propositions for one policy of a finite world, under one rule of timing. */
 export type SolveJob = JobKind<

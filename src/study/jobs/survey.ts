@@ -9,8 +9,8 @@ import type { StageOutcome } from "../../emulator/stage.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { Confusion, type Tally } from "../../stats/confusion.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** Lets the policy or the teacher play, and notes what both would choose at every decision. */
 export type SurveyJob = JobKind<

@@ -11,8 +11,8 @@ import { type KeptReply, keeping } from "../../switch/kept-replies.js";
 import type { PlanRules } from "../../switch/plan.js";
 import { type Mode, SwitchPlayer } from "../../switch/player.js";
 import { type Causes, noCauses, Recorder } from "../../switch/record.js";
-import type { JobKind } from "../job.js";
-import { type Seating, takeSeat } from "../seating.js";
+import { type Seating, takeSeat } from "../experiment/seating.js";
+import type { JobKind } from "../run/job.js";
 
 /** Plays one episode for each seed, with the seated policy as the actor of a switch. */
 export type SwitchJob = JobKind<

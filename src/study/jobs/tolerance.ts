@@ -1,5 +1,5 @@
 import { findTolerance, type Tolerance } from "../../conveyor/tolerance.js";
-import type { JobKind } from "../job.js";
+import type { JobKind } from "../run/job.js";
 
 /** Finds the longest delay that a conveyor line tolerates. */
 export type ToleranceJob = JobKind<"tolerance", Parameters<typeof findTolerance>, Tolerance>;

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { readText, writeAtomically } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
-import { differingKeys } from "../plan.js";
+import { differingKeys } from "../run/plan.js";
 
 const recordSchema = z.strictObject({
   version: z.literal(1),

@@ -5,10 +5,10 @@ import { readText } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
 import type { Interval } from "../../stats/interval.js";
-import { metricOptions } from "../experiment-options.js";
-import { parseOptions } from "../options.js";
-import { RESULT_FILE } from "../out-folder.js";
-import { RESULT_VERSION } from "../plan.js";
+import { metricOptions } from "../experiment/options.js";
+import { parseOptions } from "../run/options.js";
+import { RESULT_FILE } from "../run/out-folder.js";
+import { RESULT_VERSION } from "../run/plan.js";
 
 /** The seeds that each figure needs. Null where the pilot has no interval for it. */
 export interface SeedsNeeded {

@@ -3,7 +3,7 @@ import { readBytes, readText, sha256 } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { parseYaml } from "../../io/yaml.js";
 import { CONTRASTS, type Contrast } from "../../stats/hypothesis.js";
-import { flagOf } from "../options.js";
+import { flagOf } from "../run/options.js";
 
 const text = z.string().min(1);
 const oneOrMore = z.union([text, z.array(text).min(1)], "expected a text or a list of texts");

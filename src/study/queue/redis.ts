@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Redis } from "ioredis";
 import { packagePath, readBytes, sha256 } from "../../io/files.js";
 import { InputError, messageOf } from "../../io/input-error.js";
-import type { Job } from "../job.js";
+import type { Job } from "../run/job.js";
 
 export const QUEUE_NAME = "tickgap";
 const CONNECT_TIMEOUT_MS = 5000;

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { isName } from "../../catalog/specs.js";
 import { messageOf } from "../../io/input-error.js";
-import type { JobReply, Runner } from "../job.js";
-import type { Plan } from "../plan.js";
+import type { JobReply, Runner } from "../run/job.js";
+import type { Plan } from "../run/plan.js";
 import { buildHash, connectRedis, QUEUE_NAME, type QueuedJob } from "./redis.js";
 
 /** Enough to keep a large cluster busy, and few enough that a killed run leaves little on the queue. */

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { hostname } from "node:os";
 import { InputError } from "../../io/input-error.js";
-import type { JobReply, Runner } from "../job.js";
-import { createPool } from "../pool.js";
-import { machineOf, type RunContext } from "../run-context.js";
+import { machineOf, type RunContext } from "../run/context.js";
+import type { JobReply, Runner } from "../run/job.js";
+import { createPool } from "../run/pool.js";
 import { admit } from "./admission.js";
 import { buildHash, connectRedis, QUEUE_NAME, type QueuedJob } from "./redis.js";
 

@@ -1,7 +1,7 @@
 import { parse } from "node:path";
 import { InputError } from "../../io/input-error.js";
-import { readTable } from "../../io/read-table.js";
-import { type Column, listNames, type Row, type Table } from "../../io/table.js";
+import { readTable } from "../../io/table/read-table.js";
+import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { groupBy } from "../../stats/rows.js";
 import { type Answer, type AnswerSet, kindOf } from "./answers.js";
 

@@ -1,4 +1,4 @@
-import type { Exhibits } from "../../../study/exhibits.js";
+import type { Exhibits } from "../../../study/experiment/exhibits.js";
 import { fixed, percent, plural } from "../../numbers.js";
 import type { Section } from "../parts.js";
 import { RAMP } from "../plots/palette.js";

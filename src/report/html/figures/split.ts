@@ -2,7 +2,7 @@ import { type GamePair, pairGames } from "../../../stats/game-scores.js";
 import type { Interval } from "../../../stats/interval.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "../../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../../stats/split-types.js";
-import { formatOf } from "../../findings.js";
+import { formatOf } from "../../findings/split.js";
 import { grouped, plural } from "../../numbers.js";
 import type { Figure } from "../parts.js";
 import { pairChart } from "../plots/pairs.js";

@@ -1,9 +1,9 @@
 import { CAUSES } from "../../../conveyor/tally.js";
 import type { Interval } from "../../../stats/interval.js";
 import { groupBy } from "../../../stats/rows.js";
+import type { ConveyorCell } from "../../../study/conveyor/cells.js";
 import type { ConveyorResult } from "../../../study/conveyor.js";
-import type { ConveyorCell } from "../../../study/conveyor-cells.js";
-import { featuredSplit } from "../../../study/exhibits.js";
+import { featuredSplit } from "../../../study/experiment/exhibits.js";
 import {
   CAUSE_NAMES,
   costFormatOf,
@@ -12,8 +12,8 @@ import {
   describeRun,
   describeSplits,
   describeTolerances,
-} from "../../conveyor-findings.js";
-import { describeFinding } from "../../findings.js";
+} from "../../findings/conveyor.js";
+import { describeFinding } from "../../findings/split.js";
 import { milliseconds } from "../../numbers.js";
 import { cellRows, splitTableRows } from "../../text/conveyor.js";
 import { waterfall } from "../figures/split.js";

@@ -10,7 +10,7 @@ import {
   describeCorrelation,
   describeDeferral,
   describeHeldOut,
-} from "../../deferral-findings.js";
+} from "../../findings/deferral.js";
 import { formatInterval } from "../../numbers.js";
 import { actorCells, categoryCells, curveCells, figureCells } from "../../text/deferral.js";
 import { type Figure, type Page, paragraph, table } from "../parts.js";

@@ -1,6 +1,6 @@
-import { featuredSplit } from "../../../study/exhibits.js";
-import type { Result } from "../../../study/result.js";
-import { describeFinding } from "../../findings.js";
+import { featuredSplit } from "../../../study/experiment/exhibits.js";
+import type { Result } from "../../../study/run/result.js";
+import { describeFinding } from "../../findings/split.js";
 import {
   type AnySplit,
   describeMatchups,

@@ -1,8 +1,8 @@
-import type { SpeedUp } from "../../../study/budget.js";
+import type { SpeedUp } from "../../../study/sweep/budget.js";
 import type { SweepResult } from "../../../study/sweep.js";
-import { describeBudget, formatOf } from "../../findings.js";
+import { describeSpeedUp } from "../../findings/speed-up.js";
+import { describeBudget, formatOf } from "../../findings/split.js";
 import { grouped, milliseconds } from "../../numbers.js";
-import { describeSpeedUp } from "../../speed-up.js";
 import { sweepCells } from "../../text/sweep.js";
 import { components } from "../figures/components.js";
 import { lossAxis, marginRule } from "../figures/split.js";

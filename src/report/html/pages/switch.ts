@@ -1,5 +1,5 @@
-import type { SwitchResult } from "../../../study/switch-result.js";
-import { ARM_NAMES, describeBreakEven, describeOutcome, switchFormat } from "../../switch-findings.js";
+import type { SwitchResult } from "../../../study/switch/result.js";
+import { ARM_NAMES, describeBreakEven, describeOutcome, switchFormat } from "../../findings/switch.js";
 import { armCells, gatedCells, scanCells, switchHeading } from "../../text/switch.js";
 import { type Page, table } from "../parts.js";
 import { lineChart } from "../plots/lines.js";

@@ -1,0 +1,51 @@
+import type { Interval } from "../../stats/interval.js";
+import type { SwitchResult } from "../../study/switch/result.js";
+import { MetricFormat, milliseconds, percent } from "../numbers.js";
+
+// The sentences about the switch that the terminal and the HTML page share.
+
+export const ARM_NAMES: Readonly<Record<keyof SwitchResult["arms"], string>> = {
+  actor: "Actor alone",
+  gated: "Gated thinker",
+  instant: "Instant thinker",
+  rule: "Rule control",
+  random: "Random gate",
+  teacher: "Teacher alone",
+};
+
+/** One digit more than the scores need, since the differences are often small. */
+export function switchFormat({ definition, arms }: SwitchResult): MetricFormat {
+  const tenths = Object.values(arms).map(({ score }) => ({ ...score, estimate: (score.estimate ?? 0) / 10 }));
+  return new MetricFormat(definition, tenths);
+}
+
+export function describeThinker({ thinker: { name, thinkTime, errorRate } }: SwitchResult): string {
+  return `${name}${errorRate ? ` with ${percent(errorRate, 0)} errors` : ""}, thinking time ${thinkTime}`;
+}
+
+function verdictOf({ low, high }: Interval): string {
+  if (low === null || high === null) return "Whether asking pays is undecided";
+  return low > 0 ? "Asking pays" : high < 0 ? "Asking does harm" : "Asking makes no sure difference";
+}
+
+export function describeOutcome(result: SwitchResult): string {
+  const format = switchFormat(result);
+  return (
+    `${verdictOf(result.netGain)}: the gated thinker gains ${format.difference(result.netGain)} in ${result.metric}. ` +
+    `An instant thinker gains ${format.difference(result.instantGain)}, and thinking time takes back ${format.difference(result.timeCost)}.`
+  );
+}
+
+export function describeBreakEven({
+  breakEven: { end, stopsPayingMs, surelyPaysUpToMs, scan },
+}: SwitchResult): string {
+  if (end === "undecided") return "Without intervals there is no break-even thinking time.";
+  if (end === "never-pays")
+    return "There is no break-even thinking time, since even an instant thinker brings no sure gain.";
+  const sure = surelyPaysUpToMs
+    ? `The gain is sure up to ${milliseconds(surelyPaysUpToMs)}.`
+    : "The gain is sure only for an instant thinker.";
+  return stopsPayingMs === null
+    ? `The gain is still above zero at ${milliseconds(scan[scan.length - 1].thinkingMs)}, the longest thinking time scanned. ${sure}`
+    : `Asking stops paying at a thinking time of about ${milliseconds(Number(stopsPayingMs.toPrecision(2)))}. ${sure}`;
+}

@@ -1,0 +1,153 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Metric } from "../../engine/metric.js";
+import { InputError } from "../../io/input-error.js";
+import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
+import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import { MAX_EPISODES } from "../experiment/cells.js";
+
+/** Which columns hold what. Each has a default, and letter case does not matter. */
+export interface EpisodeColumns {
+  readonly armColumn?: string;
+  readonly scheduleColumn?: string;
+  readonly seedColumn?: string;
+  readonly gameColumn?: string;
+}
+
+/** An episode as its table has it, before arms and schedules are given their roles. */
+export interface TableEpisode extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule"> {
+  readonly line: number;
+  arm: string;
+  schedule: string;
+  readonly seed: Identifier;
+  readonly game: Identifier;
+  readonly run?: Identifier;
+}
+
+/** A whole number, or a name such as `episode-7`. */
+export type Identifier = number | string;
+
+const MISSING = /^(|n\/?a|nan|null|none|#.*)$/i;
+
+function requireColumn(
+  table: Table,
+  role: string,
+  given: string | undefined,
+  defaults: readonly string[],
+): Column {
+  if (given !== undefined) return table.column(given);
+  return table.find(...defaults) ?? table.column(role, `Name it with --${role}-column.`);
+}
+
+/** Without control codes, and without the apostrophe that keeps a spreadsheet from running text as a formula. */
+function nameIn(column: Column, row: Row): string {
+  const text = stripVTControlCharacters(column.text(row))
+    .replace(/\p{Cc}+/gu, " ")
+    .trim()
+    .replace(/^'(?=[=+\-@\t\r'])/, "");
+  if (text === "") throw column.fault(row, "a name");
+  return text;
+}
+
+function identifierIn(column: Column, row: Row): Identifier {
+  const number = column.numberOrNaN(row);
+  if (Number.isSafeInteger(number)) return number;
+  const text = column.text(row);
+  if (Number.isNaN(number) && !MISSING.test(text)) return text;
+  // Seeds of 64 bits are told apart by their digits, which JSON's numbers have lost.
+  if (/^\d+$/.test(text) && typeof column.value(row) === "string") return text;
+  throw column.fault(row, "a whole number or a name");
+}
+
+/** True and false count as 1 and 0, so that a column of successes is a metric. */
+function countIn(column: Column, row: Row): number {
+  const number = column.numberOrNaN(row);
+  return Number.isNaN(number) ? Number(column.booleanOrUndefined(row) ?? column.number(row)) : number;
+}
+
+/** A name without what differs when people type it again: its letter case, a final period, or 60.0 for 60. */
+export function foldLabel(label: string): string {
+  const folded = label.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+  return /^\d+[.,]0+$/.test(folded) ? String(Number.parseInt(folded, 10)) : folded;
+}
+
+/** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
+function unifySpellings(episodes: readonly TableEpisode[], field: "arm" | "schedule"): void {
+  const spellings = groupBy(
+    groupBy(episodes, (episode) => episode[field]),
+    ([name]) => foldLabel(name),
+  );
+  const other = field === "arm" ? "schedule" : "arm";
+  for (const group of spellings.values()) {
+    if (group.length === 1) continue;
+    const keys = group.flatMap(([, own]) => [
+      ...new Set(own.map((episode) => `${episode[other]}\n${episode.seed}`)),
+    ]);
+    if (new Set(keys).size < keys.length) continue;
+    const [[commonest]] = group.sort(([, one], [, another]) => another.length - one.length);
+    for (const [, own] of group) for (const episode of own) episode[field] = commonest;
+  }
+}
+
+/** Reads the episodes, with the metric's counts and whichever of `otherCounts` are numbers. */
+export function readEpisodes(
+  table: Table,
+  names: EpisodeColumns,
+  metric: Metric,
+  otherCounts: readonly string[],
+): TableEpisode[] {
+  const arm = requireColumn(table, "arm", names.armColumn, ["arm", "policy", "agent"]);
+  const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
+  const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
+  const optional = (name: string): Column | undefined => {
+    const column = table.find(name);
+    return column && ![arm, schedule, seed].includes(column) ? column : undefined;
+  };
+  const game = names.gameColumn === undefined ? optional("game") : table.column(names.gameColumn);
+  const [model, run, ticks, decisions] = ["model", "run", "ticks", "decisions"].map(optional);
+  const needed = [metric.count, metric.per ?? []]
+    .flat()
+    .map((name) => ({ name, column: table.column(name, "Choose with --metric.") }));
+  const others = otherCounts.map((name) => ({ name, column: table.column(name) }));
+  const required = [arm, schedule, seed, ...needed.map(({ column }) => column)];
+
+  const episodes: TableEpisode[] = [];
+  const strayLines: number[] = [];
+  table.forEach((row) => {
+    // JSON lines may mix in records of other kinds, such as steps.
+    if (required.some((column) => column.value(row) === undefined)) {
+      strayLines.push(row.line);
+      return;
+    }
+    if (episodes.length === MAX_EPISODES) {
+      throw new InputError(
+        `${table.path} is over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
+      );
+    }
+    const counts: Record<string, number> = {};
+    for (const { name, column } of others) counts[name] = column.numberOrNaN(row);
+    for (const { name, column } of needed) counts[name] = countIn(column, row);
+    const seedId = identifierIn(seed, row);
+    episodes.push({
+      line: row.line,
+      arm: nameIn(arm, row),
+      schedule: nameIn(schedule, row),
+      seed: seedId,
+      game: game ? identifierIn(game, row) : seedId,
+      model: model?.text(row) ? nameIn(model, row) : undefined,
+      run: run?.text(row) ? identifierIn(run, row) : undefined,
+      ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
+      decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
+      counts,
+    });
+  });
+  const keys = required.map(({ name }) => name).join(", ");
+  if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
+  if (strayLines.length > 0) {
+    table.warnings.push(
+      `${table.path}: records that lack one of ${keys} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
+    );
+  }
+  unifySpellings(episodes, "schedule");
+  unifySpellings(episodes, "arm");
+  return episodes;
+}

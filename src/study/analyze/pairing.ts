@@ -1,0 +1,150 @@
+import { isDeepStrictEqual } from "node:util";
+import { InputError } from "../../io/input-error.js";
+import { listNames, type Table } from "../../io/table/table.js";
+import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import type { Identifier, TableEpisode } from "./episode-table.js";
+
+/** One arm's episodes on one schedule. */
+interface Cell {
+  readonly name: string;
+  readonly episodes: readonly TableEpisode[];
+  /** The seeds that every one of the arm's models played here. */
+  readonly seeds: ReadonlySet<Identifier>;
+}
+
+/** Fewer give no interval. */
+const LEAST_SEEDS = 5;
+const MAX_CELLS = 2000;
+
+function linesOf(table: Table, episodes: readonly TableEpisode[]): string {
+  const lines = episodes.map(({ line }) => line).sort((one, other) => one - other);
+  return `${table.grid.counting}${lines.length > 1 ? "s" : ""} ${listNames(lines, 5)}`;
+}
+
+/** A row that is there twice counts once. Two that disagree are refused, since either could be the right one. */
+function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableEpisode[] {
+  const firsts = new Map<string, TableEpisode>();
+  const games = new Map<Identifier, TableEpisode>();
+  const repeats: TableEpisode[] = [];
+  for (const episode of episodes) {
+    const { arm, schedule, seed, game, model, run, counts } = episode;
+    const key = [arm, schedule, seed, model, run].join("\0");
+    const first = firsts.get(key);
+    if (first && !isDeepStrictEqual(first.counts, counts)) {
+      throw new InputError(
+        `${table.path}, ${linesOf(table, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is repeated with other figures. Delete one, or tell repetitions apart in a column named run.`,
+      );
+    }
+    if (first) repeats.push(episode);
+    else firsts.set(key, episode);
+    const sameSeed = games.get(seed) ?? episode;
+    if (sameSeed.game !== game) {
+      throw new InputError(
+        `${table.path}, ${linesOf(table, [sameSeed, episode])}: seed ${seed} is in game ${sameSeed.game} and in game ${game}, but a seed has one game.`,
+      );
+    }
+    games.set(seed, sameSeed);
+  }
+  if (repeats.length > 0)
+    table.warnings.push(`${table.path}: repeated rows count once (${linesOf(table, repeats)}).`);
+  return [...firsts.values()];
+}
+
+function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
+  const cells = [...groupBy(episodes, ({ schedule }) => schedule).values()].map((own) => ({
+    own,
+    modelsBySeed: [...groupBy(own, ({ seed }) => seed)].map(([seed, played]) => ({
+      seed,
+      models: new Set(played.map(({ model }) => model)).size,
+    })),
+  }));
+  // A column named model is only a remark, unless several models play one seed.
+  const isPooled = cells.some(({ modelsBySeed }) => modelsBySeed.some(({ models }) => models > 1));
+  const allModels = isPooled ? new Set(episodes.map(({ model }) => model)).size : 1;
+  return cells.map(({ own, modelsBySeed }) => ({
+    name: `${own[0].arm} on ${own[0].schedule}${isPooled ? ` with all ${allModels} models` : ""}`,
+    episodes: isPooled
+      ? own
+      : own.map((episode) => (episode.model ? { ...episode, model: undefined } : episode)),
+    seeds: new Set(modelsBySeed.filter(({ models }) => models === allModels).map(({ seed }) => seed)),
+  }));
+}
+
+/** Whole numbers stay as they are. If there are names among them, all are numbered in their order as text. */
+function numbering(identifiers: readonly Identifier[]): (identifier: Identifier) => number {
+  if (identifiers.every((identifier) => typeof identifier === "number")) return Number;
+  const numbers = new Map([...new Set(identifiers)].sort().map((identifier, index) => [identifier, index]));
+  return (identifier) => numbers.get(identifier) as number;
+}
+
+function toRows(episodes: readonly TableEpisode[]): EpisodeRow[] {
+  const [seedOf, gameOf, runOf] = (["seed", "game", "run"] as const).map((field) =>
+    numbering(episodes.map((episode) => episode[field] ?? 0)),
+  );
+  return episodes.map(({ arm, schedule, seed, game, model, run, ticks, decisions, counts }) => ({
+    arm,
+    schedule,
+    seed: seedOf(seed),
+    game: gameOf(game),
+    ticks,
+    decisions,
+    counts,
+    model,
+    run: run === undefined ? undefined : runOf(run),
+  }));
+}
+
+/**
+ * The rows of the seeds that every arm played on every schedule. Context, such as paused play, is left out where it
+ * lacks one of those seeds, so that it never shrinks the split. All that is left out goes into the table's warnings.
+ */
+export function pairEpisodes(
+  table: Table,
+  episodes: readonly TableEpisode[],
+  isContext: (episode: TableEpisode) => boolean,
+): EpisodeRow[] {
+  const { path, warnings } = table;
+  const cells = [...groupBy(withoutRepeats(table, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
+  if (cells.length > MAX_CELLS) {
+    throw new InputError(
+      `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check --arm-column and --schedule-column.`,
+    );
+  }
+  const core = cells.filter((cell) => !isContext(cell.episodes[0]));
+  if (core.length === 0) throw new InputError(`${path}: no episode is of the chosen arms and schedules.`);
+  const largest = Math.max(...core.map(({ seeds }) => seeds.size));
+  // A mistyped name makes an arm of a row or two, which must not take every other seed with it.
+  const deciding = core.filter(({ seeds }) => seeds.size >= Math.min(LEAST_SEEDS, largest / 2));
+  const paired = new Set(
+    [...deciding[0].seeds].filter((seed) => deciding.every(({ seeds }) => seeds.has(seed))),
+  );
+  if (paired.size === 0) {
+    const examples = deciding.map(({ name, seeds }) => `${name} has ${listNames([...seeds], 2) || "none"}`);
+    throw new InputError(
+      `${path}: the rows are unpaired, since no seed is in every arm: ${examples.slice(0, 6).join("; ")}. Choose arms with --policy and --schedule.`,
+    );
+  }
+
+  const kept = cells.filter((cell) => {
+    const lacking = [...paired].filter((seed) => !cell.seeds.has(seed));
+    if (lacking.length > 0) {
+      warnings.push(
+        `${path}: ${cell.name} is unpaired and left out (${linesOf(table, cell.episodes)}), since it lacks seed ${listNames(lacking, 5)}.`,
+      );
+    }
+    return lacking.length === 0;
+  });
+  const all = kept.flatMap((cell) => cell.episodes);
+  const unpaired = all.filter(({ seed }) => !paired.has(seed));
+  if (unpaired.length > 0) {
+    const seeds = [...new Set(unpaired.map(({ seed }) => seed))];
+    const causes = deciding.flatMap((cell) => {
+      const lacking = seeds.filter((seed) => !cell.seeds.has(seed));
+      return lacking.length > 0 ? `${cell.name} lacks seed ${listNames(lacking, 5)}` : [];
+    });
+    warnings.push(
+      `${path}: unpaired rows are left out (${linesOf(table, unpaired)}), which leaves ${paired.size} of ${paired.size + seeds.length} seeds: ${causes.slice(0, 6).join("; ")}.`,
+    );
+  }
+  return toRows(all.filter(({ seed }) => paired.has(seed)));
+}

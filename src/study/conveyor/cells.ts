@@ -1,0 +1,161 @@
+import { type Arm, formatPolicy } from "../../catalog/arms.js";
+import { type Delay, isInstant } from "../../catalog/conveyor.js";
+import { isName } from "../../catalog/specs.js";
+import type { Operation } from "../../conveyor/belt.js";
+import { CAUSES, type Cause, COUNT_OF_COST } from "../../conveyor/tally.js";
+import { countSeeds, type SeedRange, seedBatches } from "../../io/seeds.js";
+import { definedOrNull, type Interval } from "../../stats/interval.js";
+import {
+  type EpisodeRow,
+  groupBy,
+  NO_WAITING,
+  SENTENCE_TEACHER,
+  TEACHER,
+  totalOf,
+} from "../../stats/rows.js";
+import type { SplitAnalysis } from "../../stats/split-types.js";
+import { limitEpisodes } from "../experiment/cells.js";
+import type { ConveyorJob, Wait } from "../jobs/conveyor.js";
+import type { Session } from "../run/session.js";
+
+/** Policies crossed with delays, on one line. */
+export interface Grid {
+  readonly operation: Operation;
+  readonly arms: readonly Arm[];
+  readonly delays: readonly Delay[];
+  readonly jitterMs: number;
+  /** Of every policy that is not a bundled rule. */
+  readonly roundTripMs: number;
+  readonly seeds: SeedRange;
+}
+
+/** One policy at one delay. */
+export interface ConveyorCell extends Delay {
+  readonly policy: string;
+  readonly roundTripMs: number;
+  /** Names the cell's episodes, and its entry in `splits`: the delay and any round trip, as in `380ms+3.7ms`. */
+  readonly schedule: string;
+  readonly costPerPart: Interval;
+  /** What each cause adds to the cost per part. */
+  readonly causes: Readonly<Record<Cause, number>>;
+  readonly lateShare: number;
+  /** Of the defective parts. */
+  readonly escapeShare: number | null;
+  readonly partsPerMinute: number;
+  /** What waiting as long as this policy does costs the teacher. */
+  readonly time: Interval | null;
+  /** Null for the teacher itself, as is `interaction`. */
+  readonly quality: Interval | null;
+  readonly interaction: Interval | null;
+}
+
+const INSTANT: Wait = { delay: NO_WAITING, delayMs: 0, jitterMs: 0, roundTripMs: 0 };
+/** About how many parts a bundled policy's job has. Users' policies may be slow, so each episode is a job. */
+const PARTS_PER_JOB = 50_000;
+
+export function roundTripOf(arm: Arm, grid: Grid): number {
+  return isInstant(arm) ? 0 : grid.roundTripMs;
+}
+
+function waitsOf(arm: Arm, grid: Grid): Wait[] {
+  return grid.delays.map((delay) => ({
+    ...delay,
+    jitterMs: grid.jitterMs,
+    roundTripMs: roundTripOf(arm, grid),
+  }));
+}
+
+function scheduleOf({ delay, roundTripMs }: Wait): string {
+  return roundTripMs === 0 ? delay : `${delay}+${roundTripMs}ms`;
+}
+
+/** Every arm with no waiting and at each delay. Both teachers also wait as long as each arm does. */
+function entriesOf(grid: Grid): (Arm & { readonly waits: readonly Wait[] })[] {
+  const { arms } = grid;
+  const allWaits = [
+    ...new Map(arms.flatMap((arm) => waitsOf(arm, grid)).map((wait) => [scheduleOf(wait), wait])).values(),
+  ];
+  return [
+    { label: TEACHER, policies: [{ source: TEACHER }], waits: [INSTANT, ...allWaits] },
+    { label: SENTENCE_TEACHER, policies: [{ source: "sentence-teacher" }], waits: allWaits },
+    ...arms
+      .filter(({ label }) => label !== TEACHER)
+      .map((arm) => ({ ...arm, waits: [INSTANT, ...waitsOf(arm, grid)] })),
+  ];
+}
+
+/** Each arm and schedule that will have rows. A grid with too many episodes is refused. */
+export function planGrid(grid: Grid): { arm: string; schedule: string }[] {
+  const entries = entriesOf(grid);
+  const perSeed = entries.reduce((total, { policies, waits }) => total + policies.length * waits.length, 0);
+  limitEpisodes(perSeed * countSeeds(grid.seeds));
+  return entries.flatMap(({ label, waits }) =>
+    waits.map((wait) => ({ arm: label, schedule: scheduleOf(wait) })),
+  );
+}
+
+export async function playGrid(session: Session, grid: Grid): Promise<EpisodeRow[]> {
+  const { operation, seeds } = grid;
+  const jobs = entriesOf(grid).flatMap(({ label, policies, waits }) =>
+    policies.flatMap((policy) =>
+      seedBatches(
+        seeds,
+        isName(policy.source) ? Math.min(100, Math.ceil(PARTS_PER_JOB / operation.parts)) : 1,
+      ).map((batch) => ({
+        input: { operation, arm: label, policy, waits, seeds: batch },
+        model: policies.length > 1 && { model: formatPolicy(policy) },
+      })),
+    ),
+  );
+  const inputs = jobs.map(({ input }) => input);
+  const outputs = await session.run<ConveyorJob>("conveyor", inputs, "running the line");
+  return jobs.flatMap(({ input: { arm, waits, seeds: batch }, model }, job) =>
+    waits.map(scheduleOf).flatMap((schedule, wait) =>
+      outputs[job].map((outcomes, index): EpisodeRow => {
+        const seed = batch.first + index;
+        return { arm, schedule, seed, game: seed, ...outcomes[wait], ...model };
+      }),
+    ),
+  );
+}
+
+/** The schedules of the cells, in their order. */
+export function schedulesOf(grid: Grid): string[] {
+  return [...new Set(grid.arms.flatMap((arm) => waitsOf(arm, grid).map(scheduleOf)))];
+}
+
+/** The cells, by policy and then by delay. */
+export function summarizeGrid(
+  grid: Grid,
+  rows: readonly EpisodeRow[],
+  { splits }: SplitAnalysis,
+): ConveyorCell[] {
+  const { costs } = grid.operation.line;
+  const rowsOfCell = groupBy(rows, ({ arm, schedule }) => `${arm}\n${schedule}`);
+  return grid.arms.flatMap((arm) =>
+    waitsOf(arm, grid).flatMap((wait) => {
+      const schedule = scheduleOf(wait);
+      const split = splits.find((other) => other.schedule === schedule);
+      const own = arm.label === TEACHER ? undefined : split?.policies[arm.label];
+      const total = (count: string): number =>
+        totalOf(rowsOfCell.get(`${arm.label}\n${schedule}`) ?? [], count);
+      const parts = total("parts");
+      const causes = CAUSES.map((cause) => [cause, (costs[cause] * total(COUNT_OF_COST[cause])) / parts]);
+      return {
+        policy: arm.label,
+        delay: wait.delay,
+        delayMs: wait.delayMs,
+        roundTripMs: wait.roundTripMs,
+        schedule,
+        costPerPart: (own?.scores ?? split?.teacher)?.onSchedule as Interval,
+        causes: Object.fromEntries(causes),
+        lateShare: total("late") / parts,
+        escapeShare: definedOrNull(total("escapes") / total("defective")),
+        partsPerMinute: (60_000 * parts) / total("durationMs"),
+        time: split?.time ?? null,
+        quality: own?.quality ?? null,
+        interaction: own?.interaction ?? null,
+      };
+    }),
+  );
+}

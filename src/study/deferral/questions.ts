@@ -1,0 +1,103 @@
+import { formatPolicy } from "../../catalog/arms.js";
+import { commandSceneName } from "../../catalog/command-scenes.js";
+import { InputError } from "../../io/input-error.js";
+import { countSeeds, seedBatches } from "../../io/seeds.js";
+import { groupBy } from "../../stats/rows.js";
+import { MAX_ANSWERS } from "../../switch/deferral/answer-files.js";
+import { type AnswerSet, kindOf } from "../../switch/deferral/answers.js";
+import { batchesFor } from "../experiment/cells.js";
+import { prepareExperiment } from "../experiment/experiment.js";
+import { type ExperimentOptions, experimentOptions } from "../experiment/options.js";
+import type { AskJob } from "../jobs/ask.js";
+import type { InspectCommandsJob } from "../jobs/inspect-commands.js";
+import { parseOptions, wholeOption } from "../run/options.js";
+import type { Session } from "../run/session.js";
+import { type ThinkerOptions, thinkerOf, thinkerOptions } from "../switch/thinker-options.js";
+
+const ANSWERS_FILE = "answers.jsonl";
+const ANSWERS_VERSION = 1;
+
+export interface AskOptions
+  extends Omit<ExperimentOptions, "metric" | "margin" | "lowerIsBetter">,
+    ThinkerOptions {
+  /** How many states are drawn from each game. The default is 6. */
+  readonly perGame?: number;
+}
+
+export const askOptions = experimentOptions
+  .omit({ metric: true, margin: true, lowerIsBetter: true })
+  .extend({ ...thinkerOptions.shape, perGame: wholeOption(1, 10_000).default(6) });
+
+/** Asks the actors and the thinker about states that the teacher meets and labels. It begins the session. */
+export async function askQuestions(
+  session: Session,
+  options: AskOptions,
+): Promise<{ scene: string; sets: AnswerSet[]; warnings: string[] }> {
+  const checked = parseOptions(askOptions, options);
+  checked.scene = commandSceneName(checked.scene);
+  const experiment = await prepareExperiment(session, "deferral", checked);
+  const { setup, teacher, arms, schedules, seeds } = experiment;
+  await session.run<InspectCommandsJob>("inspect-commands", [{ scene: setup.scene }]);
+  if (!teacher) throw new InputError(`${checked.scene} has no teacher to label its states. Give --teacher.`);
+  if (schedules.length > 1 || arms.some(({ schedule }) => schedule))
+    throw new InputError("deferral takes one schedule, on which the teacher plays while states are drawn.");
+  const actors = arms.flatMap(({ label, policies }) =>
+    policies.map((policy) => ({ policy, actor: policies.length > 1 ? formatPolicy(policy) : label })),
+  );
+  if (2 * actors.length * checked.perGame * countSeeds(seeds) > MAX_ANSWERS)
+    throw new InputError(
+      `This run has over ${MAX_ANSWERS} answers, which is the limit. Use fewer --seeds or a lower --per-game.`,
+    );
+  const named = thinkerOf(checked, teacher);
+  if (named.kind === "replay")
+    throw new InputError(
+      `--thinker: ${named.path} is a file, so name the actors' records too: deferral FILE --thinker ${named.path}.`,
+    );
+  const thinker = named.kind === "chat" ? { ...named, retries: 3 } : named;
+  await session.begin(experiment.plan);
+
+  const isQuick =
+    thinker.kind === "oracle" &&
+    actors.every(({ policy }) => batchesFor(experiment, policy, seeds).length < countSeeds(seeds));
+  const inputs = (isQuick ? batchesFor(experiment, teacher, seeds) : seedBatches(seeds, 1)).map((batch) => ({
+    setup,
+    policy: teacher,
+    schedule: schedules[0],
+    seeds: batch,
+    perGame: checked.perGame,
+    actors: actors.map(({ policy }) => policy),
+    thinker,
+  }));
+  const asked = (await session.run<AskJob>("ask", inputs, "asking")).flat();
+
+  const sets = [...groupBy(asked, ({ order }) => order)].flatMap(([order, questions]) =>
+    actors.map(({ actor }, number) => ({
+      actor,
+      order,
+      answers: questions.map(({ seed, tick, options: offered, label, answers, reply }, index) => ({
+        index,
+        game: String(seed),
+        tick,
+        category: kindOf(label),
+        options: offered,
+        label,
+        ...answers[number],
+        correct: answers[number].choice === label,
+        thinkerChoice: reply.choice ?? null,
+        thinkerCorrect: reply.choice === label,
+      })),
+    })),
+  );
+  const lines = sets.flatMap(({ answers, ...who }) =>
+    answers.map((answer) => `${JSON.stringify({ version: ANSWERS_VERSION, ...who, ...answer })}\n`),
+  );
+  session.attach(ANSWERS_FILE, lines.join(""));
+  const failed = asked.filter(({ reply }) => reply.failure);
+  const warnings = failed
+    .slice(0, 1)
+    .map(
+      ({ reply }) =>
+        `The thinker gave no answer to ${failed.length} of ${asked.length} questions, and those count as wrong. The first: ${reply.error}`,
+    );
+  return { scene: checked.scene, sets, warnings };
+}

@@ -1,0 +1,169 @@
+import { type Arm, formatPolicy } from "../../catalog/arms.js";
+import { unconverted } from "../../catalog/schedule-spec.js";
+import { fileOf, isName, type PolicySpec } from "../../catalog/specs.js";
+import type { StageOutcome } from "../../emulator/stage.js";
+import type { Counts, Metric } from "../../engine/metric.js";
+import { InputError } from "../../io/input-error.js";
+import { countSeeds, type SeedRange, seedBatches } from "../../io/seeds.js";
+import { type EpisodeRow, groupBy, NO_WAITING, PAUSED, TEACHER } from "../../stats/rows.js";
+import type { PlayJob } from "../jobs/play.js";
+import type { Session } from "../run/session.js";
+import type { Experiment } from "./experiment.js";
+
+/** One policy on one schedule, to be played on every seed. */
+export interface Cell {
+  readonly arm: string;
+  readonly policy: PolicySpec;
+  readonly schedule: string;
+  /** Set where the arm stands for several policies. */
+  readonly model?: string;
+}
+
+export interface Played {
+  /** By cell and then by seed. */
+  readonly rows: EpisodeRow[];
+  readonly gameOf: ReadonlyMap<number, number>;
+  /** The arms that answered in chunks. */
+  readonly chunking: ReadonlySet<string>;
+  /** The counts that any episode had. */
+  readonly counted: ReadonlySet<string>;
+}
+
+/** The most episodes in one run. Their rows stay in memory, at about this many bytes each. */
+export const MAX_EPISODES = 4_000_000;
+const BYTES_PER_EPISODE = 500;
+/** Roughly what a bundled decider's episode takes on one thread. */
+const MS_PER_EPISODE = 2;
+
+export function cellsOf({ label, policies }: Arm, schedules: Iterable<string>): Cell[] {
+  return policies.flatMap((policy) =>
+    [...new Set(schedules)].map((schedule) => ({
+      arm: label,
+      policy,
+      schedule,
+      ...(policies.length > 1 && { model: formatPolicy(policy) }),
+    })),
+  );
+}
+
+/** Refuses a run past the limit, and says what it would have cost. */
+export function limitEpisodes(episodes: number): void {
+  if (episodes <= MAX_EPISODES) return;
+  const figure = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  throw new InputError(
+    `This run has ${episodes.toLocaleString("en-US")} episodes, and the limit is ${figure(MAX_EPISODES)}. At a bundled scene's pace it ` +
+      `would take about ${figure((episodes * MS_PER_EPISODE) / 3_600_000)} hours of one core and ` +
+      `${figure((episodes * BYTES_PER_EPISODE) / 1e9)} GB of memory. Use fewer --seeds, policies or schedules.`,
+  );
+}
+
+/** The seeds of each job. Users' code may be slow, so its episodes are saved one by one. Threads play no part. */
+export function batchesFor({ setup }: Experiment, { source }: PolicySpec, seeds: SeedRange): SeedRange[] {
+  const builtIn =
+    (isName(setup.scene.name) || /\.json$/i.test(setup.scene.name)) &&
+    (isName(source) || fileOf(source)?.endsWith(".safetensors"));
+  return seedBatches(seeds, builtIn ? 25 : 1);
+}
+
+/** The scene's own counts that a metric is made of. */
+export function countsOfMetric({ count, per }: Metric): string[] {
+  return (per === undefined ? [count] : [count, per]).filter(
+    (name) => name !== "ticks" && name !== "decisions",
+  );
+}
+
+/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
+export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
+  const zeros = Object.fromEntries(names.map((name) => [name, 0]));
+  return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
+}
+
+/** The one name of the schedules that have the same timeline, so that their episodes are played once. */
+function canonicalSchedule(schedule: string, lag: number): string {
+  if (/^iid:0%?$/.test(schedule)) return NO_WAITING;
+  if (lag > 0) return schedule;
+  return schedule === PAUSED ? NO_WAITING : unconverted(schedule);
+}
+
+/** Each seed's game is the lowest seed with the same fingerprint. */
+function gamesOf(outcomes: readonly StageOutcome[], firstSeed: number): Map<number, number> {
+  const seedsByGame = groupBy(outcomes.keys(), (index) => outcomes[index].fingerprint).values();
+  return new Map(
+    [...seedsByGame].flatMap((members) =>
+      members.map((index) => [firstSeed + index, firstSeed + members[0]]),
+    ),
+  );
+}
+
+/** The rows of each cell's outcomes, which start at the experiment's first seed. */
+export function rowsOfCells(
+  { seeds, definition }: Experiment,
+  cells: readonly Cell[],
+  outcomes: readonly (readonly StageOutcome[])[],
+  gameOf: ReadonlyMap<number, number>,
+): Played {
+  const counted = new Set<string>();
+  for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
+  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
+  const rows = cells.flatMap(({ arm, schedule, model }, cell) =>
+    outcomes[cell].map(({ ticks, decisions, counts }, index): EpisodeRow => {
+      const seed = seeds.first + index;
+      const row = {
+        arm,
+        schedule,
+        seed,
+        game: gameOf.get(seed) ?? seed,
+        ticks,
+        decisions,
+        counts: complete(counts),
+      };
+      return model ? { ...row, model } : row;
+    }),
+  );
+  const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));
+  return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
+}
+
+/**
+ * Plays every cell on every seed. Unless the games are given it finds them too: seeds are one game when the paused
+ * teacher, or without one the first policy, meets the same observations in them.
+ */
+export async function playCells(
+  session: Session,
+  experiment: Experiment,
+  cells: readonly Cell[],
+  gameOf?: ReadonlyMap<number, number>,
+): Promise<Played> {
+  const { setup, seeds, teacher, arms, facts } = experiment;
+  limitEpisodes(cells.length * countSeeds(seeds));
+  const inputs: PlayJob["input"][] = [];
+  const jobsByWork = new Map<string, number[]>();
+  const jobsOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
+    const schedule = canonicalSchedule(stated, facts.lag);
+    const work = JSON.stringify([policy, schedule]);
+    const add = (batch: SeedRange): number =>
+      inputs.push({ setup, arm, policy, schedule, seeds: batch, fingerprint }) - 1;
+    if (!jobsByWork.has(work)) jobsByWork.set(work, batchesFor(experiment, policy, seeds).map(add));
+    return jobsByWork.get(work) as number[];
+  };
+  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED]);
+  const referenceJobs = gameOf ? [] : jobsOf(reference, true);
+  const cellJobs = cells.map((cell) => jobsOf(cell));
+  const outputs = await session.run<PlayJob>("play", inputs, "playing");
+
+  const outcomesOf = (jobs: readonly number[]): StageOutcome[] => jobs.flatMap((job) => outputs[job]);
+  return rowsOfCells(
+    experiment,
+    cells,
+    cellJobs.map(outcomesOf),
+    gameOf ?? gamesOf(outcomesOf(referenceJobs), seeds.first),
+  );
+}
+
+/** Each seed's game, for a study that plays its episodes in another way. */
+export async function findGames(
+  session: Session,
+  experiment: Experiment,
+): Promise<ReadonlyMap<number, number>> {
+  return (await playCells(session, experiment, [])).gameOf;
+}

@@ -1,0 +1,19 @@
+import type { EpisodeRow } from "../../stats/rows.js";
+import type { Exhibits } from "../experiment/exhibits.js";
+import type { Plan } from "./plan.js";
+
+/** What every command's result has. */
+export interface Result {
+  readonly version: number;
+  readonly plan: Plan;
+  readonly warnings?: readonly string[];
+  /** The episodes behind the figures. They go to `episodes.csv`, and not into the JSON. */
+  readonly rows?: readonly EpisodeRow[];
+  /** Present when a report is written, and not in the JSON either. */
+  readonly exhibits?: Exhibits;
+}
+
+/** A result as `--json` prints it and `result.json` holds it. */
+export function formatResult(result: object): string {
+  return `${JSON.stringify({ ...result, rows: undefined, exhibits: undefined }, null, 2)}\n`;
+}

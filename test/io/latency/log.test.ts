@@ -1,0 +1,210 @@
+import { gzipSync } from "node:zlib";
+import { expect, it } from "vitest";
+import { readLatencyLog } from "../../../src/io/latency/log.js";
+import { scratchFile } from "../../support/cli.js";
+
+const read = (content, settings = {}) => readLatencyLog(scratchFile("log", content), settings);
+const jsonLines = (...records) => records.map((record) => JSON.stringify(record)).join("\n");
+
+const k6Point = (metric, value, tags) => ({ metric, type: "Point", data: { time: "", value, tags } });
+const K6_LINES = jsonLines(
+  { type: "Metric", metric: "http_req_duration", data: { name: "http_req_duration", type: "trend" } },
+  k6Point("http_req_duration", 42, { status: "404", expected_response: "true" }),
+  k6Point("vus", 1, null),
+  k6Point("http_req_duration", 3, { status: "0", expected_response: "false" }),
+  k6Point("http_req_duration", 1500, { status: "200" }),
+);
+const harEntry = (second, time, status, url = "http://a/act") => ({
+  startedDateTime: `2020-01-01T01:00:0${second}.000+01:00`,
+  time,
+  request: { url },
+  response: { status },
+});
+const har = (...entries) => `\ufeff${JSON.stringify({ log: { entries } }, null, 2)}`;
+const HYPERFINE = { command: "ask", times: [0.042, 0.003, 1.5], exit_codes: [0, null, 0] };
+const VLLM = {
+  request_throughput: 1,
+  ttfts: [0.04, 0.003, 1],
+  itls: [[0.002], [], [0.25, 0.25]],
+  errors: ["", "x", ""],
+};
+
+// Each log holds the same three requests: 42 ms, a failure after 3 ms, and 1.5 s.
+it.each([
+  [
+    "hey",
+    "with several workers",
+    "response-time,DNS+dialup,status-code,offset\n0.0030,0,500,0.2\n0.0420,0,200,0.1\n1.5000,0,200,0.3",
+  ],
+  [
+    "oha",
+    "",
+    "request-start,DNS,DNS+dialup,request-duration,bytes,status\n0,0,0,0.042,1,200\n1,0,0,0.003,1,503\n2,0,0,1.5,1,200",
+  ],
+  [
+    "k6",
+    "as CSV",
+    "metric_name,timestamp,metric_value,expected_response,status\nhttp_reqs,1,1.0,true,200\nhttp_req_duration,1,42.0,true,200\nhttp_req_duration,1,3.0,false,500\nvus,1,1.0,,\nhttp_req_duration,2,1500.0,true,200",
+  ],
+  ["k6", "as JSON lines", K6_LINES],
+  ["k6", "gzipped", gzipSync(K6_LINES)],
+  [
+    "JMeter",
+    "with threads and a stack trace",
+    `timeStamp,elapsed,responseCode,responseMessage,success,Latency\n20,3,Non HTTP,"reset,\n${"\tat a.b\n".repeat(9)}",false,0\n10,42,404,,true,0\n30,1500,200,OK,true,0`,
+  ],
+  [
+    "JMeter",
+    "with bars and dates",
+    "timeStamp|elapsed|responseCode\n2020/01/02 00:00:00.000|1500|200\n2020/01/01 10:00:00.001|42|200\n2020/01/01 10:00:00.002|3|500",
+  ],
+  [
+    "JMeter",
+    "without a header",
+    "1600000000000,42,act,200,OK,T 1-1,text,true,,9\n1600000000100,3,act,500,No,T 1-1,text,false,bad,9\n1600000000200,1500,act,200,OK,T 1-1,text,true,,9",
+  ],
+  [
+    "JMeter",
+    "as XML",
+    '<?xml version="1.0"?>\n<testResults>\n<httpSample t="42" lt="1" ts="1" s="true" lb="act">\n<httpSample t="7" ts="1" s="true" lb="act-0"/>\n</httpSample>\n<sample t="3" ts="2" s="false" lb="act"/>\n<httpSample t="1500" ts="3" s="true" lb="act"/></testResults>',
+  ],
+  [
+    "vegeta",
+    "as CSV",
+    "1600000000000000000,200,42000000,0,2,,b2s=,,0,GET,http://a,\n1600000001000000000,0,3000000,0,0,EOF,,,1,GET,http://a,\n1600000002000000000,200,1500000000,0,2,,b2s=,,2,GET,http://a,",
+  ],
+  [
+    "curl",
+    "as JSON lines",
+    jsonLines(
+      ...[
+        [0.042, 0],
+        [0.003, 18],
+        [1.5, 0],
+      ].map(([time_total, exitcode]) => ({ time_total, http_code: 200, exitcode })),
+    ),
+  ],
+  ["HAR", "out of order", har(harEntry(3, 1500, 304), harEntry(1, 42, 200), harEntry(2, 3, 0))],
+  ["hyperfine", "with a killed command", JSON.stringify({ results: [HYPERFINE] }, null, 2)],
+  [
+    "hyperfine",
+    "2",
+    JSON.stringify({
+      results: [
+        {
+          measurements: HYPERFINE.times.map((value, index) => ({
+            time_wall_clock: { value, unit: "second" },
+            exit_code: index % 2,
+          })),
+        },
+      ],
+    }),
+  ],
+  [
+    "vegeta",
+    "as JSON lines",
+    jsonLines(
+      ...[
+        [42e6, 200],
+        [3e6, 0],
+        [15e8, 200],
+      ].map(([latency, code], seq) => ({
+        attack: "",
+        seq,
+        code,
+        timestamp: `2020-01-01T00:00:0${seq}.123456789+09:00`,
+        latency,
+        bytes_in: 0,
+        error: "",
+      })),
+    ),
+  ],
+  ["vLLM", "from its tokens", JSON.stringify(VLLM)],
+  ["vLLM", "with latencies", JSON.stringify({ ...VLLM, itls: [[], [], []], latencies: [0.042, 0.003, 1.5] })],
+])("reads a log of %s %s", (tool, _, content) => {
+  const log = read(content);
+  expect([log.tool, [...log.latenciesMs], [...log.failed]]).toEqual([tool, [42, 3, 1500], [0, 1, 0]]);
+});
+
+it.each([
+  ["200 0.042\n000 0.003\n200 1.5", { column: "2", unit: "s", status: "1" }],
+  ["200 0.042\n500 0.003\n200 1.5", { column: "2", unit: "seconds" }],
+  ["Load test\n\n;Latency (s);Status Code\n0;0,042;200.0\n1;0,003;timeout\n2;1,5;200 OK", {}],
+  ["latencyUs,ok\n42000,True\n3000,False\n1500000,True", {}],
+  ["t,took,success\n1,42ms,1\n2,3 ms,0\n3,1.5s,1", { column: "TOOK" }],
+  ["ms,result\n42,hit\n3,miss\n1500,Warm", { status: "result", ok: "hit|warm" }],
+  ["route,ms,error\n/act,42,\n/act/2,9,\n/act,3,reset\n/act,1500,", { filter: "/act" }],
+  [
+    jsonLines({ r: { ms: 42 } }, { step: 1 }, { r: { ms: 3 }, error: { message: "x" } }, { r: { ms: 1500 } }),
+    {},
+  ],
+  [JSON.stringify({ results: [{ times: [9] }, HYPERFINE] }), { run: 2 }],
+  [jsonLines({ ...VLLM, ttfts: [9, 9, 9] }, VLLM), { run: 2 }],
+  [
+    har(
+      harEntry(1, 42, 200),
+      harEntry(2, 3, 500),
+      harEntry(3, 9, 200, "http://a/logo"),
+      harEntry(4, 1500, 200),
+    ),
+    { filter: "act" },
+  ],
+])("reads %j with %j", (content, settings) => {
+  const log = read(content, settings);
+  expect([[...log.latenciesMs], [...log.failed]]).toEqual([
+    [42, 3, 1500],
+    [0, 1, 0],
+  ]);
+});
+
+it.each([
+  "42\n3\n\n1500\n",
+  "42ms\n3ms\n1.5s",
+  "My test\nlatency\n42\n3\n1500",
+  ",0\n0,42\n1,3\n2,1500",
+  "[42, 3, 1500]",
+])("reads the lone column of %j, and says that failures are unmarked", (content) => {
+  const log = read(content, { unit: "ms" });
+  expect([...log.latenciesMs]).toEqual([42, 3, 1500]);
+  expect(log.warnings).toEqual([expect.stringMatching(/nothing in it marks failed requests/)]);
+});
+
+it("counts a request with no timings as failed", () => {
+  expect([...read(JSON.stringify({ ttfts: [0, 1], itls: [[], []], errors: ["", ""] })).failed]).toEqual([
+    1, 0,
+  ]);
+  expect([...read(har(harEntry(1, -1, -1), harEntry(2, 5, 200))).failed]).toEqual([1, 0]);
+});
+
+it("warns of mixed URLs without quoting them", () => {
+  const { warnings } = read(har(harEntry(1, 5, 200, "http://a/?key=secret"), harEntry(2, 5, 200)));
+  expect(warnings).toEqual([expect.stringMatching(/mixes requests.*filter=/)]);
+  expect(warnings[0]).not.toContain("secret");
+});
+
+it.each([
+  ["starttime\tseconds\tctime\tdtime\tttime\twait\nThu Jan 1\t1600000000\t0\t2\t2\t2", true],
+  ["ms\n1\n2\n2\n3\n5\n8\n13\n21", true],
+  ["ms\n21\n13\n8\n5\n3\n2\n2\n1", true],
+  ["ms\n1\n2\n2\n3\n5\n8\n21\n13", false],
+  ["ms\n5\n5\n5\n5\n5\n5\n5\n5", false],
+  ["ms\n1\n2\n3", false],
+])("knows whether %j is sorted by latency", (content, sorted) => expect(read(content).sorted).toBe(sorted));
+
+it.each([
+  ["5\n6", /line 1: what unit is 5 in\? Add unit=/],
+  ["elapsed,response_code\n0.5,200", /what unit/],
+  ["200 0.1\n200 0.2", /which column.*no header.*column=/],
+  ["latency_ms\n5\n-1", /line 3, column latency_ms: expected a latency of 0 or more, but found "-1"/],
+  ["latency_ms,status\n5,200\n,200", /line 3.*the cell is empty/],
+  ['latency_ms\n5\n""\n6', /line 3.*the cell is empty/],
+  ["latency_ms\nslow\n5", /line 2.*"slow"/],
+  ["latency_ms\n#DIV/0!\n5", /line 2.*#DIV/],
+  ["NaN\n5", /line 1.*"NaN"/],
+  ['{"ms":5,"status":200}\n{"status":500}', /line 2, column ms/],
+  ["latency_s\n1600000000", /line 2.*a day at most/],
+  ["ms,status\n5,1\n6,0", /line 2, column status.*ok=/],
+  [JSON.stringify({ results: [HYPERFINE, HYPERFINE] }), /holds 2 runs.*run=2 \(ask\)/],
+  ['{"request_throughput":1,"request_rate":Infinity}', /--save-detailed/],
+  ["metric_name,metric_value\nvus,1", /no request with http_req_duration/],
+])("refuses %j", (content, message) => expect(() => read(content)).toThrow(message));
