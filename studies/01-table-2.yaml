@@ -2,6 +2,8 @@
 title: "Table 2: time and quality"
 notes: >-
   The paper played live, and its arms skipped 8.6% of ticks on average. We skip that share independently.
+  Our decider is stronger than the paper's: it is our reading of its sentence and encoder, and its training
+  seed happens to be the best of five. Our T0 is low on these 30 seeds alone: on those of Table 4 it agrees.
 scene: defend-the-center
 arms:
   O: original

@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Table 3: the intervention"
 notes: >-
-  The paper's S skipped 8.3% of ticks, and we skip that share independently in every arm.
+  The paper's S skipped 8.3% of ticks, and we skip that share independently in every arm. Its deciders
+  skipped up to 25% in two of five triads, which it says likely inflated both quality and the improvement.
 scene: defend-the-center
 arms:
   O: original

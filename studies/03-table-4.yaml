@@ -1,7 +1,9 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Table 4: the replication"
 notes: >-
-  The paper's S skipped 8.5% of ticks.
+  The paper's S skipped 8.5% of ticks. DAgger gains us nothing, over five training seeds too. Our decider's
+  errors come from the sentence's lost order, which more states do not restore. Whether the paper's has that
+  fault is unknown.
 scene: defend-the-center
 arms:
   O: original

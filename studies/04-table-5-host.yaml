@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Table 5: a second host, and the input share"
 notes: >-
-  The paper's second host skipped 0.085% of ticks, and its first about 8.5%.
+  The paper's second host skipped 0.085% of ticks, and its first about 8.5%. Our sentence teacher makes the
+  teacher's every choice, so its input share is exactly 0. The paper's stops firing at under 5 bullets.
 scene: defend-the-center
 arms:
   O: original

@@ -2,6 +2,8 @@
 title: "Table 5: a second scene"
 notes: >-
   On the paper's second host every arm skipped about 1.5% of ticks. On its first, S skipped 10% and T0 1.4%.
+  The paper does not give this scene's sentence. From ours both deciders learn to play as the teacher does,
+  so quality is exactly 0.
 scene: deadly-corridor
 arms:
   O: original

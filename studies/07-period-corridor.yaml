@@ -1,7 +1,9 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Table 5 and Figure S5: the decision period in deadly-corridor"
 notes: >-
-  The arms are those of the study before.
+  The arms are those of the study before. As in the paper, long holds pay, because the teacher is poor. The
+  paper does not say how near an enemy must be for it to sidestep, and the reward depends strongly on that.
+  Our stale decider beats the held one, as our teacher does.
 scene: deadly-corridor
 arms:
   H0: original

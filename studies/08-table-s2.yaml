@@ -2,7 +2,8 @@
 title: "Table S2: matched schedules against matched shares"
 notes: >-
   The paper replayed schedules that it had recorded for S, O and N, which are not published. We skip their
-  shares, 9.6%, 8.6% and 8.2%, independently.
+  shares, 9.6%, 8.6% and 8.2%, independently. So the bias here comes from the shares alone, and not from the
+  skips' run lengths. The disagreements are those of Table 4: a stronger O, and no gain from DAgger.
 scene: defend-the-center
 arms:
   O: original

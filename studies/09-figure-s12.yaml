@@ -1,7 +1,9 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Figure S12: the synthetic sweep"
 notes: >-
-  The paper emulated these same seven schedules. Its text gives the figures below.
+  The paper emulated these same seven schedules. Its text gives the figures below. Our time component grows
+  faster with the share. That is a property of the teacher, whose rules the paper gives only in part. Our
+  deciders are stronger, as in Table 2.
 scene: defend-the-center
 arms:
   O: original

@@ -2,7 +2,7 @@
 title: "Section 6.9: what tick conversion hides"
 notes: >-
   The decider answers within a tick, so its tick conversion is paused play. The paper does not give the
-  skipped share of the live run, so we take that of Table 2.
+  skipped share of the live run, so we take that of Table 2. Our decider is stronger, as in Table 2.
 scene: defend-the-center
 arms:
   O: original

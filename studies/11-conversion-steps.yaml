@@ -1,7 +1,8 @@
 # yaml-language-server: $schema=../schema/study.json
 title: "Section S8.1: the teacher under tick conversion"
 notes: >-
-  The paper does not name the seeds of these runs.
+  The paper does not name the seeds of these runs. The steps fall at the same tick boundaries. Their heights
+  depend on details of the teacher that the paper does not give, and at long latencies on few shots.
 scene: defend-the-center
 arms:
   teacher: teacher

@@ -45,3 +45,10 @@ export function parseWhole(text: string, place: string, least: number, most: num
   if (unit === "" && Number.isInteger(amount) && amount >= least && amount <= most) return amount;
   throw new InputError(`${place}: expected a whole number from ${least} to ${most}, but found "${text}".`);
 }
+
+/** A time for a person who is about to wait for it: "40 s", "12 min" or "2.5 hours". */
+export function formatDuration(durationMs: number): string {
+  const minutes = durationMs / 60_000;
+  if (minutes < 1.5) return `${Math.ceil(durationMs / 1000)} s`;
+  return minutes < 90 ? `${Math.round(minutes)} min` : `${(minutes / 60).toFixed(1)} hours`;
+}

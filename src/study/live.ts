@@ -7,6 +7,7 @@ import type { PolicySpec } from "../catalog/specs.js";
 import { DOOM_COUNTS } from "../doom/scenes.js";
 import { onFile } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
+import { formatDuration } from "../io/quantities.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
 import { totalOf } from "../stats/rows.js";
@@ -80,11 +81,6 @@ const liveOptions = experimentOptions
   });
 
 type Checked = z.output<typeof liveOptions>;
-
-function formatDuration(seconds: number): string {
-  if (seconds < 90) return `${Math.ceil(seconds)} s`;
-  return seconds < 5400 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} hours`;
-}
 
 /** Refuses now what would otherwise come to light only after all the play. */
 function checkAnalysis(
@@ -163,11 +159,11 @@ async function runLive(session: Session, options: Checked): Promise<LiveFindings
   await session.begin({ ...experiment.plan, options: Object.fromEntries(stated) });
   onFile("write to", out, () => accessSync(out, constants.W_OK));
 
-  const episodeSeconds = (totalOf(rows, "ticks") / rows.length / 1000) * facts.tickMs;
+  const episodeMs = (totalOf(rows, "ticks") / rows.length) * facts.tickMs;
   const announce = (lanes: number, extraEpisodes: number): void =>
     onNotice?.(
       `Playing ${episodes} episodes on the wall clock, ${lanes} at a time, will take about ` +
-        `${formatDuration((episodes / lanes + extraEpisodes) * episodeSeconds)}. Recordings go to ${join(out, "live-*.jsonl")}.`,
+        `${formatDuration((episodes / lanes + extraEpisodes) * episodeMs)}. Recordings go to ${join(out, "live-*.jsonl")}.`,
     );
   announce(options.lanes, options.lanes > 1 ? 2 * CALIBRATION_EPISODES : 0);
   const trial = { scene: setup.scene, engine, seat: arms[arms.length - 1].seat, seed: seeds.first };

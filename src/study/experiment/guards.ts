@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { formatPolicy } from "../../catalog/arms.js";
 import { isName } from "../../catalog/specs.js";
 import { InputError } from "../../io/input-error.js";
+import { formatDuration } from "../../io/quantities.js";
 import { countSeeds, seedBatches } from "../../io/seeds.js";
 import { mean, sum } from "../../stats/moments.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
@@ -17,12 +18,6 @@ const IDLE = "idle";
 const LONG_RUN_MS = 30_000;
 /** Enough games to tell a teacher from no player at all. */
 const FLOOR_SEEDS = 100;
-
-function roughDuration(ms: number): string {
-  const minutes = ms / 60_000;
-  if (minutes < 1.5) return `${Math.round(ms / 10_000) * 10} s`;
-  return minutes < 90 ? `${Math.round(minutes)} minutes` : `${(minutes / 60).toFixed(1)} hours`;
-}
 
 /** Well past any episode that was played, so that only an endless one is given up. */
 function idleLimit(episodes: readonly { readonly ticks: number }[]): number {
@@ -92,7 +87,7 @@ export async function rehearse(
     const calls = episodes * mean(rehearsals.map(({ outcome }) => outcome.decisions));
     session.context.onNotice?.(
       `Playing ${episodes.toLocaleString("en-US")} episodes makes about ${calls.toLocaleString("en-US", { maximumSignificantDigits: 2 })} ` +
-        `policy calls, and takes about ${roughDuration(expectedMs)}.`,
+        `policy calls, and takes about ${formatDuration(expectedMs)}.`,
     );
   }
 

@@ -26,6 +26,12 @@ export interface Seat {
   play(seed: number, options?: StageOptions, standIn?: Policy): Promise<StageOutcome>;
 }
 
+/** An exception in an episode is bad input to us, but its author needs the stack to find it. */
+export function faultAt(place: string, error: unknown): InputError {
+  const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);
+  return new InputError(`${place}: ${cause}`);
+}
+
 /** Resolves a job's specs on its worker. Whatever an episode throws comes back with its arm and seed. */
 export async function takeSeat(
   { setup, policy: spec, schedule: scheduleSpec, arm }: Seating,
@@ -43,10 +49,7 @@ export async function takeSeat(
       try {
         return await stage.play(standIn, schedule, seed, { ...setup.rules, ...options });
       } catch (error) {
-        // An exception in users' code is bad input to us, but they need its stack to find it.
-        const cause =
-          error instanceof Error && !(error instanceof InputError) ? error.stack : messageOf(error);
-        throw new InputError(`${place}: ${cause}`);
+        throw faultAt(place, error);
       }
     },
   };

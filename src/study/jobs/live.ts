@@ -7,11 +7,11 @@ import { resolveTiming } from "../../catalog/schedules.js";
 import { isUrl, type PolicySpec, type SceneSpec } from "../../catalog/specs.js";
 import { RECORDING_VERSION, type Recording } from "../../emulator/recording.js";
 import { type UrlPolicy, urlPolicy } from "../../http/url-policy.js";
-import { InputError, messageOf } from "../../io/input-error.js";
 import type { LiveEngine } from "../../live/engine.js";
 import { type LiveEpisode, latencyMatched, playLive } from "../../live/play-live.js";
 import { serveInThread, twinEngine } from "../../live/threads.js";
 import { vizdoomEngine } from "../../live/vizdoom.js";
+import { faultAt } from "../experiment/seating.js";
 import type { JobKind } from "../run/job.js";
 
 export type EngineName = "twin" | "vizdoom";
@@ -84,8 +84,6 @@ export async function run(input: LiveJob["input"], host: Host): Promise<LiveJob[
     };
     return { recording, ...rest };
   } catch (error) {
-    // An exception in users' code is bad input to us, but they need its stack to find it.
-    const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);
-    throw new InputError(`${formatPolicy(seat.waitsFor ?? seat.policy)} live, seed ${seed}: ${cause}`);
+    throw faultAt(`${formatPolicy(seat.waitsFor ?? seat.policy)} live, seed ${seed}`, error);
   }
 }
