@@ -2,6 +2,8 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
+    // The default leaves a core idle, which on a small machine is half of it.
+    maxWorkers: "100%",
     include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/seed-properties.ts"],
     // Generous, because many tests start the real command and its worker threads.

@@ -4,7 +4,7 @@ notes: >-
   Hk holds each decision for k more ticks, and L8 acts on the decision of 8 ticks before. As in the paper,
   deciding on every tick is best here, but our accuracy collapses at H4 and the paper's at H2. The cause is
   unknown. The paper played these arms live, and describes H8 both as 8 more ticks and as a decision every
-  8; we take the first, under which H1 differs from H0, as in its figure. Our H8 fires under 2 shots a game,
+  8; we take the first, under which H1 differs from H0, as in its figure. Our H8 fires about one shot a game,
   so its accuracy says little.
 scene: defend-the-center
 arms:
