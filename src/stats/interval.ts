@@ -13,6 +13,32 @@ export function quantileSorted(sorted: ArrayLike<number>, share: number): number
   return sorted[below] + (position - below) * (sorted[below + 1] - sorted[below]);
 }
 
+/** Moves the value of this rank to its sorted place, with none larger before it and none smaller after (Hoare). */
+function select(values: Float64Array, rank: number, from: number): void {
+  for (let to = values.length - 1; from < to; ) {
+    const pivot = values[rank];
+    let [up, down] = [from, to];
+    while (up <= down) {
+      while (values[up] < pivot) up++;
+      while (values[down] > pivot) down--;
+      if (up > down) break;
+      const swapped = values[up];
+      values[up++] = values[down];
+      values[down--] = swapped;
+    }
+    if (down < rank) from = up;
+    if (rank < up) to = down;
+  }
+}
+
+/** The same quantile of values in any order, which it rearranges. It is several times faster than sorting them. */
+export function quantileInPlace(values: Float64Array, share: number): number {
+  const below = Math.floor((values.length - 1) * share);
+  select(values, below, 0);
+  select(values, below + 1, below + 1);
+  return quantileSorted(values, share);
+}
+
 /** Results say null where arithmetic says NaN or infinity, and never hold the −0 that JSON would lose. */
 export function definedOrNull(value: number): number | null {
   return Number.isFinite(value) ? value + 0 : null;

@@ -1,5 +1,5 @@
-import { definedOrNull, type Interval, quantileSorted } from "./interval.js";
-import { variance } from "./moments.js";
+import { definedOrNull, type Interval, quantileInPlace } from "./interval.js";
+import { sum, variance } from "./moments.js";
 import { studentQuantile } from "./student.js";
 
 /** How games were resampled. With too few of them there is no interval. */
@@ -24,7 +24,8 @@ function jackknifeHalfWidth(leftOut: Float64Array, tail: number): number {
 
 /** A score, or a paired difference of scores, with its value in every resample. NaN stands for undefined. */
 export class Statistic {
-  private sorted?: Float64Array;
+  /** By tail. The search for seeds that would settle a remedy asks for the same bounds many times. */
+  private readonly bounds = new Map<number, readonly number[]>();
 
   constructor(
     readonly value: number,
@@ -55,7 +56,9 @@ export class Statistic {
   interval({ simultaneous = 1, seedFactor = 1 }: IntervalOptions = {}): Interval {
     const tail = 0.025 / simultaneous;
     const overModels = [...this.byModels.values()].map((shifts) => jackknifeHalfWidth(shifts, tail));
-    const [low, high] = this.boundsOverGames(tail).map((bound, side) => {
+    const bounds = this.bounds.get(tail) ?? this.boundsOverGames(tail);
+    this.bounds.set(tail, bounds);
+    const [low, high] = bounds.map((bound, side) => {
       if (overModels.length === 0 && seedFactor === 1) return definedOrNull(bound);
       const overGames = (bound - this.value) / Math.sqrt(seedFactor);
       const width = Math.sqrt([overGames, ...overModels].reduce((total, part) => total + part * part, 0));
@@ -65,15 +68,15 @@ export class Statistic {
   }
 
   private boundsOverGames(tail: number): [number, number] {
-    // Sorted once, since the search for seeds that would settle a remedy asks many times.
-    this.sorted ??= this.byGames.filter(Number.isFinite).sort();
-    const defined = this.sorted;
+    const defined = Number.isFinite(sum(this.byGames))
+      ? this.byGames.slice()
+      : this.byGames.filter(Number.isFinite);
     if (this.method === "none" || defined.length < 0.99 * this.byGames.length)
       return [Number.NaN, Number.NaN];
     if (this.method === "jackknife") {
       const halfWidth = jackknifeHalfWidth(defined, tail);
       return [this.value - halfWidth, this.value + halfWidth];
     }
-    return [quantileSorted(defined, tail), quantileSorted(defined, 1 - tail)];
+    return [quantileInPlace(defined, tail), quantileInPlace(defined, 1 - tail)];
   }
 }

@@ -4,7 +4,7 @@ import { isName } from "../../catalog/specs.js";
 import { InputError } from "../../io/input-error.js";
 import { formatDuration } from "../../io/quantities.js";
 import { countSeeds, seedBatches } from "../../io/seeds.js";
-import { mean, sum } from "../../stats/moments.js";
+import { sum } from "../../stats/moments.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
 import { Scores } from "../../stats/scores.js";
 import type { IdleJob } from "../jobs/idle.js";
@@ -16,6 +16,8 @@ import type { Experiment } from "./experiment.js";
 const IDLE = "idle";
 /** A run that is expected to take longer than this says so first. */
 const LONG_RUN_MS = 30_000;
+/** How long a quick policy plays before its pace is believed. */
+const WARM_UP_MS = 400;
 /** Enough games to tell a teacher from no player at all. */
 const FLOOR_SEEDS = 100;
 
@@ -47,6 +49,59 @@ async function refuseDrift(session: Session, input: RehearseJob["input"]): Promi
   );
 }
 
+/** One policy's first seed, and how many episodes it has to play. */
+type Rehearsal = RehearseJob["output"] & { readonly input: RehearseJob["input"]; readonly episodes: number };
+
+async function announceLongRun(session: Session, rehearsals: readonly Rehearsal[]): Promise<void> {
+  const total = (each: (rehearsal: Rehearsal) => number, all = rehearsals): number =>
+    sum(all.map((one) => one.episodes * each(one)));
+  const durationMs = (all: readonly Rehearsal[]): number =>
+    total(({ episodeMs }) => episodeMs, all) / session.threads;
+  if (!session.context.onNotice || durationMs(rehearsals) <= LONG_RUN_MS) return;
+  const warmed = await Promise.all(
+    rehearsals.map(async (cold) =>
+      cold.episodeMs > WARM_UP_MS
+        ? cold
+        : {
+            ...cold,
+            ...(await session.runAfresh<RehearseJob>("rehearse", { ...cold.input, warmUpMs: WARM_UP_MS })),
+          },
+    ),
+  );
+  if (durationMs(warmed) <= LONG_RUN_MS) return;
+  const calls = total(({ outcome }) => outcome.decisions).toLocaleString("en-US", {
+    maximumSignificantDigits: 2,
+  });
+  session.context.onNotice(
+    `Playing ${total(() => 1).toLocaleString("en-US")} episodes makes about ${calls} policy calls, and takes about ${formatDuration(durationMs(warmed))}.`,
+  );
+}
+
+async function repeatWarnings(
+  session: Session,
+  { setup, seeds }: Experiment,
+  rehearsals: readonly Rehearsal[],
+): Promise<string[]> {
+  const unsteady = rehearsals.filter(({ repeats }) => !repeats);
+  if (unsteady.length === 0) return [];
+  // With the same actions twice, a difference is the scene's.
+  const maxTicks = idleLimit(rehearsals.map(({ outcome }) => outcome));
+  const idling = { setup, seeds: { first: seeds.first, last: seeds.first }, maxTicks, fingerprint: true };
+  const idle = (): Promise<IdleJob["output"]> => session.runAfresh<IdleJob>("idle", idling);
+  const twice = `does not repeat: seed ${seeds.first} gave two different episodes`;
+  if (!isDeepStrictEqual(await idle(), await idle())) {
+    return [
+      `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
+        "no noise, intervals are wider, and another run gives other figures. Take all randomness from the seed.",
+    ];
+  }
+  return unsteady.map(
+    ({ input: { arm } }) =>
+      `${arm} ${twice}. Its arms are still paired on the same starts and schedules, but its own noise widens the ` +
+      "intervals, and another run gives other figures. Take all randomness from the seed.",
+  );
+}
+
 /**
  * Plays the first seed twice with each policy before the real run. It refuses a metric that the scene does not count,
  * announces a long run, and returns a warning for whatever does not repeat.
@@ -57,19 +112,15 @@ export async function rehearse(
   cells: readonly Cell[],
 ): Promise<string[]> {
   const { setup, seeds } = experiment;
-  const episodes = cells.length * countSeeds(seeds);
-  limitEpisodes(episodes);
+  limitEpisodes(cells.length * countSeeds(seeds));
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
-  const inputs = groups.map((own) => ({
-    setup,
-    arm: own[0].arm,
-    policy: own[0].policy,
-    schedule: NO_WAITING,
-    seeds,
-    cells: own.length,
-  }));
+  const inputs = groups.map(([{ arm, policy }]) => ({ setup, arm, policy, schedule: NO_WAITING, seeds }));
   await Promise.all(inputs.map((input) => refuseDrift(session, input)));
-  const rehearsals = await session.run<RehearseJob>("rehearse", inputs);
+  const rehearsals = (await session.run<RehearseJob>("rehearse", inputs)).map((output, index) => ({
+    ...output,
+    input: inputs[index],
+    episodes: groups[index].length * countSeeds(seeds),
+  }));
 
   const fault = metricFault(
     experiment,
@@ -79,37 +130,8 @@ export async function rehearse(
   if (fault && isName(setup.scene.name)) throw new InputError(fault);
   if (fault)
     session.context.onNotice?.(`${fault} That is on the first seed; the run fails if no other has it.`);
-
-  const expectedMs =
-    (sum(rehearsals.map(({ episodeMs }, index) => episodeMs * groups[index].length)) * countSeeds(seeds)) /
-    session.threads;
-  if (expectedMs > LONG_RUN_MS) {
-    const calls = episodes * mean(rehearsals.map(({ outcome }) => outcome.decisions));
-    session.context.onNotice?.(
-      `Playing ${episodes.toLocaleString("en-US")} episodes makes about ${calls.toLocaleString("en-US", { maximumSignificantDigits: 2 })} ` +
-        `policy calls, and takes about ${formatDuration(expectedMs)}.`,
-    );
-  }
-
-  if (rehearsals.every(({ repeats }) => repeats)) return [];
-  // With the same actions twice, a difference is the scene's.
-  const maxTicks = idleLimit(rehearsals.map(({ outcome }) => outcome));
-  const idling = { setup, seeds: { first: seeds.first, last: seeds.first }, maxTicks, fingerprint: true };
-  // The second input differs only so that a resumed run does not take both from one entry of its journal.
-  const [once, again] = await session.run<IdleJob>("idle", [idling, { ...idling, maxTicks: maxTicks + 1 }]);
-  const twice = `does not repeat: seed ${seeds.first} gave two different episodes`;
-  if (!isDeepStrictEqual(once, again)) {
-    return [
-      `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
-        "no noise, intervals are wider, and another run gives other figures. Take all randomness from the seed.",
-    ];
-  }
-  return groups.flatMap(([{ arm }], index) =>
-    rehearsals[index].repeats
-      ? []
-      : `${arm} ${twice}. Its arms are still paired on the same starts and schedules, but its own noise widens the ` +
-        "intervals, and another run gives other figures. Take all randomness from the seed.",
-  );
+  await announceLongRun(session, rehearsals);
+  return repeatWarnings(session, experiment, rehearsals);
 }
 
 /** Warns of each schedule that leaves the teacher no better than idling: nothing can be worse there, so quality hides. */
