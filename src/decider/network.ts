@@ -1,6 +1,5 @@
-import { readFileSync } from "node:fs";
-import { packagePath } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
+import { startKernel } from "../io/kernel.js";
 import { type EncodedCandidate, encodeCandidate, encodeSentence, type SparseVector } from "./encoder.js";
 import * as layout from "./layout.js";
 
@@ -16,7 +15,6 @@ export function textOf(candidate: Described): string {
 
 /** See assembly/kernel.ts. */
 interface Kernel {
-  readonly memory: WebAssembly.Memory;
   embedCandidate(candidate: number, features: number): void;
   forward(features: number, candidates: number): void;
   backward(features: number, candidates: number): void;
@@ -24,18 +22,11 @@ interface Kernel {
   adam(learningRate: number): void;
 }
 
-let compiled: WebAssembly.Module | undefined;
-
-function startKernel(): Kernel {
-  compiled ??= new WebAssembly.Module(readFileSync(packagePath("dist/decider/kernel.wasm")));
-  return new WebAssembly.Instance(compiled).exports as unknown as Kernel;
-}
-
 const MAX_ENCODED_CHARACTERS = 200_000;
 
 /** One set of weights in the kernel. The candidates' share of the first layer is kept until they or the weights change. */
 export class Network {
-  private readonly kernel = startKernel();
+  private readonly kernel = startKernel<Kernel>("decider");
   private readonly weights = this.floats(layout.WEIGHTS_AT, layout.PARAMETERS);
   private readonly scores = this.floats(layout.SCORES_AT, layout.MAX_CANDIDATES);
   private readonly slopes = this.floats(layout.SLOPES_AT, layout.MAX_CANDIDATES);
