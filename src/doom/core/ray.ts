@@ -31,7 +31,6 @@ export class Ray {
   /** Casts a ray that keeps its vector if its start is nudged off a cell border, as shots do. */
   castAlong(x: number, y: number, dx: number, dy: number): this {
     this.line.set(x + this.level.nudgeX(x), y + this.level.nudgeY(y), dx, dy);
-    this.walkGrid();
     return this;
   }
 
@@ -44,6 +43,7 @@ export class Ray {
   firstWallFacing(body: Body): Wall | undefined {
     let first: Wall | undefined;
     this.fraction = NOT_MET;
+    this.walkGrid();
     for (let index = 0; index < this.cellCount; index++) {
       for (const wall of this.cells[index].walls) {
         const fraction = this.meetWall(wall.line);
@@ -60,6 +60,9 @@ export class Ray {
   firstVictim(actors: readonly Actor[], attacker: Actor): Actor | undefined {
     let first: Actor | undefined;
     this.fraction = NOT_MET;
+    const inTheWay = actors.filter((actor) => actor !== attacker && actor.isAlive && this.passesNear(actor));
+    if (inTheWay.length === 0) return undefined;
+    this.walkGrid();
     for (let index = 0; index < this.cellCount; index++) {
       const cell = this.cells[index];
       for (const wall of cell.walls) {
@@ -71,8 +74,8 @@ export class Ray {
       }
       // a tie goes to the earlier find, and within a cell the body that moved last is found first
       let moveNumberToBeat = Number.POSITIVE_INFINITY;
-      for (const actor of actors) {
-        if (actor === attacker || !actor.isAlive || !this.touches(actor, cell)) continue;
+      for (const actor of inTheWay) {
+        if (!this.touches(actor, cell)) continue;
         const fraction = this.meetBody(actor);
         if (fraction < this.fraction || (fraction === this.fraction && actor.moveNumber > moveNumberToBeat)) {
           this.fraction = fraction;
@@ -82,6 +85,13 @@ export class Ray {
       }
     }
     return first;
+  }
+
+  /** Whether the ray, taken as endless, comes within a unit of the body. The unit covers all rounding. */
+  private passesNear({ x, y, radius }: Body): boolean {
+    const { line } = this;
+    const leftward = (y - line.y) * line.dx - (x - line.x) * line.dy;
+    return Math.abs(leftward) <= (radius + UNIT) * (Math.abs(line.dx) + Math.abs(line.dy));
   }
 
   private touches({ x, y, radius }: Body, { column, row }: Cell): boolean {

@@ -78,7 +78,8 @@ export class Arena extends World {
   protected override runTic(buttons: number): void {
     super.runTic(buttons);
     this.replaceTheDead();
-    this.reaction.watch();
+    // Without a bullet there is no shot left to time.
+    if (this.arsenal.rounds.bullets > 0) this.reaction.watch();
   }
 
   /** Going by the latest death first, this tic's corpses are gone before any replacement is tried. */

@@ -2,13 +2,17 @@ import { type Policy, statelessPolicy } from "../../engine/policy.js";
 import { ATTACK, MOVE_LEFT, MOVE_RIGHT, TURN_LEFT, TURN_RIGHT } from "../core/buttons.js";
 import { type DoomMonster, type DoomObservation, distanceTo, isNearer } from "../core/observation.js";
 import { phaseOf, plainSentence } from "./sentence.js";
-import { type Side, sideOf, View } from "./view.js";
+import { Cone, NARROWING_CONE, View } from "./view.js";
 
 const view = new View();
 
-/** The teacher's rules, given the side of the nearest enemy in view. With none in view it searches to the left. */
-function choose(side: Side | undefined, phase: "left" | "right", isReady: boolean): number {
-  if (side !== "ahead") return side === "right" ? TURN_RIGHT : TURN_LEFT;
+/** The rule while the nearest enemy in view is not ahead. With none in view it turns left. */
+function search(isOnTheRight: boolean): number {
+  return isOnTheRight ? TURN_RIGHT : TURN_LEFT;
+}
+
+/** The rule while it is ahead. */
+function engage(phase: "left" | "right", isReady: boolean): number {
   return (phase === "left" ? MOVE_LEFT : MOVE_RIGHT) | (isReady ? ATTACK : 0);
 }
 
@@ -24,19 +28,19 @@ function nearestInView(observation: DoomObservation): DoomMonster | undefined {
 
 /** The scripted teacher. Its cone narrows with distance, unless `coneDegrees` fixes it. */
 export function createTeacher(coneDegrees?: number): Policy<DoomObservation, number> {
+  const cone = coneDegrees === undefined ? NARROWING_CONE : new Cone(coneDegrees, coneDegrees);
   return statelessPolicy((observation: DoomObservation) => {
     view.moveTo(observation, observation.angleDegrees);
     const enemy = nearestInView(observation);
-    const side =
-      enemy && sideOf(view.offsetDegrees(enemy), distanceTo(observation, enemy), coneDegrees, coneDegrees);
-    return choose(side, phaseOf(observation), observation.ready);
+    const side = enemy && view.side(enemy, distanceTo(observation, enemy), cone);
+    return side === "ahead" ? engage(phaseOf(observation), observation.ready) : search(side === "right");
   });
 }
 
 export const sentenceTeacher: Policy<DoomObservation, number> = statelessPolicy(
   (observation: DoomObservation) => {
     const sentence = plainSentence(observation);
-    const side = /^enemy (\w+)/.exec(sentence)?.[1] as Side | undefined;
-    return choose(side, sentence.includes("phase left") ? "left" : "right", sentence.includes("gun ready"));
+    if (!sentence.startsWith("enemy ahead")) return search(sentence.startsWith("enemy right"));
+    return engage(sentence.includes("phase left") ? "left" : "right", sentence.includes("gun ready"));
   },
 );

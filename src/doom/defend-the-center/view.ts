@@ -4,9 +4,10 @@ import { toUnits } from "../core/fixed.js";
 const VIEW_DEGREES = 45;
 const DEGREES_PER_RADIAN = 180 / Math.PI;
 const ANGLES_PER_DEGREE = 0x1_0000_0000 / 360;
+const CONE_UNITS = 16;
 
-/** Several times what the engine's sine table can be wrong by. */
-const TABLE_TOLERANCE = 0.01;
+/** Several times the angle that the engine's sine table can be wrong by. */
+const TABLE_RADIANS = 0.003;
 
 interface Point {
   readonly x: number;
@@ -14,6 +15,22 @@ interface Point {
 }
 
 export type Side = "left" | "ahead" | "right";
+
+/** An enemy is ahead inside this cone: atan(16 / distance) to each side, clipped to the bounds. */
+export class Cone {
+  readonly leastSlope: number;
+  readonly mostSlope: number;
+
+  constructor(
+    readonly leastDegrees: number,
+    readonly mostDegrees: number,
+  ) {
+    this.leastSlope = Math.tan(leastDegrees / DEGREES_PER_RADIAN);
+    this.mostSlope = Math.tan(mostDegrees / DEGREES_PER_RADIAN);
+  }
+}
+
+export const NARROWING_CONE = new Cone(1, 6);
 
 /** Where things lie as the player sees them. It is reused, so `moveTo` comes before any question. */
 export class View {
@@ -44,16 +61,28 @@ export class View {
     const dy = point.y - this.y;
     const ahead = dx * this.forwardX + dy * this.forwardY;
     const aside = Math.abs(dy * this.forwardX - dx * this.forwardY);
-    if (Math.abs(ahead - aside) > TABLE_TOLERANCE * aside) return ahead > aside;
+    if (Math.abs(ahead - aside) > 2 * TABLE_RADIANS * aside) return ahead > aside;
     return Math.abs(this.offsetDegrees(point)) <= VIEW_DEGREES;
+  }
+
+  /** What `sideOf` says of a point in view. Here too the arctangents are taken only near the edge. */
+  side(point: Point, distance: number, cone: Cone): Side {
+    const dx = point.x - this.x;
+    const dy = point.y - this.y;
+    const ahead = dx * this.forwardX + dy * this.forwardY;
+    const leftward = dy * this.forwardX - dx * this.forwardY;
+    const edge = ahead * Math.max(cone.leastSlope, Math.min(cone.mostSlope, CONE_UNITS / distance));
+    const beyond = Math.abs(leftward) - edge;
+    if (Math.abs(beyond) <= TABLE_RADIANS * ahead) return sideOf(this.offsetDegrees(point), distance, cone);
+    return beyond < 0 ? "ahead" : leftward > 0 ? "left" : "right";
   }
 }
 
-/** An enemy is ahead inside its cone: atan(16 / distance), clipped to these bounds. */
-export function sideOf(offset: number, distance: number, leastConeDegrees = 1, mostConeDegrees = 6): Side {
+/** The side of a point, given its offset in degrees. */
+export function sideOf(offset: number, distance: number, cone = NARROWING_CONE): Side {
   const size = Math.abs(offset);
   const isAhead =
-    size <= leastConeDegrees ||
-    (size <= mostConeDegrees && size <= Math.atan(16 / distance) * DEGREES_PER_RADIAN);
+    size <= cone.leastDegrees ||
+    (size <= cone.mostDegrees && size <= Math.atan(CONE_UNITS / distance) * DEGREES_PER_RADIAN);
   return isAhead ? "ahead" : offset > 0 ? "left" : "right";
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TURN_LEFT } from "../../../src/doom/core/buttons.js";
 import { defendTheCenter as scene } from "../../../src/doom/defend-the-center/scene.js";
-import { View } from "../../../src/doom/defend-the-center/view.js";
+import { Cone, sideOf, View } from "../../../src/doom/defend-the-center/view.js";
 import { among, teacherObservations } from "../play.js";
 
 const { plain, ranked } = scene.sentences;
@@ -62,6 +62,33 @@ test("of two enemies equally near, the northern one comes first in either order"
     expect(plain(observation)).toMatch(/^enemy left/);
     expect(scene.teacher.start(0).decide(observation)).toBe(TURN_LEFT);
   }
+});
+
+test("the quick test of the side agrees with the arctangent around the cone's edges", () => {
+  const view = new View();
+  const cones = fc.constantFrom(new Cone(1, 6), new Cone(6, 6));
+  const distances = fc.integer({ min: 20, max: 1500 });
+  const hair = fc.integer({ min: -400, max: 400 });
+  fc.assert(
+    fc.property(
+      fc.nat(359_999),
+      fc.constantFrom(-1, 1),
+      cones,
+      distances,
+      hair,
+      (millidegrees, side, cone, distance, step) => {
+        const edge = Math.max(
+          cone.leastDegrees,
+          Math.min(cone.mostDegrees, degrees(Math.atan(16 / distance))),
+        );
+        const radians = ((millidegrees / 1000 + side * (edge + step / 1000)) * Math.PI) / 180;
+        const point = { x: distance * Math.cos(radians), y: distance * Math.sin(radians) };
+        view.moveTo({ x: 0, y: 0 }, millidegrees / 1000);
+        expect(view.side(point, distance, cone)).toBe(sideOf(view.offsetDegrees(point), distance, cone));
+      },
+    ),
+    { numRuns: 5000 },
+  );
 });
 
 test("the quick test of the view agrees with the arctangent at its edges", () => {
