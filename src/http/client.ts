@@ -106,10 +106,16 @@ function keyIn(keyVariable: string | undefined): string | undefined {
   return key || undefined;
 }
 
+/** Matches a key however a reply's JSON escapes it: servers write "/" as `\/`, and "+" as `\u002B`. */
+function patternOf(key: string): RegExp {
+  const codes = Array.from(key, (character) => character.charCodeAt(0).toString(16));
+  return new RegExp(codes.map((code) => `(?:\\\\{0,3}\\x${code}|\\\\{1,2}u00${code})`).join(""), "gi");
+}
+
 /** A server's words on one short line, fit for a message. Some servers echo the key that they refuse. */
 export function quote(text: string, { keyVariable }: CallRules): string {
   const key = keyIn(keyVariable);
-  const line = (key ? text.replaceAll(key, "***") : text).replace(/[\s\p{Cc}]+/gu, " ").trim();
+  const line = (key ? text.replace(patternOf(key), "***") : text).replace(/[\s\p{Cc}]+/gu, " ").trim();
   return line.length > QUOTED_CHARACTERS ? `${line.slice(0, QUOTED_CHARACTERS)}…` : line || "(empty)";
 }
 

@@ -105,7 +105,7 @@ function createRoutes(modelPath: string, name: string) {
   // With no cache, an answer's time does not depend on what was asked before.
   const decider = new Decider(model, { cacheBytes: 0 });
   const { scene, sentenceStyle } = model.metadata;
-  const tickgap: DeciderNote = { sentenceStyle, sha256: sha256(bytes) };
+  const tickgap: DeciderNote = { scene, sentenceStyle, sha256: sha256(bytes) };
   const card = {
     name,
     description: `A tickgap decider for ${scene}. It reads ${sentenceStyle} sentences.`,

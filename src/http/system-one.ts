@@ -18,9 +18,9 @@ export interface SystemOneServer extends CallRules {
   readonly model?: string;
 }
 
-const deciderNote = z.object({ sentenceStyle: z.string().max(100), sha256: z.hash("sha256") });
+const deciderNote = z.object({ scene: z.string(), sentenceStyle: z.string(), sha256: z.hash("sha256") });
 
-/** What `tickgap serve` adds to each reply, under `tickgap`: the sentences that its model reads, and the model's hash. */
+/** What `tickgap serve` adds to each reply, under `tickgap`: its model's scene, style of sentence and hash. */
 export type DeciderNote = z.output<typeof deciderNote>;
 
 const replySchema = z.object({
@@ -67,7 +67,7 @@ export async function askChoice(
     throw new CallError(endpoint, `it chose "${quote(action.choice, server)}", which was not an option.`);
   }
   const probabilities = candidates.map(({ name }) =>
-    Object.hasOwn(action.probabilities, name) ? action.probabilities[name] : 0,
+    Object.hasOwn(action.probabilities, name) ? Math.min(1, action.probabilities[name]) : 0,
   );
   const total = sum(probabilities);
   if (Math.abs(total - 1) > SUM_TOLERANCE) {

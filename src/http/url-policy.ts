@@ -2,7 +2,7 @@ import { wordingOf } from "../decider/policy.js";
 import type { Policy } from "../engine/policy.js";
 import type { Candidate, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
-import { endpointOf } from "./client.js";
+import { endpointOf, quote } from "./client.js";
 import { askChoice, type Choice, SYSTEM_ONE_PATH } from "./system-one.js";
 
 export const API_KEY_VARIABLE = "TICKGAP_API_KEY";
@@ -11,6 +11,8 @@ export interface UrlPolicyOptions {
   readonly timeoutMs: number;
   /** The model to ask for. */
   readonly model?: string;
+  /** The scene's name, if it is a bundled one. A decider that `tickgap serve` says is another's is refused. */
+  readonly sceneName?: string;
   /** How often a transient failure is tried again. The default is 3. */
   readonly retries?: number;
 }
@@ -24,7 +26,7 @@ export interface UrlPolicy extends Policy {
 export function urlPolicy(
   address: string,
   scene: Omit<Scene, "start">,
-  { timeoutMs, model, retries = 3 }: UrlPolicyOptions,
+  { timeoutMs, model, sceneName, retries = 3 }: UrlPolicyOptions,
 ): UrlPolicy {
   const endpoint = endpointOf(address, SYSTEM_ONE_PATH);
   const server = { endpoint, model, timeoutMs, retries, keyVariable: API_KEY_VARIABLE };
@@ -40,11 +42,22 @@ export function urlPolicy(
     if (candidates.length === 1) return { choice: 0, probabilities: [1] };
     const askedIn = style;
     const answer = await askChoice(server, wording.sentence(observation), candidates);
-    modelHash = answer.note?.sha256;
-    if (!answer.note || answer.note.sentenceStyle === askedIn) return answer;
+    const { note } = answer;
+    modelHash = note?.sha256;
+    if (note && sceneName !== undefined && note.scene !== sceneName) {
+      throw new InputError(
+        `${address} serves a decider that was trained for ${quote(note.scene, server)}, and cannot play ${sceneName}.`,
+      );
+    }
+    if (!note || note.sentenceStyle === askedIn) return answer;
     // The model learned from other sentences, so this answer is not its own. Ask in those, from here on.
-    wording = wordingOf(scene, answer.note.sentenceStyle);
-    style = answer.note.sentenceStyle;
+    if (!Object.hasOwn(scene.sentences ?? {}, note.sentenceStyle)) {
+      throw new InputError(
+        `${address} reads sentences in the style "${quote(note.sentenceStyle, server)}", which the scene lacks.`,
+      );
+    }
+    wording = wordingOf(scene, note.sentenceStyle);
+    style = note.sentenceStyle;
     return askChoice(server, wording.sentence(observation), candidates);
   }
 

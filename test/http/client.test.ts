@@ -77,3 +77,12 @@ test("the key is sent, and stays out of the message even when the server echoes 
   await expect(post(url, { keyVariable: "TEST_KEY" })).rejects.toThrow(/from TEST_KEY\): bad key \*\*\*$/);
   expect(requests[0].headers.authorization).toBe("Bearer sk-secret");
 });
+
+test.each(["a/b+c", String.raw`a\/b+c`, String.raw`a/b\u002Bc`, String.raw`a\\\/b+c`])(
+  "a key that is echoed with JSON's escapes stays out too: %s",
+  async (echo) => {
+    vi.stubEnv("TEST_KEY", "a/b+c");
+    const { url } = await mockServer((_, response) => failing(response, 401, `{"error": "${echo}"}`));
+    await expect(post(url, { keyVariable: "TEST_KEY" })).rejects.toThrow('{"error": "***"}');
+  },
+);

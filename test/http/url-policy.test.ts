@@ -43,3 +43,18 @@ test("a served model plays as it does in process, in the sentences that it learn
     (await play({ policy, schedule: "fixed:60ms", seeds: "1" }, { threads: 1 })).totals;
   expect(await totalsOf(url)).toEqual(await totalsOf("ranked"));
 });
+
+test("a probability that was rounded to over 1 is 1, so that it is a valid confidence", async () => {
+  const { url } = await mockServer(() => choosing("a", { a: 1.0004 }));
+  const player = playerAt(url);
+  await player.decide(["a", "b"], 0);
+  expect(player.probabilities()).toEqual([1, 0]);
+});
+
+test("a served decider of another scene is refused, as its file would be", async () => {
+  const { url, close } = await serve({ port: 0 });
+  onTestFinished(close);
+  await expect(playerAt(url, { sceneName: "deadly-corridor" }).decide(["a", "b"], 0)).rejects.toThrow(
+    /trained for defend-the-center, and cannot play deadly-corridor/,
+  );
+});

@@ -4,7 +4,7 @@ import { memoized } from "../../catalog/memo.js";
 import { resolvePolicy } from "../../catalog/policies.js";
 import { resolveScene } from "../../catalog/scenes.js";
 import { resolveTiming } from "../../catalog/schedules.js";
-import { isUrl, type PolicySpec, type SceneSpec } from "../../catalog/specs.js";
+import { isName, isUrl, type PolicySpec, type SceneSpec } from "../../catalog/specs.js";
 import { RECORDING_VERSION, type Recording } from "../../emulator/recording.js";
 import { type UrlPolicy, urlPolicy } from "../../http/url-policy.js";
 import type { LiveEngine } from "../../live/engine.js";
@@ -56,6 +56,7 @@ const openPolicy = memoized(
     return urlPolicy(address, await resolveScene(sceneSpec), {
       timeoutMs: host.timeoutMs,
       model: spec.model,
+      sceneName: isName(sceneSpec.name) ? sceneSpec.name : undefined,
       retries: 0,
     });
   },
