@@ -1,15 +1,21 @@
-import { parse } from "node:path";
+import { basename, dirname, parse, resolve } from "node:path";
 import { InputError } from "../../io/input-error.js";
 import { readTable } from "../../io/table/read-table.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { groupBy } from "../../stats/rows.js";
 import { type Answer, type AnswerSet, kindOf } from "./answers.js";
+import { byIndex, type Entry, findColumn, type Join, joinWith, need, readEntries, setOf } from "./entries.js";
 
-export const MAX_ANSWERS = 1_000_000;
 const MAX_SETS = 200;
 const HEADER = /^(conf|confidence|correct|right)$/i;
 /** The kind of question that the paper analyses. */
 const USUAL_KIND = "command";
+/** The paper's records tell the order of the options by their folder alone. */
+const ORDER_OF_FOLDER = new Map([
+  ["fixed_order", "fixed"],
+  ["shuffled_options", "shuffled"],
+]);
+const THINKER_CORRECT = ["thinker_correct", "thinker_right"];
 
 /** Files that add to the actors' records, question by question. */
 export interface Companions {
@@ -21,83 +27,13 @@ export interface Companions {
   readonly kind?: string;
 }
 
-/** What one row says of its question. */
-type Entry = Partial<Answer> & Pick<Answer, "index"> & { readonly line: number; readonly kind?: string };
-
-function need(table: Table, names: readonly string[], advice = ""): Column {
-  const column = table.find(...names);
-  if (column) return column;
-  const { counting } = table.grid;
-  const first = table.first()?.line ?? 2;
-  throw new InputError(
-    `${table.path}, ${counting} ${table.grid.separator === undefined ? first : Math.max(1, first - 1)}: there is no column ` +
-      `${names.map((name) => `"${name}"`).join(" or ")}. ${table.describeColumns()}${advice}`,
-  );
-}
-
-/** Reads a column that a table may lack, but in which no cell may be empty. */
-function filled(column: Column | undefined, row: Row): string | undefined {
-  if (column?.text(row) === "") throw column.fault(row, "a value");
-  return column?.text(row);
-}
-
-/** Reads each row's facts about its question, and whatever `more` adds. Without an index, rows count from 0. */
-function readEntries<More>(table: Table, more: (row: Row) => More): (Entry & More)[] {
-  const [index, game] = [table.find("index", "i"), table.find("game", "source_run")];
-  const [category, kind, label] = ["category", "kind", "label"].map((name) => table.find(name));
-  let rows = 0;
-  const entries = table.map((row) => {
-    if (++rows > MAX_ANSWERS)
-      throw new InputError(`${table.path} has over ${MAX_ANSWERS} rows, which is the limit.`);
-    return {
-      line: row.line,
-      index: index?.whole(row) ?? rows - 1,
-      game: filled(game, row),
-      category: filled(category, row),
-      kind: filled(kind, row),
-      label: label?.text(row) || undefined,
-      ...more(row),
-    };
-  });
-  if (rows === 0) throw new InputError(`${table.path} has no rows.`);
-  return entries;
-}
-
-function byIndex<Item extends Entry>(table: Table, entries: readonly Item[]): Map<number, Item> {
-  const found = new Map<number, Item>();
-  for (const entry of entries) {
-    const earlier = found.get(entry.index);
-    if (earlier) {
-      throw new InputError(
-        `${table.placeOf(entry)}: question ${entry.index} is on ${table.grid.counting} ${earlier.line} too. Tell actors apart with a column "actor".`,
-      );
-    }
-    found.set(entry.index, entry);
-  }
-  return found;
-}
-
-/** Gives an actor's entry the companion's for the same question. */
-type Join = (entry: Entry, place: string) => Entry;
-
-function joinWith(table: Table, entries: readonly Entry[]): Join {
-  const found = byIndex(table, entries);
-  return ({ index, label }, place) => {
-    const other = found.get(index);
-    if (!other) throw new InputError(`${place}: ${table.path} has no record of question ${index}.`);
-    if (label !== undefined && other.label !== undefined && label !== other.label) {
-      throw new InputError(
-        `${place}: question ${index} has the label "${label}", but "${other.label}" in ${table.placeOf(other)}. The files are about different questions.`,
-      );
-    }
-    return other;
-  };
-}
-
 function readThinker(path: string, warnings: string[]): Join {
   const table = readTable(path, HEADER);
-  const correct = need(table, ["thinker_correct", "correct", "right"]);
-  const entries = readEntries(table, (row) => ({ thinkerCorrect: correct.boolean(row) }));
+  const correct = need(table, [...THINKER_CORRECT, "correct", "right"]);
+  const entries = readEntries(table).map((entry) => ({
+    ...entry,
+    thinkerCorrect: correct.boolean(entry.row),
+  }));
   warnings.push(...table.warnings);
   return joinWith(table, entries);
 }
@@ -110,16 +46,14 @@ function readQuestions(path: string): Join {
     offers.flatMap((column) => (column.value(row) === undefined ? [] : column.name.slice(prefix.length)));
   return joinWith(
     table,
-    readEntries(table, (row) => ({ options: offers.length > 0 ? optionsOf(row) : undefined })),
+    readEntries(table).map((entry) => ({
+      ...entry,
+      options: offers.length > 0 ? optionsOf(entry.row) : undefined,
+    })),
   );
 }
 
-function keepKind<Item extends Entry>(
-  entries: Item[],
-  path: string,
-  wanted: string | undefined,
-  warnings: string[],
-): Item[] {
+function keepKind(entries: Entry[], path: string, wanted: string | undefined, warnings: string[]): Entry[] {
   const kinds = [...new Set(entries.flatMap(({ kind }) => kind ?? []))];
   if (wanted === undefined && (kinds.length < 2 || !kinds.includes(USUAL_KIND))) return entries;
   const kept = entries.filter(({ kind }) => kind === (wanted ?? USUAL_KIND));
@@ -134,11 +68,60 @@ function keepKind<Item extends Entry>(
   return kept;
 }
 
-/** An option's list as `formatAnswers` writes it, or as a JSON array. */
+/** A list in JSON or as Python prints it, or keys joined by "|" or commas. */
 function readOptions(column: Column | undefined, row: Row): string[] | undefined {
-  const value = column?.value(row);
-  if (Array.isArray(value)) return value.map(String);
-  return column?.text(row) ? column.text(row).split(/\s*\|\s*/) : undefined;
+  if (!column?.text(row)) return undefined;
+  const [value, text] = [column.value(row), column.text(row)];
+  return Array.isArray(value)
+    ? value.map(String)
+    : text
+        .split(text.includes("|") ? "|" : ",")
+        .map((option) => option.trim().replace(/^\[?["']?|["']?\]?$/g, ""));
+}
+
+/** Gives the reader of each entry's answer. What the table itself lacks comes from the other files. */
+function answerReader(table: Table, thinker?: Join, questions?: Join): (entry: Entry) => Answer {
+  const advice = table.find("right") ? " A thinker's records go after --thinker." : "";
+  const confidence = need(table, ["conf", "confidence"], advice);
+  const correct = need(table, ["correct", "right"]);
+  const [thinkerCorrect, choice, options] = [THINKER_CORRECT, ["choice"], ["options"]].map((names) =>
+    findColumn(table, ...names),
+  );
+  return (entry) => {
+    const { row, index } = entry;
+    const asked = questions?.(entry, table.placeOf(row));
+    return {
+      index,
+      confidence: confidence.number(row, 0, 1),
+      correct: correct.boolean(row),
+      thinkerCorrect: thinker
+        ? thinker(entry, table.placeOf(row)).thinkerCorrect
+        : thinkerCorrect?.boolean(row),
+      game: entry.game ?? asked?.game,
+      category: entry.category ?? asked?.category,
+      label: entry.label ?? asked?.label,
+      choice: choice?.text(row) || undefined,
+      options: readOptions(options, row) ?? asked?.options,
+    };
+  };
+}
+
+/** Where labels are given and categories are not, they are the kinds of the labels, as the paper's are. */
+function withCategories(answers: Answer[]): Answer[] {
+  return answers.every(({ label, category }) => label !== undefined && category === undefined)
+    ? answers.map((answer) => ({ ...answer, category: kindOf(answer.label as string) }))
+    : answers;
+}
+
+/** Actors that several files give one name are told apart by their paths. */
+function withOwnNames(sets: readonly (AnswerSet & { readonly path: string })[]): AnswerSet[] {
+  return sets.map(({ path, ...set }) => {
+    const isShared = sets.some(
+      (other) => other.actor === set.actor && other.order === set.order && other.path !== path,
+    );
+    if (!isShared) return set;
+    return { ...set, actor: set.actor === parse(path).name ? path : `${path}: ${set.actor}` };
+  });
 }
 
 /** Each actor's answers, from tables or from the paper's records. A file without an `actor` column is one actor. */
@@ -152,73 +135,18 @@ export function readAnswers(
 
   const sets = paths.flatMap((path) => {
     const table = readTable(path, HEADER);
-    const confidence = need(
-      table,
-      ["confidence", "conf"],
-      table.find("right") ? " A thinker's records go after --thinker." : "",
-    );
-    const correct = need(table, ["correct", "right"]);
-    const thinkerCorrect = table.find("thinker_correct", "thinker_right");
-    const [actor, order, choice, options] = ["actor", "order", "choice", "options"].map((name) =>
-      table.find(name),
-    );
-    const entries = readEntries(table, (row) => ({
-      actor: filled(actor, row),
-      order: filled(order, row) ?? null,
-      confidence: confidence.number(row, 0, 1),
-      correct: correct.boolean(row),
-      thinkerCorrect: thinker ? undefined : thinkerCorrect?.boolean(row),
-      choice: choice?.text(row) || undefined,
-      options: readOptions(options, row),
-    }));
-    warnings.push(...table.warnings);
-    const groups = groupBy(
-      keepKind(entries, path, companions.kind, warnings),
-      (entry) => `${entry.order}\n${entry.actor}`,
-    );
+    const answerOf = answerReader(table, thinker, questions);
+    const groups = groupBy(keepKind(readEntries(table), path, companions.kind, warnings), setOf);
     if (groups.size * paths.length > MAX_SETS)
       throw new InputError(`${path} makes over ${MAX_SETS} pairs of actor and order, which is the limit.`);
-
-    return [...groups.values()].map((group) => {
-      const answers = [...byIndex(table, group).values()].map((entry): Answer => {
-        const asked = questions?.(entry, table.placeOf(entry));
-        const label = entry.label ?? asked?.label;
-        return {
-          ...entry,
-          label,
-          game: entry.game ?? asked?.game,
-          category: entry.category ?? asked?.category,
-          options: entry.options ?? asked?.options,
-          thinkerCorrect: thinker?.(entry, table.placeOf(entry)).thinkerCorrect ?? entry.thinkerCorrect,
-        };
-      });
-      // The paper's categories are the kinds of its labels.
-      const isLabelled = answers.every(
-        ({ label, category }) => label !== undefined && category === undefined,
-      );
-      return {
-        path,
-        actor: group[0].actor ?? parse(path).name,
-        order: group[0].order,
-        answers: isLabelled
-          ? answers.map((answer) => ({ ...answer, category: kindOf(answer.label as string) }))
-          : answers,
-      };
-    });
+    const own = [...groups.values()].map((group) => ({
+      path,
+      actor: group[0].actor ?? parse(path).name,
+      order: group[0].order ?? ORDER_OF_FOLDER.get(basename(dirname(resolve(path)))) ?? null,
+      answers: withCategories([...byIndex(table, group).values()].map(answerOf)),
+    }));
+    warnings.push(...table.warnings);
+    return own;
   });
-
-  const isShared = ({ actor, path }: (typeof sets)[number]): boolean =>
-    sets.some((other) => other.actor === actor && other.path !== path);
-  return {
-    sets: sets.map((set) => ({
-      actor: !isShared(set)
-        ? set.actor
-        : set.actor === parse(set.path).name
-          ? set.path
-          : `${set.path}: ${set.actor}`,
-      order: set.order,
-      answers: set.answers,
-    })),
-    warnings: [...new Set(warnings)],
-  };
+  return { sets: withOwnNames(sets), warnings: [...new Set(warnings)] };
 }

@@ -1,3 +1,5 @@
+export const MAX_ANSWERS = 1_000_000;
+
 /** One labelled question, with how an actor and a thinker did on it. */
 export interface Answer {
   /** Names the question, and settles ties in confidence: the lower index is deferred first. */

@@ -1,7 +1,9 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { analyzeDeferral } from "../../../src/switch/deferral/analysis.js";
 import { readAnswers } from "../../../src/switch/deferral/answer-files.js";
-import { scratchFile } from "../../support/cli.js";
+import { scratchFile, scratchFolder } from "../../support/cli.js";
 
 const lines = (name: string, records: object[]) =>
   scratchFile(name, records.map((each) => `${JSON.stringify(each)}\n`).join(""));
@@ -59,12 +61,12 @@ test("without a test set, a label's kind is its category", () => {
 });
 
 test("files that do not belong together are refused", () => {
-  const join = (records: object[]) => () =>
+  const joining = (records: object[]) => () =>
     readAnswers([lines("kev.jsonl", actor)], { thinker: lines("t.jsonl", records) });
-  expect(join([thinker[1], { ...thinker[0], i: 7 }])).toThrow(
+  expect(joining([thinker[1], { ...thinker[0], i: 7 }])).toThrow(
     /kev.jsonl, line 3: .*t.jsonl has no record of question 2/,
   );
-  expect(join([thinker[0], { ...thinker[1], label: "wait" }])).toThrow(
+  expect(joining([thinker[0], { ...thinker[1], label: "wait" }])).toThrow(
     /line 1: question 0 has the label "shoot_4", but "wait"/,
   );
 });
@@ -80,6 +82,46 @@ test("actors that share a file name are told apart by their paths", () => {
   const paths = [lines("kev.jsonl", actor), lines("kev.jsonl", actor)];
   expect(readAnswers(paths).sets.map((set) => set.actor)).toEqual(paths);
 });
+
+test("a server's own confidence, nested among its extras, is not taken for the actor's", () => {
+  const records = actor.map((record) => ({
+    ...record,
+    x: { confidence: 0.01, details: { order: record.i } },
+  }));
+  const { sets } = readAnswers([lines("kev.jsonl", records)]);
+  expect(sets).toMatchObject([{ answers: [{ confidence: 0.3 }, { confidence: 0.8 }] }]);
+});
+
+test("the paper's folders tell the order of the options", () => {
+  const paths = ["fixed_order", "shuffled_options"].map((name) => {
+    const folder = join(scratchFolder(), name);
+    mkdirSync(folder);
+    writeFileSync(join(folder, "kev.csv"), "conf,right\n0.5,1\n");
+    return join(folder, "kev.csv");
+  });
+  expect(readAnswers(paths).sets).toMatchObject([
+    { actor: "kev", order: "fixed" },
+    { actor: "kev", order: "shuffled" },
+  ]);
+});
+
+test("without an index, each actor's rows count from 0, so that actors can be compared", () => {
+  const { sets } = read("actor,conf,right\na,0.5,1\nb,0.6,1\na,0.7,0\nb,0.8,0\n");
+  expect(sets.map(({ answers }) => answers.map(({ index }) => index).join())).toEqual(["0,1", "0,1"]);
+});
+
+test("questions of another kind need no thinker's answer", () => {
+  const { sets } = read("kind,conf,right,thinker_correct\nweapon,0.5,1,\ncommand,0.6,1,0\n");
+  expect(sets[0].answers).toMatchObject([{ index: 1, thinkerCorrect: false }]);
+});
+
+test.each(["go | wait", '"[""go"", ""wait""]"', `"['go', 'wait']"`, '"go,wait"'])(
+  "options may be written as %s",
+  (cell) => {
+    const { sets } = read(`conf,right,label,options\n0.5,1,go,${cell}\n`);
+    expect(sets[0].answers[0].options).toEqual(["go", "wait"]);
+  },
+);
 
 test.each([
   ["confidence,correct\n0.5,1\n1.2,0\n", /a.csv, line 3, column confidence: expected a number from 0 to 1/],
