@@ -11,7 +11,7 @@ import type { LiveEngine } from "./engine.js";
 const IMPOSED_OFFSET_TICKS = 0.25;
 const WARM_UP_CALLS = 4;
 
-export type PlayedFields = "observedAt" | "buttons" | "latencyMs" | "failed" | "endedAt" | "dead" | "counts";
+type PlayedFields = "observedAt" | "buttons" | "latencyMs" | "failed" | "endedAt" | "dead" | "counts";
 
 export interface LiveEpisode {
   readonly played: Pick<Recording, PlayedFields>;
@@ -60,12 +60,8 @@ export async function playLive(
   await warmUp(policy, seed, opening.observe());
   const player = policy.start(seed);
   const nextGap = gaps?.(seed);
-  const [observedAt, latencyMs, failed, buttons]: [number[], number[], number[], unknown[]] = [
-    [],
-    [],
-    [],
-    [],
-  ];
+  const [observedAt, latencyMs, failed]: number[][] = [[], [], []];
+  const buttons: unknown[] = [];
   let action = scene.idle;
   let failure: CallError | undefined;
   let met = 0;

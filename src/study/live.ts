@@ -1,48 +1,24 @@
 import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { z } from "zod";
-import type { MetricChoice } from "../catalog/metrics.js";
 import { isPythonScene } from "../catalog/scenes.js";
 import type { PolicySpec } from "../catalog/specs.js";
-import { DOOM_COUNTS } from "../doom/scenes.js";
 import { onFile } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { formatDuration } from "../io/quantities.js";
-import { countSeeds, listSeeds } from "../io/seeds.js";
+import { listSeeds } from "../io/seeds.js";
 import { Recorder } from "../live/recorder.js";
-import { totalOf } from "../stats/rows.js";
-import { countsOfMetric, findGames, playCells } from "./experiment/cells.js";
-import {
-  type Experiment,
-  prepareExperiment,
-  type SceneSummary,
-  summarizeScene,
-} from "./experiment/experiment.js";
-import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
-import { type GateFindings, runGate } from "./fidelity.js";
-import type { EngineName } from "./jobs/live.js";
-import { type LiveArm, planArms } from "./live/arms.js";
+import { type SceneSummary, summarizeScene } from "./experiment/experiment.js";
+import { type GateFindings, runGate } from "./fidelity/gate.js";
 import { analyzeLive, type LiveAnalysis, type Turn } from "./live/findings.js";
 import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./live/lanes.js";
+import { type CheckedLiveOptions, type LiveOptions, liveOptions } from "./live/options.js";
+import { type LiveSetup, prepareLive } from "./live/setup.js";
 import type { RunContext } from "./run/context.js";
-import { parseOptions, wholeOption } from "./run/options.js";
+import { parseOptions } from "./run/options.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
-export interface LiveOptions
-  extends Pick<ExperimentOptions, "scene" | "policy" | "teacher" | "seeds">,
-    MetricChoice {
-  /** How often every arm plays every seed, up to 1,000. The default is 1. */
-  readonly runs?: number;
-  /** A schedule, such as `iid:8%`, that the teacher and every policy are made to keep to. */
-  readonly impose?: string;
-  /** Episodes at once, up to 64, if a calibration allows it. The default is 1. */
-  readonly lanes?: number;
-  /** What runs the scene: our own `twin` (the default), or the user's `vizdoom`. */
-  readonly engine?: EngineName;
-  /** The label of the policy that the others' improvement is measured from. */
-  readonly baseline?: string;
-}
+export type { LiveOptions };
 
 export interface LiveFindings extends SceneSummary, LiveAnalysis {
   /** Such as `twin` or `vizdoom 1.2.5`. */
@@ -58,53 +34,34 @@ export interface LiveFindings extends SceneSummary, LiveAnalysis {
 
 export type LiveResult = LiveFindings & Result;
 
-/** Their recordings stay in memory. One lane would take a week to play this many games of defend-the-center. */
-const MAX_LIVE_EPISODES = 20_000;
-const VIZDOOM_COUNTS: readonly string[] = [...DOOM_COUNTS, "reward"];
-
-const liveOptions = experimentOptions
-  .pick({
-    scene: true,
-    policy: true,
-    teacher: true,
-    seeds: true,
-    metric: true,
-    margin: true,
-    lowerIsBetter: true,
-  })
-  .extend({
-    runs: wholeOption(1, 1000).default(1),
-    impose: z.string().trim().min(1).optional(),
-    lanes: wholeOption(1, 64).default(1),
-    engine: z.enum(["twin", "vizdoom"]).default("twin"),
-    baseline: z.string().min(1).optional(),
-  });
-
-type Checked = z.output<typeof liveOptions>;
-
-/** Refuses now what would otherwise come to light only after all the play. */
-function checkAnalysis(
-  { definition, arms }: Experiment,
-  { engine, baseline }: Checked,
-  counted: ReadonlySet<string>,
-): void {
-  for (const count of countsOfMetric(definition)) {
-    if (!counted.has(count)) throw new InputError(`--metric: the scene has no count "${count}".`);
-    if (engine === "vizdoom" && !VIZDOOM_COUNTS.includes(count)) {
-      throw new InputError(`--metric: ViZDoom does not report "${count}". Choose another, or use the twin.`);
-    }
-  }
-  if (baseline !== undefined && !arms.some(({ label }) => label === baseline)) {
-    throw new InputError(`--baseline: "${baseline}" is not among the policies. Add it with --policy.`);
-  }
+/** Says how long play will take, and gives the lanes that a calibration allows. */
+async function settleLanes(
+  session: Session,
+  { experiment, arms, episodes, episodeMs }: LiveSetup,
+  { engine, lanes: wanted }: CheckedLiveOptions,
+): Promise<Pick<LiveFindings, "lanes" | "calibration">> {
+  const { out = ".", onNotice } = session.context;
+  const announce = (lanes: number, extraEpisodes: number): void =>
+    onNotice?.(
+      `Playing ${episodes} episodes on the wall clock, ${lanes} at a time, will take about ` +
+        `${formatDuration((episodes / lanes + extraEpisodes) * episodeMs)}. Recordings go to ${join(out, "live-*.jsonl")}.`,
+    );
+  announce(wanted, wanted > 1 ? 2 * CALIBRATION_EPISODES : 0);
+  if (wanted === 1) return { lanes: 1, calibration: null };
+  const { setup, seeds } = experiment;
+  const trial = { scene: setup.scene, engine, seat: arms[arms.length - 1].seat, seed: seeds.first };
+  const calibration = await calibrate(session, trial, wanted);
+  if (calibration.passed) return { lanes: wanted, calibration };
+  announce(1, 0);
+  session.note(`${wanted} lanes skipped other shares of ticks than solo play did, so one lane was used.`);
+  return { lanes: 1, calibration };
 }
 
 /** Every arm plays a seed before any plays the next, so that a change in the machine's load falls on all alike. */
 async function playTurns(
   session: Session,
-  { setup, seeds }: Experiment,
-  arms: readonly LiveArm[],
-  { runs, engine, lanes }: Checked,
+  { experiment: { setup, seeds }, arms }: LiveSetup,
+  { runs, engine, lanes }: CheckedLiveOptions,
 ): Promise<Turn[]> {
   const order = Array.from({ length: runs }, (_, shift) =>
     listSeeds(seeds).flatMap((seed) =>
@@ -128,69 +85,34 @@ async function playTurns(
   return turns;
 }
 
-async function runLive(session: Session, options: Checked): Promise<LiveFindings> {
-  const { runs, impose, engine, baseline } = options;
-  const { out = ".", onNotice } = session.context;
-  const schedule = [impose ?? "none"];
-  const experiment = await prepareExperiment(session, "live", {
-    ...experimentOptions.parse({}),
-    ...options,
-    schedule,
-  });
-  const { setup, seeds, facts } = experiment;
-  const { arms, policies } = planArms(experiment, impose);
-  const episodes = runs * arms.length * countSeeds(seeds);
-  if (episodes > MAX_LIVE_EPISODES) {
-    throw new InputError(
-      `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
-    );
-  }
-  const gameOf = await findGames(session, experiment);
-  const [{ arm, seat }] = arms;
-  // The emulated teacher tells how long an episode lasts, and which counts it has.
-  const { rows, counted } = await playCells(
-    session,
-    experiment,
-    [{ arm, policy: seat.policy, schedule: schedule[0] }],
-    gameOf,
-  );
-  checkAnalysis(experiment, options, counted);
-  const stated = Object.entries(experiment.plan.options).filter(([key]) => key in liveOptions.shape);
-  await session.begin({ ...experiment.plan, options: Object.fromEntries(stated) });
+async function runLive(session: Session, options: CheckedLiveOptions): Promise<LiveFindings> {
+  const { out = "." } = session.context;
+  const setup = await prepareLive(session, options);
+  const { experiment, gameOf, policies } = setup;
+  await session.begin(experiment.plan);
   onFile("write to", out, () => accessSync(out, constants.W_OK));
 
-  const episodeMs = (totalOf(rows, "ticks") / rows.length) * facts.tickMs;
-  const announce = (lanes: number, extraEpisodes: number): void =>
-    onNotice?.(
-      `Playing ${episodes} episodes on the wall clock, ${lanes} at a time, will take about ` +
-        `${formatDuration((episodes / lanes + extraEpisodes) * episodeMs)}. Recordings go to ${join(out, "live-*.jsonl")}.`,
-    );
-  announce(options.lanes, options.lanes > 1 ? 2 * CALIBRATION_EPISODES : 0);
-  const trial = { scene: setup.scene, engine, seat: arms[arms.length - 1].seat, seed: seeds.first };
-  const calibration = options.lanes > 1 ? await calibrate(session, trial, options.lanes) : null;
-  const lanes = calibration?.passed ? options.lanes : 1;
-  if (lanes < options.lanes) announce(lanes, 0);
-
-  const turns = await playTurns(session, experiment, arms, { ...options, lanes });
+  const { lanes, calibration } = await settleLanes(session, setup, options);
+  const turns = await playTurns(session, setup, { ...options, lanes });
   await closeLanes(session);
-  const analysis = analyzeLive(experiment, turns, gameOf, policies, baseline);
+
+  const analysis = analyzeLive(experiment, turns, gameOf, policies, options.baseline);
   const policyOf = new Map(turns.map(({ file, arm }) => [file, arm.seat.policy]));
   const { warnings, ...fidelity } = await runGate(
     session,
     turns.map(({ file, line, recording }) => ({ file, line, recording })),
-    ({ file }) => ({ scene: setup.scene, policy: policyOf.get(file) as PolicySpec }),
+    ({ file }) => ({ scene: experiment.setup.scene, policy: policyOf.get(file) as PolicySpec }),
   );
-  const fallBack = `${options.lanes} lanes skipped other shares of ticks than solo play did, so one lane was used.`;
   return {
     ...summarizeScene(experiment),
-    engine: turns[0].recording.engine ?? engine,
-    runs,
+    engine: turns[0].recording.engine ?? options.engine,
+    runs: options.runs,
     lanes,
     calibration,
     ...analysis,
     fidelity,
     passed: fidelity.passed,
-    warnings: [...analysis.warnings, ...warnings, ...(lanes < options.lanes ? [fallBack] : [])],
+    warnings: [...analysis.warnings, ...warnings],
   };
 }
 

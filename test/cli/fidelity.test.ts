@@ -39,6 +39,17 @@ test("another policy on the right ticks is blamed on the policy", async () => {
     expect(mismatch).toMatchObject({ cause: "policy", divergesAt: expect.any(Number) });
 });
 
+test("buttons that reach the counts by luck do not clear the timing, when most episodes' do not", async () => {
+  const { mismatches } = await gate([first, miscounted, miscounted], { teacher: "wide-cone" });
+  expect(mismatches[0]).toMatchObject({ line: 1, replays: true, cause: "timing" });
+});
+
+test("the plan has the hash of a model that decides again, and a file that is named twice counts once", async () => {
+  const [file, teacher] = [fileOf([first]), join(ROOT, "models/defend-the-center/original.safetensors")];
+  const { plan, policies } = await fidelity({ files: [file, file], teacher }, { threads: 1 });
+  expect([Object.keys(plan.files), policies.teacher.episodes]).toEqual([[file, teacher], 1]);
+});
+
 test("85% of each policy's episodes must match, and a mismatch names its line and count", async () => {
   const lines = [...Array(17).fill(first), miscounted, miscounted, miscounted];
   const { passed, mismatches } = await gate(lines);
@@ -94,9 +105,12 @@ test.each([
   );
 });
 
-test("a file without episodes, and a --policy that is for none of them, are refused", async () => {
+test("a file without episodes, and a --policy or --scene that is for none of them, are refused", async () => {
   await expect(gate([])).rejects.toThrow(/holds no episodes/);
   await expect(gate([first], { policy: "original" })).rejects.toThrow(/recorded labels: teacher/);
+  await expect(gate([first], { scene: "deadly-corridor" })).rejects.toThrow(
+    /no episode is of "deadly-corridor"/,
+  );
 });
 
 test("a recording cannot make the gate call a URL", async () => {

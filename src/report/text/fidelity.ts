@@ -1,10 +1,19 @@
 import { GATE_PERCENT } from "../../emulator/gate.js";
-import type { GateFindings, GateMismatch } from "../../study/fidelity.js";
+import type { GateFindings, GateMismatch } from "../../study/fidelity/gate.js";
 import { blocks, table } from "./layout.js";
 
 const MISMATCHES_SHOWN = 10;
 
-function renderMismatch({ file, line, policy, seed, differences, cause, divergesAt }: GateMismatch): string {
+function renderMismatch({
+  file,
+  line,
+  policy,
+  seed,
+  differences,
+  cause,
+  replays,
+  divergesAt,
+}: GateMismatch): string {
   const figures = differences.map(({ count, recorded, emulated }) =>
     count === "end"
       ? `end by tick ${recorded} live, ${emulated === null ? "later" : `at ${emulated}`} emulated`
@@ -12,7 +21,7 @@ function renderMismatch({ file, line, policy, seed, differences, cause, diverges
   );
   const reason =
     cause === "timing"
-      ? "timing, since the recorded buttons do not reproduce it either"
+      ? `timing, since the recorded buttons do not reproduce ${replays ? "most of this policy's episodes" : "it either"}`
       : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded buttons do reproduce it`;
   return `${file}, line ${line}: ${policy}, seed ${seed}\n  ${figures.join("; ")}\n  Likely cause: ${reason}.`;
 }

@@ -63,7 +63,7 @@ export function renderLive(result: LiveFindings): string {
     ),
     renderFidelity(result.fidelity),
     paragraph(
-      `The output folder has the recordings ${files.join(", ")}. A remedy needs the policy with no waiting too, which split plays: give it --schedule recorded:${files.at(-1)}.`,
+      `The recordings are ${files.join(", ")}. A remedy needs the policy with no waiting too, which split plays: give it one of them as --schedule recorded:FILE.`,
     ),
   );
 }
