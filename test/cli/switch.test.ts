@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { describeOutcome } from "../../src/report/findings/switch.js";
 import { sum } from "../../src/stats/moments.js";
 import { chatServer, completion } from "../support/chat-server.js";
 import { expectRefusal, scratchFile, scratchFolder, tickgap, tickgapJson } from "../support/cli.js";
@@ -82,9 +83,9 @@ test("a run on a chat server replays without it, and keeps no key", async () => 
 
 test("a thinker that only picks what is not on offer is counted, and the actor plays on", async () => {
   const { url } = await chatServer(() => completion('{"choice": "fly"}'));
-  const { arms, netGain, warnings } = await tickgapJson(
-    `${CORRIDOR} --think-time 1s --cool-down 2s --thinker ${url}`,
-  );
+  const result = await tickgapJson(`${CORRIDOR} --think-time 1s --cool-down 2s --thinker ${url}`);
+  const { arms, netGain, warnings } = result;
+  expect(describeOutcome(result)).toMatch(/never gave a usable answer/);
   expect(arms.gated).toMatchObject({
     score: arms.actor.score,
     failures: { "not-offered": arms.gated.thoughts },

@@ -28,17 +28,23 @@ function verdictOf({ low, high }: Interval): string {
   return low > 0 ? "Asking pays" : high < 0 ? "Asking does harm" : "Asking makes no sure difference";
 }
 
+function neverAnswered({ arms: { gated } }: SwitchResult): boolean {
+  return gated.thoughts > 0 && gated.failedThoughts === gated.thoughts;
+}
+
 export function describeOutcome(result: SwitchResult): string {
   const format = switchFormat(result);
+  if (neverAnswered(result))
+    return "The thinker never gave a usable answer, so nothing is known of whether asking pays.";
   return (
     `${verdictOf(result.netGain)}: the gated thinker gains ${format.difference(result.netGain)} in ${result.metric}. ` +
     `An instant thinker gains ${format.difference(result.instantGain)}, and thinking time takes back ${format.difference(result.timeCost)}.`
   );
 }
 
-export function describeBreakEven({
-  breakEven: { end, stopsPayingMs, surelyPaysUpToMs, scan },
-}: SwitchResult): string {
+export function describeBreakEven(result: SwitchResult): string {
+  const { end, stopsPayingMs, surelyPaysUpToMs, scan } = result.breakEven;
+  if (neverAnswered(result)) return "There is no break-even thinking time.";
   if (end === "undecided") return "Without intervals there is no break-even thinking time.";
   if (end === "never-pays")
     return "There is no break-even thinking time, since even an instant thinker brings no sure gain.";

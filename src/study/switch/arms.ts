@@ -1,27 +1,16 @@
 import type { PolicySpec } from "../../catalog/specs.js";
-import type { ThinkerSpec } from "../../catalog/thinkers.js";
 import { listSeeds, seedBatches } from "../../io/seeds.js";
-import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
 import type { KeptReply } from "../../switch/kept-replies.js";
 import { type Causes, mergeCauses } from "../../switch/record.js";
 import { batchesFor } from "../experiment/cells.js";
-import type { Experiment } from "../experiment/experiment.js";
 import type { SwitchJob } from "../jobs/switch.js";
 import type { Session } from "../run/session.js";
+import type { SwitchResult } from "./result.js";
+import type { SwitchSetup } from "./setup.js";
 
-/** What all arms have in common. */
-export interface Troupe {
-  readonly actor: PolicySpec;
-  readonly schedule: string;
-  readonly rules: SwitchJob["input"]["rules"];
-  readonly thinker: ThinkerSpec;
-  /** The thinking time is measured, so calls must not queue behind each other at the server. */
-  readonly isSerial: boolean;
-  readonly gameOf: ReadonlyMap<number, number>;
-}
-
-/** What sets one arm apart. */
-export type ArmRules = Pick<SwitchJob["input"], "mode" | "thinkingTime" | "chance"> & {
+/** What sets one arm apart from the gated one. */
+type ArmRules = Partial<Pick<SwitchJob["input"], "mode" | "thinkingTime" | "chance">> & {
   readonly policy?: PolicySpec;
   readonly logGames?: number;
 };
@@ -32,40 +21,65 @@ export interface PlayedArm {
   readonly log: string;
 }
 
+export type PlayedArms = { readonly [Name in keyof SwitchResult["arms"]]: PlayedArm };
+
 /** Plays arms one after another. A question that an earlier arm has asked gets the same reply, which pairs them. */
 export class ArmPlayer {
   /** Of every arm so far. */
   readonly rows: EpisodeRow[] = [];
+  readonly replies: KeptReply[];
 
   constructor(
     private readonly session: Session,
-    private readonly experiment: Experiment,
-    private readonly troupe: Troupe,
-    /** Grows with each arm. */
-    readonly replies: KeptReply[],
-  ) {}
+    private readonly setup: SwitchSetup,
+    private readonly gameOf: ReadonlyMap<number, number>,
+  ) {
+    this.replies = [...setup.kept];
+  }
 
-  async play(
-    arm: string,
-    { policy = this.troupe.actor, logGames = 0, ...own }: ArmRules,
-  ): Promise<PlayedArm> {
-    const { session, experiment } = this;
+  /** The gated thinker and all that it is compared with. The decision log covers its first `logGames` games. */
+  async playAll(logGames: number): Promise<PlayedArms> {
+    const { teacher } = this.setup.experiment;
+    const actor = await this.play("actor", { mode: "off" });
+    const gated = await this.play("gated", { logGames });
+    const chance = totalOf(gated.rows, "thoughts") / (totalOf(gated.rows, "gateChecks") || 1);
+    return {
+      actor,
+      gated,
+      instant: await this.play("instant", { thinkingTime: NO_WAITING }),
+      rule: await this.play("rule", { mode: "rule" }),
+      random: await this.play("random", { chance }),
+      ...(teacher && { teacher: await this.play(TEACHER, { policy: teacher, mode: "off" }) }),
+    };
+  }
+
+  async play(arm: string, own: ArmRules): Promise<PlayedArm> {
+    const { session, gameOf } = this;
+    const { experiment, actor, gate: rules, thinker } = this.setup;
+    const {
+      policy = actor.policy,
+      mode = rules.mode,
+      thinkingTime = this.setup.thinkingTime,
+      chance,
+      logGames = 0,
+    } = own;
     const { setup, seeds } = experiment;
-    const { schedule, rules, thinker, gameOf } = this.troupe;
-    const thinks = own.mode === "switch" || own.mode === "advise";
+    const { schedule } = actor;
+    const thinks = mode === "switch" || mode === "advise";
     const callsServer = thinks && thinker.kind === "chat";
     const known = groupBy(thinks ? this.replies : [], ({ seed }) => seed);
     const inputs = (callsServer ? seedBatches(seeds, 1) : batchesFor(experiment, policy, seeds)).map(
       (batch) => ({
-        ...{ setup, arm, policy, schedule, rules, thinker, ...own },
+        ...{ setup, arm, policy, schedule, rules, thinker, mode, thinkingTime, chance },
         seeds: batch,
         known: listSeeds(batch).flatMap((seed) => known.get(seed) ?? []),
         logBelow: seeds.first + logGames,
       }),
     );
     const activity = `playing ${arm}`;
+    // Where calls are timed, none may queue behind another at the server. Later arms take the kept times too.
     const outputs =
-      callsServer && this.troupe.isSerial
+      callsServer && this.setup.thinkingTime === null
         ? await this.runSerially(inputs, activity)
         : await session.run<SwitchJob>("switch", inputs, activity);
 

@@ -23,15 +23,7 @@ export interface SwitchArm extends Causes {
   readonly overriddenShare: number;
 }
 
-export interface SwitchResult extends Result, SceneSummary, Sample {
-  readonly metric: string;
-  readonly definition: Metric;
-  /** The actor's label. */
-  readonly actor: string;
-  readonly schedule: string;
-  readonly thinker: { readonly name: string; readonly thinkTime: string; readonly errorRate: number | null };
-  /** Windows are in ticks. */
-  readonly gate: TriggerRules & PlanRules & { readonly mode: Mode; readonly windowScale: number };
+export interface SwitchComparison extends Sample {
   readonly arms: {
     readonly actor: SwitchArm;
     /** The gated thinker, at its thinking time. */
@@ -55,6 +47,17 @@ export interface SwitchResult extends Result, SceneSummary, Sample {
   readonly overRandom: Interval;
   /** gated − rule: what the thinker is worth over a fixed reaction. */
   readonly overRule: Interval;
+}
+
+export interface SwitchResult extends Result, SceneSummary, SwitchComparison {
+  readonly metric: string;
+  readonly definition: Metric;
+  /** The actor's label. */
+  readonly actor: string;
+  readonly schedule: string;
+  readonly thinker: { readonly name: string; readonly thinkTime: string; readonly errorRate: number | null };
+  /** Windows are in ticks. */
+  readonly gate: TriggerRules & PlanRules & { readonly mode: Mode; readonly windowScale: number };
   readonly breakEven: BreakEven;
   readonly rows: readonly EpisodeRow[];
 }
