@@ -15,21 +15,22 @@ export type RehearseJob = JobKind<
   { readonly repeats: boolean; readonly outcome: StageOutcome; readonly episodeMs: number }
 >;
 
-async function timed<Value>(work: () => Promise<Value>): Promise<[Value, number]> {
-  const startedAt = performance.now();
-  return [await work(), performance.now() - startedAt];
-}
-
 export async function run(input: RehearseJob["input"], host: Host): Promise<RehearseJob["output"]> {
-  const { seeds, warmUpMs = 0 } = input;
+  const { seeds, warmUpMs } = input;
   const seat = await takeSeat(input, host);
+  let next = 0;
+  /** The mean time of the episodes that fill a span. */
+  const paceOver = async (spanMs: number): Promise<number> => {
+    const [startedAt, before] = [performance.now(), next];
+    do await seat.play(seeds.first + (next++ % countSeeds(seeds)));
+    while (performance.now() - startedAt < spanMs);
+    return (performance.now() - startedAt) / (next - before);
+  };
+
   const outcome = await seat.play(seeds.first, { fingerprint: true });
-  let [again, episodeMs] = await timed(() => seat.play(seeds.first, { fingerprint: true }));
-  for (let spentMs = episodeMs, next = 1; spentMs < warmUpMs; next++) {
-    const [, tookMs] = await timed(() => seat.play(seeds.first + (next % countSeeds(seeds))));
-    spentMs += tookMs;
-    // A mean that forgets the cold start.
-    episodeMs += (tookMs - episodeMs) / 5;
-  }
-  return { repeats: isDeepStrictEqual(outcome, again), outcome, episodeMs };
+  const startedAt = performance.now();
+  const repeats = isDeepStrictEqual(outcome, await seat.play(seeds.first, { fingerprint: true }));
+  if (warmUpMs === undefined) return { repeats, outcome, episodeMs: performance.now() - startedAt };
+  await paceOver(warmUpMs);
+  return { repeats, outcome, episodeMs: await paceOver(warmUpMs / 2) };
 }

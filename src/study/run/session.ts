@@ -120,6 +120,8 @@ export class Session {
     const warnings = [...new Set([...this.notes, ...own])];
     const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan: this.plan };
     if (!this.folder) return result;
+    // The workers' memory is better spent on the files.
+    await this.runner?.close();
     if (result.rows) this.attach("episodes.csv", formatEpisodes(result.rows));
     const report = await this.context.report?.(result);
     this.context.signal?.throwIfAborted();
