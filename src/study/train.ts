@@ -13,7 +13,7 @@ import { PAUSED, TEACHER } from "../stats/rows.js";
 import { setupOf } from "./experiment/setup.js";
 import type { InspectJob } from "./jobs/inspect.js";
 import type { RunContext } from "./run/context.js";
-import { createPlan } from "./run/plan.js";
+import { createPlan, pathsOf } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 import { type Collection, Collector } from "./train/examples.js";
@@ -69,8 +69,7 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
     );
   }
 
-  const named = [fileOf(scene), fileOf(policy.source), scheduleFile(settings.schedule)];
-  const paths = Object.fromEntries(named.flatMap((path) => (path === undefined ? [] : [[path, path]])));
+  const paths = pathsOf([fileOf(scene), fileOf(policy.source), scheduleFile(settings.schedule)]);
   if (models[0]) paths[policy.source] = models[0].path;
   const origin = { scene, sentenceStyle: style, recipe: recipeOf(settings) };
   await session.begin(createPlan("train", { ...settings, sentence: style }, paths));

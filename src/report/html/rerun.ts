@@ -1,3 +1,4 @@
+import { flagOf } from "../../study/run/options.js";
 import type { Plan } from "../../study/run/plan.js";
 import { markup } from "./markup.js";
 import { paragraph, type Section } from "./parts.js";
@@ -14,7 +15,7 @@ function quote(word: string): string {
 export function commandOf({ command, options }: Plan): string[] {
   const [words, flags] = [[`tickgap ${command}`], [] as string[]];
   for (const [key, given] of Object.entries(options)) {
-    const flag = `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    const flag = flagOf(key);
     for (const value of [given].flat()) {
       if (value === null || value === false) continue;
       const text = String(value);
