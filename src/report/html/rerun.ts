@@ -12,7 +12,7 @@ function quote(word: string): string {
 }
 
 /** The command that a plan stands for, with its defaults written out: an argument or a flag and its value in each item. */
-export function commandOf({ command, options }: Plan): string[] {
+function commandOf({ command, options }: Plan): string[] {
   const [words, flags] = [[`tickgap ${command}`], [] as string[]];
   for (const [key, given] of Object.entries(options)) {
     const flag = flagOf(key);

@@ -4,7 +4,7 @@ import { DEFAULT_SCENE } from "../../catalog/specs.js";
 import type { ControlRules } from "../../emulator/controller.js";
 import { listOption, numberOption, wholeOption } from "../run/options.js";
 
-export const DEFAULT_SEEDS = "860000..860099";
+const DEFAULT_SEEDS = "860000..860099";
 
 /** Which scene is played, and by what rules of timing. They hold for every arm. */
 export interface SceneOptions extends ControlRules {

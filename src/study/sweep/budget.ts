@@ -55,7 +55,7 @@ const SPEED_UP_STEPS = [100, 125, 160, 200, 250, 320, 400, 500, 630, 800];
  * Plays ever slower schedules until the upper bound of speedGain first passes the margin. It never bisects, since loss
  * does not rise steadily with latency. `rows` must hold the arm's episodes with no waiting.
  */
-export async function scanUpward<Step extends { readonly schedule: string }>(
+async function scanUpward<Step extends { readonly schedule: string }>(
   session: Session,
   experiment: Experiment,
   arm: Arm,

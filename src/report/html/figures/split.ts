@@ -13,7 +13,7 @@ import type { Rule } from "../plots/svg.js";
 /** Policies in one waterfall. The tables hold them all. */
 const MAX_DRAWN_POLICIES = 8;
 
-export function scoreAxis(result: SplitAnalysis): string {
+function scoreAxis(result: SplitAnalysis): string {
   const unit = formatOf(result).scoreUnit.trim();
   return `${result.metric}${unit && ` (${unit})`}${result.definition.better === "lower" ? ", lower is better" : ""}`;
 }

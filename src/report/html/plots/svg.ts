@@ -26,7 +26,7 @@ export interface Rule {
 export const WIDE = 860;
 export const NARROW = 340;
 export const PADDING = 14;
-export const FONT_SIZE = 12;
+const FONT_SIZE = 12;
 /** No font is at hand to measure, so this allows for the widest of the usual ones. */
 export const CHARACTER_WIDTH = 6.7;
 const LINE_HEIGHT = 20;
