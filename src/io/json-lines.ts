@@ -6,24 +6,36 @@ export interface JsonLine {
   readonly value: unknown;
 }
 
-/** A string, or one of the words that Python writes for numbers that JSON lacks. */
-const PYTHON_NUMBER = /("(?:[^"\\]|\\.)*")|NaN|-?Infinity/g;
+/** Whether a line opens an object and does not close it. */
+export function isOpenObject(line: string): boolean {
+  const pieces = line.replace(/\\./g, "").split('"');
+  const bare = pieces.filter((_, index) => index % 2 === 0).join("");
+  return line.trimStart().startsWith("{") && bare.split("{").length > bare.split("}").length;
+}
+
+/** Quotes are followed one by one, since a pattern for a whole string overflows the stack on a long one. */
+function withoutPythonNumbers(text: string): string {
+  let quoted = false;
+  return text.replace(/\\.|"|(NaN|-?Infinity)/g, (token, word?: string) => {
+    if (token === '"') quoted = !quoted;
+    return word && !quoted ? "null" : token;
+  });
+}
 
 /** Parses JSON as Python writes it too: its bare NaN and Infinity become null. */
 export function parseJson(text: string, place: string): unknown {
-  const standard = /NaN|Infinity/.test(text)
-    ? text.replace(PYTHON_NUMBER, (_, quoted?: string) => quoted ?? "null")
-    : text;
   try {
-    return JSON.parse(standard);
+    return JSON.parse(text);
   } catch (error) {
+    const standard = withoutPythonNumbers(text);
+    if (standard !== text) return parseJson(standard, place);
     throw new InputError(`${place}: not valid JSON (${messageOf(error)}).`);
   }
 }
 
 /**
- * The value on each line that is not blank. A crash can leave half a line at the end of a file: with `onCutOff`
- * that line is reported there and passed over, and without it the line is an error like any other.
+ * The value on each line that is not blank, which a comma may follow. A crash can leave half a line at the end of a
+ * file: with `onCutOff` that line is reported there and passed over, and without it the line is an error like any other.
  */
 export function* parseJsonLines(
   text: string,
@@ -36,9 +48,9 @@ export function* parseJsonLines(
     const line = index + 1;
     let value: unknown;
     try {
-      value = parseJson(content, `${path}, line ${line}`);
+      value = parseJson(content.replace(/,\s*$/, ""), `${path}, line ${line}`);
     } catch (error) {
-      if (!onCutOff || line < lines.length || !content.startsWith("{")) throw error;
+      if (!onCutOff || line < lines.length || !isOpenObject(content)) throw error;
       onCutOff(`${path}, line ${line}: the last line is cut off, and is left out.`);
       return;
     }

@@ -26,3 +26,15 @@ it("names a file that cannot be read, and why", () => {
     /cut.gz: unexpected end/,
   );
 });
+
+it("keeps a line that ends in a comma, and takes no whole line for one that is cut off", () => {
+  const read = (text) => [...parseJsonLines(text, "a.jsonl", () => {})].map(({ value }) => value);
+  expect(read('{"a": 1},\n{"a": 2},\n')).toEqual([{ a: 1 }, { a: 2 }]);
+  expect(() => read('{"a": 1}\n{"a": 2,}')).toThrow(/line 2: not valid JSON/);
+  for (const half of ['{"a": {"b": 1},', '{"a": "}', '{"a": "}",']) expect(read(`{}\n${half}`)).toEqual([{}]);
+});
+
+it("reads a string of many megabytes beside a NaN", () => {
+  const [{ value }] = parseJsonLines(`["${"a".repeat(20_000_000)}", NaN]`, "a.json");
+  expect([value[0].length, value[1]]).toEqual([20_000_000, null]);
+});

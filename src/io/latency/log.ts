@@ -1,9 +1,16 @@
 import { readText } from "../files.js";
 import { InputError } from "../input-error.js";
-import { MS_PER_UNIT } from "../quantities.js";
 import { type Column, listNames, type Row, type Table } from "../table/table.js";
+import {
+  findLatencyColumn,
+  LEAST_SORTED_ROWS,
+  latencyReader,
+  unitOfName,
+  unitOfWord,
+} from "./latency-column.js";
+import { openLog } from "./open-log.js";
 import { readStatus, type StatusSettings } from "./request-status.js";
-import { LATENCY_NAME, openLog, type Tool } from "./tools.js";
+import { recogniseTool, type Tool } from "./tools.js";
 
 /** How to read a log. Each setting overrides what the tool's preset or the header says. */
 export interface LogSettings extends StatusSettings {
@@ -30,65 +37,6 @@ export interface LatencyLog {
   /** Sorted by latency, so that the order of sending is lost. */
   readonly sorted: boolean;
   readonly warnings: readonly string[];
-}
-
-/** A day. Anything longer is a timestamp, or is in another unit. */
-const MAX_LATENCY_MS = 86_400_000;
-/** Fewer rows are often in order by chance, or by design. */
-const LEAST_SORTED_ROWS = 8;
-
-const UNIT_WORDS: readonly (readonly [unit: string, words: RegExp])[] = [
-  ["ns", /^(ns|nsecs?|nanos|nanoseconds?)$/i],
-  ["us", /^([uµμ]s|usecs?|micros|microseconds?)$/i],
-  ["ms", /^(ms|msecs?|millis|milliseconds?)$/i],
-  ["s", /^(s|secs?|seconds?)$/i],
-];
-const LETTERS_AFTER_NUMBER = /^(.*\d)\s*([a-zµμ]+)$/i;
-
-function unitOfWord(word = ""): string | undefined {
-  return UNIT_WORDS.find(([, words]) => words.test(word))?.[0];
-}
-
-/** The unit at the end of a name such as `latency_ms`, `latencyMs` or `Time (s)`. A rate such as `tokens/s` has none. */
-function unitOfName(name: string): string | undefined {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").match(/[a-zµμ]+/gi) ?? [];
-  return name.includes("/") || /^per$/i.test(words.at(-2) ?? "") ? undefined : unitOfWord(words.at(-1));
-}
-
-function findLatencyColumn(table: Table): Column {
-  const { columns } = table;
-  const candidates = [
-    columns,
-    columns.filter(({ name }) => LATENCY_NAME.test(name)),
-    columns.filter(({ name }) => unitOfName(name) && !/stamp|start|end|offset|epoch|^t?_?s$/i.test(name)),
-  ].find((found) => found.length === 1);
-  if (candidates) return candidates[0];
-  const commas = !table.hasHeader && columns.length === 2 && table.grid.separator === ",";
-  throw new InputError(
-    `${table.path}: which column holds the latencies? ${table.describeColumns()} Name it with column=, and its unit with unit=.` +
-      (commas ? " If the commas are decimal commas, put a header such as latency_ms above the numbers." : ""),
-  );
-}
-
-function latencyReader(table: Table, column: Column, unit?: string): (row: Row) => number {
-  return (row) => {
-    let [amount, ownUnit] = [column.numberOrNaN(row), unit];
-    if (Number.isNaN(amount)) {
-      const [, number, word] = LETTERS_AFTER_NUMBER.exec(column.text(row)) ?? [];
-      ownUnit = unitOfWord(word);
-      if (ownUnit) amount = column.numberOrNaN(row, number);
-    }
-    if (!(amount >= 0)) throw column.fault(row, "a latency of 0 or more");
-    if (ownUnit === undefined) {
-      throw new InputError(
-        `${table.placeOf(row)}: what unit is ${column.text(row)} in? Add unit=s, unit=ms, unit=us or unit=ns to the schedule, as in latency:${table.path},unit=ms.`,
-      );
-    }
-    // To the nanosecond, so that 0.0421 s is the same as 42.1 ms.
-    const latencyMs = Math.round(amount * (MS_PER_UNIT.get(ownUnit) as number) * 1e6) / 1e6;
-    if (latencyMs > MAX_LATENCY_MS) throw column.fault(row, `a latency in ${ownUnit} of a day at most`);
-    return latencyMs + 0;
-  };
 }
 
 /** A number, or a date with its year first, as a number that sorts. NaN for anything else. */
@@ -132,7 +80,8 @@ function isMonotone(values: readonly number[]): boolean {
 
 /** Reads a load tool's log, or any table with a column of latencies. An unknown unit is asked for, never guessed. */
 export function readLatencyLog(path: string, settings: LogSettings = {}): LatencyLog {
-  const { table, tool } = openLog(readText(path), path, settings.run);
+  const table = openLog(readText(path), path, settings.run);
+  const tool = recogniseTool(table);
   const named = settings.column ?? tool?.latency;
   const column = named === undefined ? findLatencyColumn(table) : table.column(named);
   if (settings.unit !== undefined && !unitOfWord(settings.unit)) {

@@ -9,9 +9,11 @@ export interface StatusSettings {
 }
 
 const STATUS_NAME =
-  /(^|\.)((http|response)?.?(status|code|status.?code)|(is.?)?(success(ful)?|ok|error|failed|failure)|err|error.?(message|msg)|timed.?out|(exit|return).?code)$/i;
+  /(^|\.)((http|response)?.?(status|code|status.?code)|(is.?)?(success(ful)?|ok|error|failed|failure)|err|exception|timed.?out|(exit|return).?code)$/i;
+/** Such as `error_code`, or any key inside an `error` object. */
+const ERROR_DETAIL = /(^|\.)(err(or)?|exception)(\..+|.?(message|msg|code|type|kind))$/i;
 /** Columns in which an empty cell or a zero is good news. */
-const FAULT_NAME = /err|fail|exit|return.?code|timed?.?out/i;
+const FAULT_NAME = /err|exception|fail|exit|return.?code|timed?.?out/i;
 const SUCCESS_NAME = /success|ok$|pass|expected/i;
 const SUCCESS_WORD = /^(ok(ay)?|success(ful)?|succeeded|pass(ed)?|done|completed?|true|yes)\.?$/i;
 const NO_FAULT = /^(|none|null|nil|nan|n\/a|-|ok|success)$/i;
@@ -22,7 +24,14 @@ const CODE_ROWS = 1000;
 /** The columns that say how a request went: by their names, or without a header, by holding HTTP codes alone. */
 function findStatusColumns(table: Table, latency: Column): Column[] {
   const others = table.columns.filter((column) => column !== latency);
-  if (table.hasHeader) return others.filter(({ name }) => STATUS_NAME.test(name));
+  // A column named timeout holds either the limit or whether it was hit.
+  const saysTimedOut = (column: Column): boolean =>
+    /(^|\.)(is.?)?time.?out$/i.test(column.name) &&
+    !!table.first((row) => /^(true|yes)$/i.test(column.text(row)));
+  if (table.hasHeader)
+    return others.filter(
+      (column) => STATUS_NAME.test(column.name) || ERROR_DETAIL.test(column.name) || saysTimedOut(column),
+    );
   return others.filter((column) => {
     let [rows, hasSuccess] = [0, false];
     const stop = table.first((row) => {

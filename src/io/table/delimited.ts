@@ -13,6 +13,8 @@ const SEPARATORS = ["\t", ";", ",", "|"];
 const ONE_COLUMN = "\x1f";
 /** The separator and the header are found within this many rows and characters. */
 const [SAMPLE_ROWS, SAMPLE_LENGTH] = [200, 1 << 20];
+/** Among fewer fractions, a first value of 0 may well be a value. */
+const LEAST_SERIES_ROWS = 10;
 const SPACED_NUMBERS = /^ *\d+([.,]\d+)?( +\d+([.,]\d+)?)+ *$/;
 const COMMENT = /^#[\s{]/;
 /** Cells that are no numbers, but no names of columns either. */
@@ -79,6 +81,10 @@ function findHeader(sample: readonly TextRow[], likelyName?: RegExp): TextRow | 
   const [first, second] = sample;
   // pandas numbers the columns that have no name, and leaves the index's cell empty.
   if (first.cells[0] === "" && first.cells[1] === "0" && second?.cells[0] === "0") return first;
+  // Without the index, a lone 0 stands above numbers that all have decimals.
+  const isFraction = ({ cells }: TextRow): boolean => cells.length === 1 && /\d[.,]\d/.test(cells[0]);
+  if (first.cells.join() === "0" && sample.length > LEAST_SERIES_ROWS && sample.slice(1).every(isFraction))
+    return first;
   const usual = modeOf(sample.map((row) => filledOf(row).length)).value;
   const dataStart = sample.findIndex((row) => hasNumber(row) && filledOf(row).length >= usual);
   const wordy = sample.slice(0, dataStart < 0 ? undefined : dataStart).filter((row) => !hasNumber(row));

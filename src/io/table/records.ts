@@ -1,5 +1,5 @@
 import { InputError } from "../input-error.js";
-import { type JsonLine, parseJson, parseJsonLines } from "../json-lines.js";
+import { isOpenObject, type JsonLine, parseJson, parseJsonLines } from "../json-lines.js";
 import type { Grid, Row } from "./table.js";
 
 const MAX_KEYS = 10_000;
@@ -58,7 +58,8 @@ export function numbered(values: readonly unknown[]): JsonLine[] {
 /** JSON lines, or one JSON document: an array of records, or a single record. */
 export function parseRecords(text: string, path: string): Grid {
   const [first, second = ""] = text.trimStart().split(/\n\s*/, 2);
-  if (first.startsWith("{") && !/[[{,]$/.test(first.trimEnd()) && /^[^,}\]]/.test(second)) {
+  const continues = (): boolean => /^[,}\]]/.test(second) || (/[[{,]\s*$/.test(first) && isOpenObject(first));
+  if (first.startsWith("{") && second !== "" && !continues()) {
     const warnings: string[] = [];
     const lines = parseJsonLines(text, path, (warning) => warnings.push(warning));
     return { ...gridOfRecords(lines, path, "line"), warnings };

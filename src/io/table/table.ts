@@ -142,7 +142,10 @@ export class Column {
   fault(row: Row, expected: string): InputError {
     const text = this.text(row);
     const missing = this.value(row) === null ? "found null, NaN or Infinity" : "the cell is empty";
-    const found = text === "" ? missing : `found ${JSON.stringify(text.slice(0, 60))}`;
+    const shown = Array.isArray(this.value(row))
+      ? "a list. Save a record or a line for each value"
+      : JSON.stringify(text.slice(0, 60));
+    const found = text === "" ? missing : `found ${shown}`;
     return new InputError(`${this.placeOf(row)}: expected ${expected}, but ${found}.`);
   }
 
@@ -195,8 +198,9 @@ export class Column {
     let own: DecimalMark | undefined;
     let rows = 0;
     this.table.grid.scan((other) => {
-      hasWholes ||= /^[+-]?\d+$/.test(this.text(other));
-      own = markOf(this.text(other));
+      const withoutUnit = this.text(other).replace(/(?<=\d) ?[a-zµμ]+$/i, "");
+      hasWholes ||= /^[+-]?\d+$/.test(withoutUnit);
+      own = markOf(withoutUnit);
       for (const cell of other.cells) if (typeof cell === "string") elsewhere.add(markOf(cell.trim()));
       return own || ++rows === MARK_ROWS;
     });

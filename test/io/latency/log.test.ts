@@ -133,6 +133,12 @@ it.each([
   ["latencyUs,ok\n42000,True\n3000,False\n1500000,True", {}],
   ["t,took,success\n1,42ms,1\n2,3 ms,0\n3,1.5s,1", { column: "TOOK" }],
   ["ms,result\n42,hit\n3,miss\n1500,Warm", { status: "result", ok: "hit|warm" }],
+  ["ms,error_code\n42,\n3,429\n1500,", {}],
+  ["ms,exception\n42,\n3,Reset\n1500,", {}],
+  ["ms,status,timeout\n42,200,False\n3,200,True\n1500,200,False", {}],
+  ["ms,status,timeout\n42,200,5000\n3,500,5000\n1500,200,5000", {}],
+  [jsonLines({ ms: 42, error: null }, { ms: 3, error: { reason: "x" } }, { ms: 1500, error: null }), {}],
+  ['{"ms":42,"ok":true},\n{"ms":3,"ok":false},\n{"ms":1500,"ok":true},', {}],
   ["route,ms,error\n/act,42,\n/act/2,9,\n/act,3,reset\n/act,1500,", { filter: "/act" }],
   [
     jsonLines({ r: { ms: 42 } }, { step: 1 }, { r: { ms: 3 }, error: { message: "x" } }, { r: { ms: 1500 } }),
@@ -169,6 +175,26 @@ it.each([
   expect(log.warnings).toEqual([expect.stringMatching(/nothing in it marks failed requests/)]);
 });
 
+const rows = (line) => Array.from({ length: 12 }, (_, index) => line(index + 1)).join("\n");
+
+it("does not take a clock for the latencies", () => {
+  for (const header of ["elapsed_s,infer_ms", "time_s,infer", "elapsed_s,latency"]) {
+    const log = `${header}\n${rows((row) => `${row},${row % 3}.5`)}`;
+    expect(() => read(log)).toThrow(/which column holds the latencies\? \w+_s only rises/);
+  }
+  expect(read(`elapsed_ms,status\n${rows((row) => `${row},200`)}`).sorted).toBe(true);
+  expect(() => read("queue_ms,latency,duration\n1,2,3")).toThrow(/which column/);
+});
+
+it("passes over the 0 that pandas writes above a series", () => {
+  expect(read(`0\n${rows((row) => `${row}.5`)}`, { unit: "ms" }).latenciesMs).toHaveLength(12);
+  expect(read(`0\n${rows(String)}`, { unit: "ms" }).latenciesMs).toHaveLength(13);
+});
+
+it("finds the decimal mark in cells that state their unit", () => {
+  expect(read("28.918 ms\n5.5 ms", { status: "none" }).warnings).toEqual([]);
+});
+
 it("counts a request with no timings as failed", () => {
   expect([...read(JSON.stringify({ ttfts: [0, 1], itls: [[], []], errors: ["", ""] })).failed]).toEqual([
     1, 0,
@@ -200,6 +226,7 @@ it.each([
   ['latency_ms\n5\n""\n6', /line 3.*the cell is empty/],
   ["latency_ms\nslow\n5", /line 2.*"slow"/],
   ["latency_ms\n#DIV/0!\n5", /line 2.*#DIV/],
+  ['{"latencies_ms":[5,6]}', /found a list\. Save a record or a line for each/],
   ["NaN\n5", /line 1.*"NaN"/],
   ['{"ms":5,"status":200}\n{"status":500}', /line 2, column ms/],
   ["latency_s\n1600000000", /line 2.*a day at most/],

@@ -1,0 +1,174 @@
+import { InputError } from "../input-error.js";
+import { parseTable } from "../table/read-table.js";
+import { gridOfRecords, isRecord, numbered } from "../table/records.js";
+import { listNames, Table } from "../table/table.js";
+import { LATENCY_NAME } from "./latency-column.js";
+
+const JMETER_ATTRIBUTES = {
+  ts: "timeStamp",
+  t: "elapsed",
+  lb: "label",
+  rc: "responseCode",
+  s: "success",
+  lt: "Latency",
+};
+const VEGETA_COLUMNS = [
+  "timestamp",
+  "code",
+  "latency",
+  "bytes_out",
+  "bytes_in",
+  "error",
+  "body",
+  "attack",
+  "seq",
+  "method",
+  "url",
+];
+const XML_ESCAPES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: ">", quot: '"', apos: "'" };
+
+const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+function tableOf(path: string, counting: string, records: readonly unknown[]): Table {
+  if (records.length === 0) throw new InputError(`${path} holds no request.`);
+  return new Table(path, gridOfRecords(numbered(records), path, counting));
+}
+
+function chooseRun<Run>(
+  path: string,
+  runs: readonly Run[],
+  nameOf: (run: Run) => unknown,
+  run?: number,
+): Run {
+  const chosen = runs[(run ?? (runs.length === 1 ? 1 : 0)) - 1];
+  if (chosen !== undefined) return chosen;
+  const names = listNames(
+    runs.map((each, index) => `run=${index + 1} (${String(nameOf(each) ?? "unnamed").slice(0, 24)})`),
+  );
+  throw new InputError(
+    `${path} holds ${runs.length === 1 ? "1 run" : `${runs.length} runs`}. Choose among ${names}.`,
+  );
+}
+
+/** JMeter's XML. A sample inside another, such as a redirect, is part of its parent's time. */
+function jmeterSamples(text: string): object[] {
+  const samples: object[] = [];
+  let depth = 0;
+  for (const [, closing, attributes] of text.matchAll(/<(\/?)(?:httpSample|sample)\b([^<>]*)>/g)) {
+    if (!closing && depth === 0) {
+      const values = new Map(
+        [...attributes.matchAll(/\s(\w+)="([^"]*)"/g)].map(([, key, value]) => [key, value]),
+      );
+      const cellOf = (key: string): string =>
+        (values.get(key) ?? "").replace(/&(\w+);/g, (all, name) => XML_ESCAPES[name] ?? all);
+      samples.push(
+        Object.fromEntries(Object.entries(JMETER_ATTRIBUTES).map(([key, name]) => [name, cellOf(key)])),
+      );
+    }
+    if (!attributes.endsWith("/")) depth += closing ? -1 : 1;
+  }
+  return samples;
+}
+
+function harRequests(entries: readonly unknown[]): unknown[] {
+  // A request that was cut short has a time of −1 and no status, and is a failure like any other.
+  return entries.map((entry) =>
+    isRecord(entry) && entry.time === -1 && isRecord(entry.response) && Number(entry.response.status) <= 0
+      ? { ...entry, time: 0 }
+      : entry,
+  );
+}
+
+function hyperfineRequests({ times, exit_codes: codes, measurements }: Record<string, unknown>): object[] {
+  // Version 2 has an object for each timing, where version 1 has parallel arrays.
+  if (Array.isArray(measurements)) {
+    return measurements.filter(isRecord).map(({ time_wall_clock: time, exit_code: code }) => ({
+      times: isRecord(time) && time.unit === "second" ? time.value : time,
+      exit_codes: code ?? "signal",
+    }));
+  }
+  // A command that a signal ended has the code null.
+  return listOf(times).map((time, index) => ({
+    times: time,
+    exit_codes: codes ? (listOf(codes)[index] ?? "signal") : 0,
+  }));
+}
+
+function vllmRequests(path: string, field: (name: string) => unknown[]): object[] {
+  const [latencies, ttfts, itls, errors] = ["latencies", "ttfts", "itls", "errors"].map(field);
+  if (latencies.length === 0 && (ttfts.length === 0 || itls.length !== ttfts.length)) {
+    throw new InputError(`${path} has only vLLM's summary. Run the benchmark again with --save-detailed.`);
+  }
+  return (latencies.length > 0 ? latencies : ttfts).map((first, index) => {
+    const latency =
+      latencies.length > 0 || typeof first !== "number"
+        ? first
+        : listOf(itls[index]).reduce<number>((total, gap) => total + Number(gap), first);
+    // Not every failure leaves a message, but none has a time to its first token.
+    const answered = (ttfts[index] ?? latency) !== 0;
+    return { latencies: latency, ttfts: ttfts[index], errors: errors[index] || !answered ? "failed" : "" };
+  });
+}
+
+/** One row for each request, from the tools that write a JSON document of arrays. */
+function unpackDocument(table: Table, run?: number): Table | undefined {
+  const { path } = table;
+  const first = table.first();
+  const exactly = (name: string) => table.columns.find((column) => column.name === name);
+  const [entries, results] = ["log.entries", "results"].map((name) => first && exactly(name)?.value(first));
+  if (Array.isArray(entries)) return tableOf(path, "entry", harRequests(entries));
+  const commands = listOf(results)
+    .filter(isRecord)
+    .filter(({ times, measurements }) => Array.isArray(times ?? measurements));
+  if (commands.length > 0) {
+    return tableOf(
+      path,
+      "timing",
+      hyperfineRequests(chooseRun(path, commands, ({ command }) => command, run)),
+    );
+  }
+  if (!exactly("ttfts") && !exactly("request_throughput")) return undefined;
+  const row = chooseRun(
+    path,
+    table.map((each) => each),
+    (each) => exactly("date")?.text(each),
+    run,
+  );
+  return tableOf(
+    path,
+    "request",
+    vllmRequests(path, (name) => listOf(exactly(name)?.value(row))),
+  );
+}
+
+/** Names the columns of the tools that can write no header. */
+function withKnownHeader(table: Table): Table {
+  const cells = table.hasHeader ? [] : (table.first()?.cells.map(String) ?? []);
+  const success = cells.findIndex((cell) => /^(true|false)$/i.test(cell));
+  let names: string[] = [];
+  if (cells.length >= 9 && /^\d{19},\d{1,3},\d+$/.test(cells.slice(0, 3).join())) {
+    names = VEGETA_COLUMNS;
+  } else if (
+    success >= 4 &&
+    /^(\d{13}|\d+[/-]\d+[/-]\d+[ T][\d:.]+\S*),\d+$/.test(cells.slice(0, 2).join())
+  ) {
+    names = Object.assign(["timeStamp", "elapsed", "label"], { [success]: "success" });
+  }
+  if (names.length === 0) return table;
+  return new Table(table.path, {
+    ...table.grid,
+    names: cells.map((_, index) => names[index] ?? String(index + 1)),
+  });
+}
+
+/** A log as a table of requests, whatever its form. `run` counts from 1. */
+export function openLog(text: string, path: string, run?: number): Table {
+  const file = /^\s*(<\?xml|<testResults)/.test(text)
+    ? tableOf(path, "sample", jmeterSamples(text))
+    : parseTable(text, path, LATENCY_NAME);
+  const unpacked = unpackDocument(file, run);
+  if (!unpacked && run !== undefined)
+    throw new InputError(`${path}: run= is only for logs of hyperfine and vLLM.`);
+  unpacked?.warnings.push(...file.warnings);
+  return unpacked ?? withKnownHeader(file);
+}
