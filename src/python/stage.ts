@@ -3,6 +3,7 @@ import type { Stage, StageOptions, StageOutcome } from "../emulator/stage.js";
 import type { Timeline } from "../emulator/timeline.js";
 import { isChunk, type Policy } from "../engine/policy.js";
 import { readBytes } from "../io/files.js";
+import { InputError } from "../io/input-error.js";
 import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
@@ -17,6 +18,17 @@ interface Progress {
 interface Start {
   readonly seed: number;
   readonly fingerprint: boolean;
+}
+
+/** Python's steps are too slow for the emulator's own limit to stop an endless episode while anyone still waits. */
+const MAX_PYTHON_TICKS = 1_000_000;
+
+function refuseEndless(ticks: number): void {
+  if (ticks < MAX_PYTHON_TICKS) return;
+  throw new InputError(
+    `The episode has not ended after ${MAX_PYTHON_TICKS.toLocaleString("en-US")} ticks. A late policy may never reach ` +
+      "a goal, so give a .py scene whose make_env() returns gymnasium.wrappers.TimeLimit(env, STEPS).",
+  );
 }
 
 /** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
@@ -59,6 +71,7 @@ class PythonStage implements Stage {
       for (let tick = 0; tick < ticks - played; tick++)
         if (block.ticks[tick * NUMBERS_PER_TICK] > 0) decisions++;
       if (end) return { ticks, decisions, ...end };
+      refuseEndless(ticks);
       played = ticks;
     }
   }
@@ -86,6 +99,7 @@ class PythonStage implements Stage {
         start: first,
       });
       if (end) return { ticks, decisions: ahead.decisions, ...end, chunked };
+      refuseEndless(ticks);
       if (!observe) continue;
       bridge.present = { observation };
       const decision = await player.decide(observation, ticks);

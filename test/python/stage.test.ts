@@ -229,6 +229,15 @@ def policy(observation):
     expect(returns).toEqual([5111, 5222, 5111]);
   });
 
+  test("an episode that never ends is stopped, with the remedy", async () => {
+    const { stage, load } = await open({
+      "env.py": `${envWith("Discrete(2)")}\nEnv.step = lambda self, action: (0, 0.0, False, False, {})`,
+      "policy.py": "def policy(_): return 0",
+    });
+    const seldom = createSchedule({ gaps: constantGaps(10_000), lag: 0 });
+    await expect(stage.play(await load(), seldom, 1)).rejects.toThrow(/1,000,000 ticks.*TimeLimit/);
+  });
+
   test("two players of one file have separate state, and a slow block is no hang", async () => {
     const policy = `
 import itertools, time
