@@ -1,17 +1,24 @@
 import { z } from "zod";
 import { type MetricChoice, resolveMetric } from "../catalog/metrics.js";
-import { conversionOf, isScheduleSpec } from "../catalog/schedule-spec.js";
 import { CONVEYOR, conveyorScene } from "../conveyor/scene.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import type { Metric } from "../engine/metric.js";
-import { InputError } from "../io/input-error.js";
 import { readTable } from "../io/table/read-table.js";
-import { foldName, listNames, type Table } from "../io/table/table.js";
+import { foldName, type Table } from "../io/table/table.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type EpisodeColumns, foldLabel, readEpisodes, type TableEpisode } from "./analyze/episode-table.js";
+import { type EpisodeColumns, readEpisodes } from "./analyze/episode-table.js";
 import { pairEpisodes } from "./analyze/pairing.js";
+import {
+  assignRole,
+  type Field,
+  knownConversionOf,
+  missingArmWarnings,
+  namesOf,
+  requireName,
+  splitSchedules,
+} from "./analyze/roles.js";
 import { metricOptions } from "./experiment/options.js";
 import type { RunContext } from "./run/context.js";
 import { listOption, parseOptions } from "./run/options.js";
@@ -42,8 +49,6 @@ export type AnalyzeResult = Result &
     readonly scene: string | null;
     readonly rows: readonly EpisodeRow[];
   };
-
-type Field = "arm" | "schedule";
 
 const name = z.string().trim().min(1).optional();
 const analyzeOptions = metricOptions.extend({
@@ -78,91 +83,6 @@ function chooseMetric(
     (part) => known.find((name) => foldName(name) === foldName(part)) ?? part,
   );
   return resolveMetric(scene?.metrics ?? {}, { ...choice, metric });
-}
-
-function namesOf(episodes: readonly Pick<EpisodeRow, Field>[], field: Field): string[] {
-  return [...new Set(episodes.map((episode) => episode[field]))];
-}
-
-function findName(names: readonly string[], wanted: string): string | undefined {
-  return names.includes(wanted) ? wanted : names.find((each) => foldLabel(each) === foldLabel(wanted));
-}
-
-function requireName(names: readonly string[], wanted: string, flag: string): string {
-  const found = findName(names, wanted);
-  if (found === undefined)
-    throw new InputError(`${flag}: the table has no "${wanted}". It has ${listNames(names)}.`);
-  return found;
-}
-
-/** Renames the arm or schedule that has a role, such as the teacher's, to the name that the split knows it by. */
-function assignRole(
-  episodes: readonly TableEpisode[],
-  field: Field,
-  role: string,
-  given?: string,
-  flag = "",
-): void {
-  const names = namesOf(episodes, field);
-  const found = given === undefined ? findName(names, role) : requireName(names, given, flag);
-  if (found === undefined || found === role) return;
-  if (names.includes(role)) {
-    throw new InputError(`${flag}: another ${field} of the table is named "${role}". Rename that one first.`);
-  }
-  for (const episode of episodes) if (episode[field] === found) episode[field] = role;
-}
-
-/** A name that is no spec of ours has no tick conversion. */
-function knownConversionOf(schedule: string): string {
-  return isScheduleSpec(schedule) && (schedule.includes(":") || [PAUSED, NO_WAITING].includes(schedule))
-    ? conversionOf(schedule)
-    : "";
-}
-
-/** The schedules that are split on. Paused play, no waiting and another schedule's conversion are only context. */
-function splitSchedules(episodes: readonly TableEpisode[]): string[] {
-  const all = namesOf(episodes, "schedule");
-  const conversions = all.flatMap((schedule) =>
-    schedule.startsWith("converted:") ? [] : knownConversionOf(schedule),
-  );
-  const waiting = all.filter((schedule) => ![PAUSED, NO_WAITING, ...conversions].includes(schedule));
-  // In our own tables the sentence teacher plays just the schedules that were asked for.
-  const asked = namesOf(
-    episodes.filter(({ arm }) => arm === SENTENCE_TEACHER),
-    "schedule",
-  );
-  const chosen = asked.length > 0 && waiting.every((schedule) => asked.includes(schedule)) ? asked : waiting;
-  return chosen.length > 0 ? chosen : [all.includes(NO_WAITING) ? NO_WAITING : all[0]];
-}
-
-/** Says which corners of the square of teacher and policies, waiting and not, are missing. */
-function missingArmWarnings(
-  rows: readonly EpisodeRow[],
-  { splits }: SplitAnalysis,
-  policies: readonly string[],
-): string[] {
-  const [arms, schedules] = [namesOf(rows, "arm"), namesOf(rows, "schedule")];
-  const played = new Set(rows.map(({ arm, schedule }) => `${arm} on ${schedule}`));
-  const needed = [
-    ...[TEACHER, ...policies].flatMap((arm) =>
-      schedules.includes(NO_WAITING) && arms.includes(arm) ? `${arm} on ${NO_WAITING}` : [],
-    ),
-    ...splits.flatMap(({ schedule }) => (arms.includes(TEACHER) ? `${TEACHER} on ${schedule}` : [])),
-    ...policies.flatMap((arm) =>
-      splits.some((split) => Object.hasOwn(split.policies, arm)) ? [] : `${arm} on any schedule that waits`,
-    ),
-  ];
-  const missing = [...new Set(needed)].filter((cell) => !played.has(cell));
-  const effect = "so the figures that need it are missing.";
-  return [
-    arms.includes(TEACHER)
-      ? []
-      : `No arm is the teacher, ${effect} Name one of ${listNames(arms)} with --teacher.`,
-    schedules.includes(NO_WAITING)
-      ? []
-      : `No schedule is the one with no waiting, ${effect} Name one of ${listNames(schedules)} with --no-waiting.`,
-    missing.map((cell) => `There is no episode of ${cell}, ${effect}`),
-  ].flat();
 }
 
 /**
