@@ -5,6 +5,7 @@ import { parseDurationMs } from "../io/quantities.js";
 import { readYaml } from "../io/yaml.js";
 import { type Arm, parseArms } from "./arms.js";
 import { resolveLatency } from "./latencies.js";
+import { withKind } from "./schedule-spec.js";
 import { isName } from "./specs.js";
 
 /** A delay that is added to every answer. */
@@ -17,6 +18,8 @@ export interface Delay {
 
 export const MAX_DELAY_MS = 86_400_000;
 const MAX_DELAYS = 1000;
+/** Starts as a time does, so its point is not that of a path. */
+const TIMES = /^\s*-?[\d.]*\d\.?\s*([nuµm]?s)?\s*(,|$)/i;
 
 /** The bundled rules. They answer at once, where every other policy makes a round trip. */
 const SCRIPTED = ["teacher", "sentence-teacher", "random", "idle"];
@@ -37,11 +40,12 @@ function parseFixedDelay(text: string): Delay {
   return { delay: `${delayMs}ms`, delayMs };
 }
 
-/** Reads times, comma lists of times and `latency:FILE` specs, and leaves out repeats. */
+/** Reads times, comma lists of times, and logs as `latency:FILE` or a path, and leaves out repeats. */
 export function parseDelays(texts: readonly string[]): Delay[] {
-  const delays = texts.flatMap((text) =>
-    /^latency:/i.test(text) ? [{ delay: text, delayMs: null }] : text.split(",").map(parseFixedDelay),
-  );
+  const delays = texts.flatMap((text) => {
+    const spec = TIMES.test(text) ? text : withKind(text);
+    return /^latency:/i.test(spec) ? [{ delay: spec, delayMs: null }] : text.split(",").map(parseFixedDelay);
+  });
   if (delays.length > MAX_DELAYS) throw new InputError(`--delay: give at most ${MAX_DELAYS} delays.`);
   return [...new Map(delays.map((entry) => [entry.delay, entry])).values()];
 }

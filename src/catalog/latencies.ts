@@ -3,7 +3,7 @@ import { createRandom, randomIndex } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { type LatencyLog, readLatencyLog } from "../io/latency/log.js";
 import { parseDurationMs, parseNumber, parseWhole } from "../io/quantities.js";
-import { memoizedByFile } from "./file-memo.js";
+import { memoizedByFile } from "./memo.js";
 import { allowSettings, parseScheduleSpec, type ScheduleSpec } from "./schedule-spec.js";
 
 /** The requests of a `latency:` or `fixed:` spec, with its what-if settings applied. */

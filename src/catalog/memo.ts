@@ -1,3 +1,6 @@
+import { statSync } from "node:fs";
+import { onFile } from "../io/files.js";
+
 /** Remembers a loader's results by its JSON arguments, so that a worker opens each file or process once. */
 export function memoized<Arguments extends unknown[], Value>(
   load: (...input: Arguments) => Value,
@@ -7,5 +10,18 @@ export function memoized<Arguments extends unknown[], Value>(
     const key = JSON.stringify(input);
     if (!loaded.has(key)) loaded.set(key, load(...input));
     return loaded.get(key) as Value;
+  };
+}
+
+/** Like `memoized`, for a reader of files. A long-lived process reads a file again once it has changed. */
+export function memoizedByFile<Settings extends unknown[], Value>(
+  read: (path: string, ...settings: Settings) => Value,
+): (path: string, ...settings: Settings) => Value {
+  const readVersion = memoized((_version: string, path: string, settings: Settings) =>
+    read(path, ...settings),
+  );
+  return (path, ...settings) => {
+    const { ino, size, mtimeMs } = onFile("read", path, () => statSync(path));
+    return readVersion(`${ino} ${size} ${mtimeMs}`, path, settings);
   };
 }

@@ -8,21 +8,24 @@ export interface MetricChoice {
   readonly lowerIsBetter?: boolean;
 }
 
-/** The chosen metric's name and definition. Counts that spell out a named metric bring its direction and margin. */
+/** Counts that spell out a named metric bring its direction and margin. */
+function metricOfCounts(named: Readonly<Record<string, Metric>>, text: string): Metric {
+  const parts = text.split("/").map((part) => part.trim());
+  const [count, per] = parts;
+  if (parts.length > 2 || parts.includes("")) {
+    throw new InputError(`--metric: expected a name, or a ratio such as hits/shots, but found "${text}".`);
+  }
+  const known = Object.values(named).find((other) => other.count === count && other.per === per);
+  return known ?? { count, ...(per && { per }), better: "higher" };
+}
+
+/** The chosen metric's name and definition. */
 export function resolveMetric(
   named: Readonly<Record<string, Metric>>,
   { metric = Object.keys(named)[0], margin, lowerIsBetter }: MetricChoice,
 ): { metric: string; definition: Metric } {
-  const parts = metric.split("/").map((part) => part.trim());
-  const [count, per] = parts;
-  if (parts.length > 2 || parts.includes("")) {
-    throw new InputError(`--metric: expected a name, or a ratio such as hits/shots, but found "${metric}".`);
-  }
-  const known = Object.hasOwn(named, metric)
-    ? named[metric]
-    : Object.values(named).find((other) => other.count === count && other.per === per);
   const definition: Metric = {
-    ...(known ?? { count, ...(per && { per }), better: "higher" }),
+    ...(Object.hasOwn(named, metric) ? named[metric] : metricOfCounts(named, metric)),
     ...(lowerIsBetter && { better: "lower" }),
     ...(margin !== undefined && { margin }),
   };

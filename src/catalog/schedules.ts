@@ -13,9 +13,9 @@ import { createSchedule, type Schedule, type Timing } from "../emulator/timeline
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
-import { memoizedByFile } from "./file-memo.js";
 import { replayRequests, requestsOf } from "./latencies.js";
 import { latencyNotes } from "./latency-summary.js";
+import { memoizedByFile } from "./memo.js";
 import { allowSettings, parseScheduleSpec, type ScheduleSpec, unconverted } from "./schedule-spec.js";
 
 /** What a schedule needs to know of its scene. */

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { LogSummary } from "../catalog/latency-summary.js";
+import { isPythonScene } from "../catalog/scenes.js";
 import { describeSchedule, type ScheduleDescription } from "../catalog/schedule-description.js";
 import { scheduleFile, withKind } from "../catalog/schedule-spec.js";
 import { type Clock, scheduleNotes } from "../catalog/schedules.js";
 import { DEFAULT_SCENE } from "../catalog/specs.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
+import { InputError } from "../io/input-error.js";
 import { parseTickMs } from "../io/tick.js";
 import { sceneOptions } from "./experiment/options.js";
 import type { InspectJob } from "./jobs/inspect.js";
@@ -39,6 +41,8 @@ const scheduleOptions = sceneOptions.pick({ tick: true, lag: true }).extend({
 async function clockOf(session: Session, { scene, tick }: z.output<typeof scheduleOptions>): Promise<Clock> {
   if (tick !== undefined) return { tickMs: parseTickMs(tick), lag: 0 };
   if (Object.hasOwn(DOOM_SCENES, scene)) return DOOM_SCENES[scene];
+  if (isPythonScene(scene))
+    throw new InputError(`${scene} does not state its tick. Give --tick 20ms or --tick 50Hz.`);
   const [{ facts }] = await session.run<InspectJob>("inspect", [
     { scene: { name: scene }, policies: [], schedules: [] },
   ]);

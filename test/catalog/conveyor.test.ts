@@ -40,6 +40,12 @@ test("delays come singly or in lists, in any unit, and a log's commas are its ow
   ]);
 });
 
+test("a log's path is a delay, as it is a schedule", () => {
+  const delays = parseDelays(["0.5s", "1.csv,unit=ms"]).map(({ delay }) => delay);
+  expect(delays).toEqual(["500ms", "latency:1.csv,unit=ms"]);
+  expect(() => parseDelays(["0.5"])).toThrow("expected a time with its unit");
+});
+
 test("a delay without a unit, and a policy with a held action, are refused", () => {
   expect(() => parseDelays(["200,380ms"])).toThrow(/--delay: expected a time with its unit.*"200"/);
   for (const policy of ["original,hold=2", "original,stale=2", "original@fixed:60ms"]) {

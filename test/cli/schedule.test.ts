@@ -18,6 +18,9 @@ it("shows percentiles, gaps and a timeline", async () => {
 it("names the line of a bad latency", () =>
   expectRefusal(`schedule ${scratchFile("log.csv", "ms\n5\n-3\n")}`, /log\.csv, line 3/));
 
+it("asks a Gymnasium scene for its tick alone", () =>
+  expectRefusal("schedule fixed:60ms --scene gym:CartPole-v1", /does not state its tick\. Give --tick/));
+
 it("gives a sweep's budget as the speed-up that a log needs", async () => {
   // At 35 Hz, 70 ms is within one tick from 2.45 times as fast, and any skip costs more than the margin.
   const schedule = `latency:${scratchFile("log.csv", "ms,status\n70,200\n")}`;
