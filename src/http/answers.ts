@@ -3,8 +3,8 @@ import { z } from "zod";
 import type { Decider } from "../decider/decider.js";
 import { sum } from "../stats/moments.js";
 
-export const MAX_QUESTIONS = 64;
-export const MAX_OPTIONS = 255;
+const MAX_QUESTIONS = 64;
+const MAX_OPTIONS = 255;
 const MAX_DEPTH = 100;
 
 function isShallow(value: unknown, depth = MAX_DEPTH): boolean {

@@ -4,7 +4,7 @@ import type { Question, Reply, Thinker } from "../switch/thinker.js";
 import { CallError, endpointOf, postJson, quote } from "./client.js";
 
 /** Apart from the actor's, so that neither server is sent the other's key. */
-export const THINKER_KEY_VARIABLE = "TICKGAP_THINKER_API_KEY";
+const THINKER_KEY_VARIABLE = "TICKGAP_THINKER_API_KEY";
 
 export interface ChatOptions {
   /** For each call. */

@@ -5,7 +5,7 @@ import { InputError } from "../io/input-error.js";
 import { endpointOf, quote } from "./client.js";
 import { askChoice, type Choice, SYSTEM_ONE_PATH } from "./system-one.js";
 
-export const API_KEY_VARIABLE = "TICKGAP_API_KEY";
+const API_KEY_VARIABLE = "TICKGAP_API_KEY";
 
 export interface UrlPolicyOptions {
   readonly timeoutMs: number;

@@ -3,7 +3,7 @@ import type { Reason } from "./gate.js";
 import type { SwitchEvent } from "./player.js";
 import type { Failure } from "./thinker.js";
 
-export const LOG_VERSION = 1;
+const LOG_VERSION = 1;
 
 /** What the switch did in one episode. They join the scene's counts. */
 export interface SwitchCounts extends Counts {

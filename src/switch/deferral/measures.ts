@@ -3,7 +3,7 @@ import { type Answer, kindOf } from "./answers.js";
 
 export const CALIBRATION_BINS = 15;
 /** The curve runs from 0 to 1 in this many steps. */
-export const CURVE_STEPS = 20;
+const CURVE_STEPS = 20;
 
 /** Deferring a share of the questions. All but `rate` and the two counts are accuracies. */
 export interface CurvePoint {
