@@ -102,6 +102,11 @@ describe("a worker's admission", () => {
     }
   });
 
+  it("does not take a thinker's words for a file", () => {
+    const job = jobNaming({ arm: "latency: high", known: [{ thought: "Latency: the enemy is near." }] });
+    expect(admit(job, "ours")).toEqual(job);
+  });
+
   it("refuses a file outside its folder, also behind a link", () => {
     const [inside, outside] = [scratchFolder(), scratchFolder()];
     writeFileSync(join(outside, "policy.js"), "");

@@ -13,10 +13,14 @@ const queuedJob = z.object({
   build: z.string(),
 });
 
+/** Labels, kept replies and recordings. No job reads a file that their words happen to name. */
+const FREE_TEXT = ["arm", "known", "episodes"];
+
 /** The files that the specs anywhere in a job's input name. The job's own list of files is not taken on trust. */
 function filesNamedIn(value: unknown, parentKey = ""): string[] {
   if (typeof value !== "object" || value === null) return [];
   return Object.entries(value).flatMap(([key, item]) => {
+    if (FREE_TEXT.includes(key)) return [];
     if (typeof item !== "string") return filesNamedIn(item, key);
     return (
       (key === "source" || (key === "name" && parentKey === "scene") ? fileOf(item) : scheduleFile(item)) ??
