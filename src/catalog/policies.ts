@@ -54,8 +54,10 @@ const loadPolicy = memoized(
     const { scene } = await resolveStage(sceneSpec, host);
     if (isUrl(source)) {
       const { urlPolicy } = await import("../http/url-policy.js");
-      return { policy: urlPolicy(source, scene, { timeoutMs: host.timeoutMs, model }) };
+      const sceneName = isName(sceneSpec.name) ? sceneSpec.name : undefined;
+      return { policy: urlPolicy(source, scene, { timeoutMs: host.timeoutMs, model, sceneName }) };
     }
+    if (/^[\w.-]+:\d+(\/|$)/.test(source)) throw new InputError(`For a server, write http://${source}.`);
     if (model !== undefined) throw new InputError(`${source}: model= is for a policy at a URL.`);
     // Doom takes any sum of buttons, named or not, and refuses the rest itself.
     const checked = (policy: Policy): Policy =>

@@ -5,9 +5,9 @@ import {
   type GapSource,
   independentGaps,
   latencyGaps,
+  singleSkipGaps,
 } from "../emulator/gaps.js";
 import { readRecordings, recordedGaps } from "../emulator/recording.js";
-import { singleSkipGaps } from "../emulator/single-skip.js";
 import { MAX_EPISODE_TICKS } from "../emulator/stepper.js";
 import { createSchedule, type Schedule, type Timing } from "../emulator/timeline.js";
 import type { Scene } from "../engine/scene.js";

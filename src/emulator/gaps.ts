@@ -57,3 +57,11 @@ export function independentGaps(skippedShare: number): GapSource {
 export function burstyGaps(skippedShare: number, meanRunTicks: number): GapSource {
   return markovGaps(skippedShare / (meanRunTicks * (1 - skippedShare)), 1 - 1 / meanRunTicks);
 }
+
+/** Only this tick is skipped. The first observation is tick 0, so the earliest is 1. */
+export function singleSkipGaps(skippedTick: number): GapSource {
+  return () => {
+    let decisions = 0;
+    return () => (++decisions === skippedTick ? 2 : 1);
+  };
+}

@@ -2,9 +2,10 @@ import { z } from "zod";
 import type { Counts } from "../engine/metric.js";
 import type { Episode, Scene } from "../engine/scene.js";
 import { InputError, validate } from "../io/input-error.js";
+import { FIXED_FIELDS, OPTIONAL_FIELDS } from "../stats/rows.js";
 
 /** The columns that a row of episodes has of its own. */
-const TAKEN_NAMES = ["arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run"];
+const TAKEN_NAMES: readonly string[] = [...FIXED_FIELDS, ...OPTIONAL_FIELDS];
 
 const method = z.custom((value) => typeof value === "function", "expected a function");
 const action = z.custom((value) => value !== undefined, "expected an action");

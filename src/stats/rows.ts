@@ -18,6 +18,10 @@ export interface EpisodeRow {
   readonly counts: Counts;
 }
 
+/** A row's fields beside its counts, in the order of `episodes.csv`. No count may have one of these names. */
+export const FIXED_FIELDS = ["arm", "schedule", "seed", "game", "ticks", "decisions"] as const;
+export const OPTIONAL_FIELDS = ["model", "run"] as const;
+
 /** The teacher's arm. */
 export const TEACHER = "teacher";
 /** The arm of the teacher that reads only the sentence. */

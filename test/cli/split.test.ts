@@ -75,6 +75,7 @@ describe("split", () => {
   it.each([
     ["--scene moon", /Unknown scene "moon"/],
     ["--policy nobody", /Unknown policy "nobody"/],
+    ["--policy localhost:8080", /write http:\/\/localhost:8080/],
     ["--schedule iid:100%", /under 100%/],
     ["--seeds 9..3", /reversed/],
     ["--seeds ..", /range of seeds/],

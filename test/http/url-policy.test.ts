@@ -54,7 +54,7 @@ test("a probability that was rounded to over 1 is 1, so that it is a valid confi
 test("a served decider of another scene is refused, as its file would be", async () => {
   const { url, close } = await serve({ port: 0 });
   onTestFinished(close);
-  await expect(playerAt(url, { sceneName: "deadly-corridor" }).decide(["a", "b"], 0)).rejects.toThrow(
+  await expect(play({ scene: "deadly-corridor", policy: url, seeds: "1" })).rejects.toThrow(
     /trained for defend-the-center, and cannot play deadly-corridor/,
   );
 });

@@ -1,18 +1,16 @@
 import Papa from "papaparse";
-import type { EpisodeRow } from "../../stats/rows.js";
+import { type EpisodeRow, FIXED_FIELDS, OPTIONAL_FIELDS } from "../../stats/rows.js";
 
-const FIXED_COLUMNS = ["arm", "schedule", "seed", "game", "ticks", "decisions"] as const;
-const OPTIONAL_COLUMNS = ["model", "run"] as const;
 const ROWS_AT_ONCE = 10_000;
 
 /** One line for each episode. Text that a spreadsheet would run as a formula gets a leading apostrophe. */
 export function formatEpisodes(rows: readonly EpisodeRow[]): Buffer {
   const counts = new Set<string>();
   for (const row of rows) for (const name in row.counts) counts.add(name);
-  const optional = OPTIONAL_COLUMNS.filter((column) => rows.some((row) => row[column] !== undefined));
+  const optional = OPTIONAL_FIELDS.filter((column) => rows.some((row) => row[column] !== undefined));
   const cellsOf = (row: EpisodeRow): unknown[] => [
     // An imported table may not say how many ticks there were.
-    ...FIXED_COLUMNS.map((column) => (Number.isNaN(row[column]) ? null : row[column])),
+    ...FIXED_FIELDS.map((column) => (Number.isNaN(row[column]) ? null : row[column])),
     ...[...counts].map((name) => row.counts[name]),
     ...optional.map((column) => row[column]),
   ];
@@ -20,7 +18,7 @@ export function formatEpisodes(rows: readonly EpisodeRow[]): Buffer {
     Buffer.from(`${Papa.unparse(lines, { newline: "\n", escapeFormulae: /^[=+\-@\t\r']/ })}\n`);
 
   // In pieces, since a million lines as one string under construction take several times their size.
-  const pieces = [encode([[...FIXED_COLUMNS, ...counts, ...optional]])];
+  const pieces = [encode([[...FIXED_FIELDS, ...counts, ...optional]])];
   for (let start = 0; start < rows.length; start += ROWS_AT_ONCE) {
     pieces.push(encode(rows.slice(start, start + ROWS_AT_ONCE).map(cellsOf)));
   }
