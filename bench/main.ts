@@ -121,10 +121,10 @@ const BENCHES: Record<string, () => Promise<void>> = {
     );
   },
   async scale() {
-    const [few, many] = await repeatCommands(
-      1,
-      ...[10_000, 100_000].map((seeds) => `split --policy original --seeds 1..${seeds}`),
-    );
+    const split = (seeds: number, threads: number): string =>
+      `split --policy original --seeds 1..${seeds} --threads ${threads}`;
+    const [alone, few, many] = await repeatCommands(1, split(10_000, 1), split(10_000, 2), split(100_000, 2));
+    compare("10,000 seeds on two threads", "One thread", "s", few.seconds, alone.seconds);
     compare("A split of 10,000 seeds", "100,000 seeds", "s", few.seconds, many.seconds);
     notes.push(`10,000 seeds peak at ${round(few.peakMb)} MB, and 100,000 at ${round(many.peakMb)} MB.`);
   },
