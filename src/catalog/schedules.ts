@@ -93,7 +93,8 @@ export function resolveTiming(text: string, clock: Clock): Timing {
       return { gaps: loadRecorded(spec.value).gaps, lag };
     default:
       throw new InputError(
-        `${spec.place} is unknown. There are paused, none, converted:60ms, iid:8%, bursty:10%, fixed:60ms, skip:1, latency:FILE and recorded:FILE.`,
+        `${spec.place} is unknown. There are paused, none, converted:60ms, iid:8%, bursty:10%, ` +
+          "fixed:60ms, skip:1, latency:FILE and recorded:FILE.",
       );
   }
 }

@@ -55,7 +55,8 @@ export function lastTickMs(line: Line): number {
 export const lineSchema = settings.refine((line) => lastTickMs(line) > 0, {
   path: ["distanceMeters"],
   error:
-    "a part reaches the diverter within one tick, so even an instant answer is late. Raise it, or lower tickMs or speedMetersPerSecond.",
+    "a part reaches the diverter within one tick, so even an instant answer is late. Raise it, or " +
+    "lower tickMs or speedMetersPerSecond.",
 });
 
 export const LINES: Readonly<Record<"A" | "B", Line>> = {

@@ -126,7 +126,8 @@ export function parseModel(content: Uint8Array, place: string): Model {
   const header = Identity.safeParse(parseJson(bytes.toString("utf8", 8, dataStart), place)).data;
   if (!header) {
     throw new InputError(
-      `${place}: a safetensors file, but not a tickgap decider. Give another kind of model as a .py, .js or .ts policy, or a URL.`,
+      `${place}: a safetensors file, but not a tickgap decider. Give another kind of model as a .py, ` +
+        ".js or .ts policy, or a URL.",
     );
   }
   const { version } = header.__metadata__;

@@ -44,6 +44,7 @@ export interface PolicySplit {
   readonly verdict?: Verdict | null;
 }
 
+/** The teacher and every policy on one schedule. */
 export interface ScheduleSplit {
   readonly schedule: string;
   readonly skippedShare: number | null;

@@ -26,6 +26,7 @@ import { createPlan } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** Which table `analyze` reads, and what its columns, arms and schedules are called. */
 export interface AnalyzeOptions extends MetricChoice, EpisodeColumns {
   /** A table with one row for each episode. */
   readonly file: string;
@@ -43,6 +44,7 @@ export interface AnalyzeOptions extends MetricChoice, EpisodeColumns {
   readonly baseline?: string;
 }
 
+/** The split of an imported table, with the rows that were used. */
 export type AnalyzeResult = Result &
   SplitAnalysis & {
     /** The bundled scene whose counts the table has, if any. */

@@ -8,13 +8,14 @@ import { type Sample, Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import { cellsOf, playCells } from "./experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
-import { rehearse } from "./experiment/guards.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import { rehearse } from "./experiment/rehearsal.js";
 import type { RunContext } from "./run/context.js";
 import { parseOptions } from "./run/options.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The share that `bias` holds fixed, and the runs and single skips that it tries. */
 export interface BiasOptions extends Omit<ExperimentOptions, "policy" | "schedule" | "margin"> {
   /** The skipped share that the schedules have in common, up to 50%. The default is `10%`. */
   readonly share?: string | number;
@@ -49,6 +50,7 @@ export interface SkipCost extends ScheduleScore {
   readonly loss: Interval;
 }
 
+/** How the teacher's score moves with the length and place of skips, at one skipped share. */
 export interface BiasResult extends Result, SceneSummary, Sample {
   readonly metric: string;
   readonly definition: Metric;

@@ -12,6 +12,7 @@ import { createPlan } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The finite world that `bounds` solves, and its policies and hosts. */
 export interface BoundsOptions {
   /** A finite world's file. The default is the shipped example. */
   readonly file?: string;
@@ -40,6 +41,7 @@ export interface BoundsCase {
   readonly emulator: Solution;
 }
 
+/** Both sides of each proposition, under the paper's timing and the emulator's. */
 export interface BoundsResult extends Result {
   /** Whether every claim holds. The κ bound is no part of this, since a host may well break its premise. */
   readonly passed: boolean;

@@ -37,6 +37,7 @@ import { createPlan, type Plan, pathsOf } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The line, and the policies and delays that `conveyor` crosses on it. */
 export interface ConveyorOptions {
   /** Each as `[LABEL=]POLICY`. The default is `teacher`, `original`, `untrained` and `random`. */
   readonly policy?: string | readonly string[];
@@ -79,6 +80,7 @@ export interface ConveyorFindings extends Operation, Omit<SplitAnalysis, "matchu
   readonly rows: readonly EpisodeRow[];
 }
 
+/** Each policy's cost at each delay, its split, and the delay that the line tolerates. */
 export type ConveyorResult = ConveyorFindings & Result;
 
 /** A run whose input has been checked. */

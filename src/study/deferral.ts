@@ -20,6 +20,7 @@ export interface DeferralOptions extends AskOptions {
   readonly kind?: string;
 }
 
+/** How well each actor's confidence finds its errors, and what deferring to the thinker gains. */
 export interface DeferralResult extends DeferralAnalysis, Omit<Result, "warnings"> {
   /** Null when the answers come from files. */
   readonly scene: string | null;
@@ -64,7 +65,8 @@ export async function deferral(
   const stray = Object.keys(given).find((name) => name in unused.shape && !(name in used.shape));
   if (stray) {
     throw new InputError(
-      `${flagOf(stray)} is for ${isReading ? "asking new questions, and does not go with a file of records" : "files of records, and none is given"}.`,
+      `${flagOf(stray)} is for ` +
+        `${isReading ? "asking new questions, and does not go with a file of records" : "files of records, and none is given"}.`,
     );
   }
   return Session.open(context, async (session) => {

@@ -13,14 +13,15 @@ import { sampleWarnings } from "../stats/split-warnings.js";
 import type { Statistic } from "../stats/statistic.js";
 import { type Cell, cellsOf, findGames, limitEpisodes, rowsOfCells } from "./experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
-import { rehearse } from "./experiment/guards.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
+import { rehearse } from "./experiment/rehearsal.js";
 import { type Disagreement, intervene, survey, type TaughtExperiment } from "./explain/interventions.js";
 import type { RunContext } from "./run/context.js";
 import { parseOptions, wholeOption } from "./run/options.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The one policy and schedule that `explain` diagnoses. */
 export interface ExplainOptions extends ExperimentOptions {
   /** How many kinds of error to measure, the most frequent first, from 1 to 200. The default is 50. */
   readonly kinds?: number;
@@ -39,6 +40,7 @@ export interface ErrorCost extends ErrorKind {
   readonly gamesChanged: number;
 }
 
+/** Where a policy disagrees with the teacher, and what each kind of error costs. */
 export interface ExplainResult extends Result, SceneSummary, Sample {
   readonly policy: string;
   readonly schedule: string;

@@ -13,11 +13,13 @@ import { createPlan, pathsOf } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The recordings that `fidelity` checks, and who decides again. */
 export interface FidelityOptions extends CastingOptions {
   /** Recordings in JSON lines, gzipped or not. The default is the bundled ones. */
   readonly files?: readonly string[];
 }
 
+/** Whether the emulator reproduces the recordings, and the likely cause where it does not. */
 export type FidelityResult = GateFindings & Result;
 
 const fidelityOptions = z.strictObject({

@@ -32,6 +32,7 @@ export interface LiveFindings extends SceneSummary, LiveAnalysis {
   readonly passed: boolean;
 }
 
+/** The split on the wall clock, with each arm's timing and the fidelity gate's verdict. */
 export type LiveResult = LiveFindings & Result;
 
 /** Says how long play will take, and gives the lanes that a calibration allows. */

@@ -15,6 +15,7 @@ import { parseOptions } from "./run/options.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** One policy's metrics and totals on one schedule. */
 export interface PlayResult extends Result, SceneSummary, Sample {
   readonly policy: string;
   readonly schedule: string;

@@ -16,6 +16,7 @@ import { createPlan } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** The spec that `schedule` describes, and the clock that it runs on. */
 export interface ScheduleOptions {
   /** A spec such as `bursty:10%`, or the path of a latency log. */
   readonly schedule: string;

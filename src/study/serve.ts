@@ -5,6 +5,7 @@ import { InputError } from "../io/input-error.js";
 import { sceneOptions } from "./experiment/options.js";
 import { parseOptions, wholeOption } from "./run/options.js";
 
+/** Which decider `serve` answers with, and where it listens. */
 export interface ServeOptions {
   /** A bundled decider's name or a model file. The default is `original`. */
   readonly policy?: string;

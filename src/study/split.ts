@@ -13,13 +13,15 @@ import {
   type SceneSummary,
   summarizeScene,
 } from "./experiment/experiment.js";
-import { floorWarnings, playGuarded } from "./experiment/guards.js";
+import { floorWarnings } from "./experiment/floor.js";
+import { playGuarded } from "./experiment/guards.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
 import type { RunContext } from "./run/context.js";
 import { parseOptions } from "./run/options.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
+/** What `split` plays and measures. */
 export interface SplitOptions extends ExperimentOptions {
   /** The label of the policy that the others' improvement is measured from. */
   readonly baseline?: string;
@@ -29,6 +31,7 @@ export interface SplitFindings extends SceneSummary, SplitAnalysis {
   readonly rows: readonly EpisodeRow[];
 }
 
+/** The split of every policy on every schedule, with the episodes behind it. */
 export type SplitResult = SplitFindings & Result;
 
 export const splitOptions = experimentOptions.extend({ baseline: z.string().min(1).optional() });

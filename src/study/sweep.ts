@@ -5,11 +5,13 @@ import { Session } from "./run/session.js";
 import { runSplit, type SplitOptions, type SplitResult, splitOptions } from "./split.js";
 import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./sweep/budget.js";
 
+/** The options of `split`, and how far the budget's scan goes. */
 export interface SweepOptions extends SplitOptions {
   /** The longest latency that the budget's scan tries, in ticks, from 2 to 1,000. The default is 20. */
   readonly budgetTicks?: number;
 }
 
+/** A split on each schedule, and each policy's latency budget. */
 export interface SweepResult extends SplitResult {
   /** By label, with a speed-up for each of the policy's schedules that is a latency log. */
   readonly budgets: Readonly<Record<string, Budget & { readonly speedUps: readonly SpeedUp[] }>>;

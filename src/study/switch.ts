@@ -7,7 +7,7 @@ import { findBreakEven, type ScanPoint } from "../switch/break-even.js";
 import { formatReplies } from "../switch/kept-replies.js";
 import { findGames, limitEpisodes } from "./experiment/cells.js";
 import { summarizeScene } from "./experiment/experiment.js";
-import { rehearse } from "./experiment/guards.js";
+import { rehearse } from "./experiment/rehearsal.js";
 import type { RunContext } from "./run/context.js";
 import { parseOptions } from "./run/options.js";
 import { Session } from "./run/session.js";

@@ -33,6 +33,7 @@ export interface TrainingRound {
   readonly agreement: number | null;
 }
 
+/** A trained decider, with its rounds and its agreement on held-out games. */
 export interface TrainResult extends Result, Omit<FitReport, "rows"> {
   readonly scene: string;
   readonly sentence: string;

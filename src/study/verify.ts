@@ -1,6 +1,7 @@
 import { bundledTracePaths, type TraceMismatch, verifyTraceFile } from "../doom/verify.js";
 import { sum } from "../stats/moments.js";
 
+/** How many traces replay exactly, and where the others first differ. */
 export interface VerifyResult {
   readonly passed: boolean;
   readonly episodes: number;

@@ -55,7 +55,8 @@ export function writePrompt({ instructions, state, options, game }: Question): P
         "The reflexes' latest decisions",
         decisions.map(
           ({ seconds: at, choice: name, confidence, blocked }) =>
-            `${at} s: ${name}${confidence === null ? "" : `, confidence ${confidence}`}${blocked ? ", after a blocked command" : ""}`,
+            `${at} s: ` +
+            `${name}${confidence === null ? "" : `, confidence ${confidence}`}${blocked ? ", after a blocked command" : ""}`,
         ),
       ),
       ...list("Your latest thoughts", thoughts),

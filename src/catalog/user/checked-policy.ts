@@ -40,7 +40,8 @@ function readAction(
     .slice(0, MOST_LISTED)
     .map(({ name, action }) => (name === String(action) ? show(action) : `${show(action)} (${name})`));
   throw new InputError(
-    `The policy's action ${show(action)} is outside the scene's actions: ${listed.join(", ")}${offered.length > MOST_LISTED ? ", …" : "."}`,
+    `The policy's action ${show(action)} is outside the scene's actions: ` +
+      `${listed.join(", ")}${offered.length > MOST_LISTED ? ", …" : "."}`,
   );
 }
 

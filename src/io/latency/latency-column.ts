@@ -78,7 +78,8 @@ export function latencyReader(table: Table, column: Column, unit?: string): (row
     if (!(amount >= 0)) throw column.fault(row, "a latency of 0 or more");
     if (ownUnit === undefined) {
       throw new InputError(
-        `${table.placeOf(row)}: what unit is ${column.text(row)} in? Add unit=s, unit=ms, unit=us or unit=ns to the schedule, as in latency:${table.path},unit=ms.`,
+        `${table.placeOf(row)}: what unit is ${column.text(row)} in? Add unit=s, unit=ms, unit=us or ` +
+          `unit=ns to the schedule, as in latency:${table.path},unit=ms.`,
       );
     }
     // To the nanosecond, so that 0.0421 s is the same as 42.1 ms.

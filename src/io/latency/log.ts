@@ -135,7 +135,8 @@ export function readLatencyLog(path: string, settings: LogSettings = {}): Latenc
       `it mixes requests with different URLs or labels (column ${label?.name}). Choose among them with filter=TEXT.`,
     status.columns.length === 0 &&
       settings.status !== "none" &&
-      `nothing in it marks failed requests, so a quick failure counts as a quick answer.${tool ? "" : " Name a column with status=, or write status=none."}`,
+      "nothing in it marks failed requests, so a quick failure counts as a quick " +
+        `answer.${tool ? "" : " Name a column with status=, or write status=none."}`,
     tool?.caveat && `${tool.name} ${tool.caveat}.`,
   ];
   return {

@@ -123,7 +123,8 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
         if (fault) throw new InputError(`${path}, line ${line}: ${fault.toLowerCase()}.`);
         if (cells.length > width && cells.slice(width).some((cell) => cell.trim() !== "")) {
           throw new InputError(
-            `${path}, line ${line}: the row has ${cells.length} cells, but the table has ${width} columns. Put quotes around a value that holds the separator.`,
+            `${path}, line ${line}: the row has ${cells.length} cells, but the table has ${width} ` +
+              "columns. Put quotes around a value that holds the separator.",
           );
         }
         if (width > 1 && SUMMARY.test(cells[0]) && (startsWithNumbers || cells.includes(""))) {

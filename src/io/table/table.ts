@@ -213,7 +213,8 @@ export class Column {
     const isUsual = found === (separator === ";" ? "," : ".");
     if (!isUsual && (hasWholes || separator === ",")) {
       throw new InputError(
-        `${this.placeOf(row)}: "${text}" could be ${decimal} or ${thousands}. Save numbers without thousands separators, or with a fourth decimal.`,
+        `${this.placeOf(row)}: "${text}" could be ${decimal} or ${thousands}. Save numbers without ` +
+          "thousands separators, or with a fourth decimal.",
       );
     }
     this.table.warnings.push(

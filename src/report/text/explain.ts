@@ -11,7 +11,8 @@ const MAX_HEAD_LENGTH = 10;
 const KINDS_WITH_EXAMPLES = 3;
 
 export const GAINS_NOTE =
-  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once, but are only a rough guide where under 5 games changed.";
+  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once, but " +
+  "are only a rough guide where under 5 games changed.";
 
 function formatOf({ definition, scores }: ExplainResult): MetricFormat {
   return new MetricFormat(definition, [scores.teacher, scores.policy]);

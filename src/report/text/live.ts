@@ -63,7 +63,8 @@ export function renderLive(result: LiveFindings): string {
     ),
     renderFidelity(result.fidelity),
     paragraph(
-      `The recordings are ${files.join(", ")}. A remedy needs the policy with no waiting too, which split plays: give it one of them as --schedule recorded:FILE.`,
+      `The recordings are ${files.join(", ")}. A remedy needs the policy with no waiting too, which ` +
+        "split plays: give it one of them as --schedule recorded:FILE.",
     ),
   );
 }

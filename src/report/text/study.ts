@@ -76,7 +76,8 @@ export function renderSize({ pilotSeeds, margin, seeds, figures }: StudySize): s
     ...names.map((name) => (figure[name] === null ? "–" : grouped(figure[name]))),
   ]);
   return blocks(
-    `Going by a pilot of ${plural(pilotSeeds, "seed")}, about ${plural(seeds, "seed")} bring every interval within ±${margin}.`,
+    `Going by a pilot of ${plural(pilotSeeds, "seed")}, about ${plural(seeds, "seed")} bring every ` +
+      `interval within ±${margin}.`,
     table([["Seeds needed", "", ...names], ...rows], 2),
   );
 }

@@ -32,7 +32,8 @@ function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableE
     const first = firsts.get(key);
     if (first && !isDeepStrictEqual(first.counts, counts)) {
       throw new InputError(
-        `${table.path}, ${linesOf(table, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is repeated with other figures. Delete one, or tell repetitions apart in a column named run.`,
+        `${table.path}, ${linesOf(table, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
+          "repeated with other figures. Delete one, or tell repetitions apart in a column named run.",
       );
     }
     if (first) repeats.push(episode);
@@ -40,7 +41,8 @@ function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableE
     const sameSeed = games.get(seed) ?? episode;
     if (sameSeed.game !== game) {
       throw new InputError(
-        `${table.path}, ${linesOf(table, [sameSeed, episode])}: seed ${seed} is in game ${sameSeed.game} and in game ${game}, but a seed has one game.`,
+        `${table.path}, ${linesOf(table, [sameSeed, episode])}: seed ${seed} is in game ` +
+          `${sameSeed.game} and in game ${game}, but a seed has one game.`,
       );
     }
     games.set(seed, sameSeed);
@@ -107,7 +109,8 @@ export function pairEpisodes(
   const cells = [...groupBy(withoutRepeats(table, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
   if (cells.length > MAX_CELLS) {
     throw new InputError(
-      `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check --arm-column and --schedule-column.`,
+      `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check ` +
+        "--arm-column and --schedule-column.",
     );
   }
   const core = cells.filter((cell) => !isContext(cell.episodes[0]));
@@ -121,7 +124,8 @@ export function pairEpisodes(
   if (paired.size === 0) {
     const examples = deciding.map(({ name, seeds }) => `${name} has ${listNames([...seeds], 2) || "none"}`);
     throw new InputError(
-      `${path}: the rows are unpaired, since no seed is in every arm: ${examples.slice(0, 6).join("; ")}. Choose arms with --policy and --schedule.`,
+      `${path}: the rows are unpaired, since no seed is in every arm: ` +
+        `${examples.slice(0, 6).join("; ")}. Choose arms with --policy and --schedule.`,
     );
   }
 
@@ -129,7 +133,8 @@ export function pairEpisodes(
     const lacking = [...paired].filter((seed) => !cell.seeds.has(seed));
     if (lacking.length > 0) {
       warnings.push(
-        `${path}: ${cell.name} is unpaired and left out (${linesOf(table, cell.episodes)}), since it lacks seed ${listNames(lacking, 5)}.`,
+        `${path}: ${cell.name} is unpaired and left out (${linesOf(table, cell.episodes)}), since it ` +
+          `lacks seed ${listNames(lacking, 5)}.`,
       );
     }
     return lacking.length === 0;
@@ -143,7 +148,8 @@ export function pairEpisodes(
       return lacking.length > 0 ? `${cell.name} lacks seed ${listNames(lacking, 5)}` : [];
     });
     warnings.push(
-      `${path}: unpaired rows are left out (${linesOf(table, unpaired)}), which leaves ${paired.size} of ${paired.size + seeds.length} seeds: ${causes.slice(0, 6).join("; ")}.`,
+      `${path}: unpaired rows are left out (${linesOf(table, unpaired)}), which leaves ${paired.size} ` +
+        `of ${paired.size + seeds.length} seeds: ${causes.slice(0, 6).join("; ")}.`,
     );
   }
   return toRows(all.filter(({ seed }) => paired.has(seed)));

@@ -96,7 +96,8 @@ export async function askQuestions(
     .slice(0, 1)
     .map(
       ({ reply }) =>
-        `The thinker gave no answer to ${failed.length} of ${asked.length} questions, and those count as wrong. The first: ${reply.error}`,
+        `The thinker gave no answer to ${failed.length} of ${asked.length} questions, and those count ` +
+        `as wrong. The first: ${reply.error}`,
     );
   return { scene: checked.scene, sets, warnings };
 }

@@ -50,7 +50,8 @@ export function modelPaths(
     const seen = model?.trainedOn.find((range) => seedsOverlap(range, seeds));
     if (seen) {
       throw new InputError(
-        `--seeds: ${source} was trained on seeds ${formatSeeds(seen)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
+        `--seeds: ${source} was trained on seeds ${formatSeeds(seen)}, which overlap ` +
+          `${formatSeeds(seeds)}. Evaluate it on others.`,
       );
     }
     return model ? [[source, model.path]] : [];

@@ -41,7 +41,8 @@ function castPolicy({ file, line, recording }: PlacedRecording, arms: readonly A
   if (bundled) return { source: bundled.name };
   if (policy.endsWith(".safetensors") && !isUrl(policy)) return { source: policy };
   throw new InputError(
-    `${file}, line ${line}: the policy ${JSON.stringify(policy)} is not bundled. To let it decide again, give it with --policy.`,
+    `${file}, line ${line}: the policy ${JSON.stringify(policy)} is not bundled. To let it decide ` +
+      "again, give it with --policy.",
   );
 }
 

@@ -76,7 +76,8 @@ function timingWarnings(
   }
   if (adherence !== null && adherence < LEAST_ADHERENCE) {
     warnings.push(
-      `${name} met the imposed schedule in only ${(100 * adherence).toFixed(1)}% of decisions: the policy is slower than it, or the machine is busy.`,
+      `${name} met the imposed schedule in only ${(100 * adherence).toFixed(1)}% of decisions: the ` +
+        "policy is slower than it, or the machine is busy.",
     );
   }
   return warnings;

@@ -56,7 +56,8 @@ export async function prepareLive(session: Session, options: CheckedLiveOptions)
   const episodes = runs * arms.length * countSeeds(seeds);
   if (episodes > MAX_LIVE_EPISODES) {
     throw new InputError(
-      `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
+      `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer ` +
+        "--seeds, --runs or policies.",
     );
   }
   const gameOf = await findGames(session, experiment);

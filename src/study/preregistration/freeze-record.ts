@@ -31,7 +31,8 @@ export function checkFrozen(path: string, now: FreezeRecord, studyFile: string):
   ];
   if (changes.length === 0) return true;
   throw new InputError(
-    `${studyFile} has changed since it was frozen, in ${changes.join(" and ")}. Undo that, or copy it to a new study and freeze the copy.`,
+    `${studyFile} has changed since it was frozen, in ${changes.join(" and ")}. Undo that, or copy it ` +
+      "to a new study and freeze the copy.",
   );
 }
 

@@ -36,6 +36,7 @@ export interface StudySummary {
   readonly hypotheses: readonly Tested[];
 }
 
+/** A study's split or conveyor grid, with its status, controls and verdicts. */
 export type StudyResult = (SplitFindings | ConveyorFindings) & Result & { readonly study: StudySummary };
 
 export interface Frozen extends FreezeRecord {

@@ -36,12 +36,15 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
   return [
     gated.thoughts === 0 && "The gate never opened, so the gated arm is the actor alone.",
     failing !== undefined &&
-      `${failing.failedThoughts} of ${failing.thoughts} thoughts failed and gave no plan, while the actor played on. The first: ${failing.firstError}`,
+      `${failing.failedThoughts} of ${failing.thoughts} thoughts failed and gave no plan, while the ` +
+        `actor played on. The first: ${failing.firstError}`,
     instant.thoughts > instant.failedThoughts &&
       instant.guidedShare === 0 &&
-      "Every plan ended before it could apply. If requests are further apart than a plan holds, raise --min-hold or --window-scale.",
+      "Every plan ended before it could apply. If requests are further apart than a plan holds, raise " +
+        "--min-hold or --window-scale.",
     Math.max(...rates) > RATE_TOLERANCE * Math.min(...rates) &&
-      `The random gate opened ${rates[1].toFixed(1)} times a minute and the triggers ${rates[0].toFixed(1)}, so the two are not alike in cost.`,
+      `The random gate opened ${rates[1].toFixed(1)} times a minute and the triggers ` +
+        `${rates[0].toFixed(1)}, so the two are not alike in cost.`,
   ].filter((warning) => warning !== false);
 }
 

@@ -49,6 +49,7 @@ export interface SwitchComparison extends Sample {
   readonly overRule: Interval;
 }
 
+/** What a gated thinker gains, and how much of that its thinking time takes back. */
 export interface SwitchResult extends Result, SceneSummary, SwitchComparison {
   readonly metric: string;
   readonly definition: Metric;

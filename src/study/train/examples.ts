@@ -103,7 +103,8 @@ export class Collector {
       const expected = this.rows + (examples.length * games) / countSeeds({ ...seeds, last: wave.last });
       if (expected > MAX_ROWS) {
         throw new InputError(
-          `These games give about ${Math.round(expected / 1e5) / 10} million rows, and the limit is ${MAX_ROWS / 1e6} million. Use fewer --seeds or rounds.`,
+          `These games give about ${Math.round(expected / 1e5) / 10} million rows, and the limit is ` +
+            `${MAX_ROWS / 1e6} million. Use fewer --seeds or rounds.`,
         );
       }
     }

@@ -8,6 +8,7 @@ import { countSeeds, formatSeeds, MAX_SEED, parseSeeds } from "../../io/seeds.js
 import { type SceneOptions, sceneOptions } from "../experiment/options.js";
 import { listOption, parseOptions, wholeOption } from "../run/options.js";
 
+/** The games and the recipe that `train` learns from. */
 export interface TrainOptions extends SceneOptions {
   /** A policy to imitate, in place of the scene's teacher. */
   readonly teacher?: string;
@@ -54,7 +55,8 @@ export function parseTrainOptions(options: TrainOptions): TrainSettings {
   const seeds = parseSeeds(rest.seeds ?? (onConveyor ? "700000..700029" : "700000..700299"));
   if (countSeeds(seeds) < 3 || countSeeds(seeds) > MAX_GAMES) {
     throw new InputError(
-      `--seeds: expected 3 to ${MAX_GAMES} games, since validation and calibration need their own, but found ${countSeeds(seeds)}.`,
+      `--seeds: expected 3 to ${MAX_GAMES} games, since validation and calibration need their own, ` +
+        `but found ${countSeeds(seeds)}.`,
     );
   }
   if (onConveyor && (daggerRounds || rest.volumeControl)) {
@@ -67,7 +69,8 @@ export function parseTrainOptions(options: TrainOptions): TrainSettings {
   }
   if (!rest.volumeControl && daggerRounds === undefined && (schedule || daggerGames)) {
     throw new InputError(
-      `${schedule ? "--schedule" : "--dagger-games"} applies to DAgger's rounds, and the teacher's own games are paused. Add --dagger-rounds 2.`,
+      `${schedule ? "--schedule" : "--dagger-games"} applies to DAgger's rounds, and the teacher's ` +
+        "own games are paused. Add --dagger-rounds 2.",
     );
   }
   return {

@@ -170,13 +170,15 @@ function warningsOf(actor: ActorDeferral): string[] {
   const name = nameOf(actor);
   return [
     actor.auroc === null &&
-      `The AUROC of ${name} is undefined: it compares right with wrong answers, and there are no ${actor.accuracy === 1 ? "wrong" : "right"} answers.`,
+      `The AUROC of ${name} is undefined: it compares right with wrong answers, and there are no ` +
+        `${actor.accuracy === 1 ? "wrong" : "right"} answers.`,
     actor.auroc !== null &&
       actor.withinCategoryAuroc === null &&
       actor.categories.length > 0 &&
       `The AUROC of ${name} within category is undefined: no category has both right and wrong answers.`,
     !actor.hasThinker &&
-      "The records have no thinker's answers, so the curve is that of a thinker that is always right. Add a column thinker_correct, or give --thinker FILE.",
+      "The records have no thinker's answers, so the curve is that of a thinker that is always right. " +
+        "Add a column thinker_correct, or give --thinker FILE.",
     actor.games === null &&
       "The records name no games, so intervals resample questions. They are too narrow if questions of one game are alike.",
     actor.intervalMethod === "none" &&

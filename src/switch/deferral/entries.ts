@@ -76,7 +76,8 @@ export function byIndex(table: Table, entries: readonly Entry[]): Map<number, En
     const earlier = found.get(entry.index);
     if (earlier) {
       throw new InputError(
-        `${table.placeOf(entry.row)}: question ${entry.index} is on ${table.grid.counting} ${earlier.row.line} too. Tell actors apart with a column "actor".`,
+        `${table.placeOf(entry.row)}: question ${entry.index} is on ${table.grid.counting} ` +
+          `${earlier.row.line} too. Tell actors apart with a column "actor".`,
       );
     }
     found.set(entry.index, entry);
@@ -94,7 +95,8 @@ export function joinWith(table: Table, entries: readonly Entry[]): Join {
     if (!other) throw new InputError(`${place}: ${table.path} has no record of question ${index}.`);
     if (label !== undefined && other.label !== undefined && label !== other.label) {
       throw new InputError(
-        `${place}: question ${index} has the label "${label}", but "${other.label}" in ${table.placeOf(other.row)}. The files are about different questions.`,
+        `${place}: question ${index} has the label "${label}", but "${other.label}" in ` +
+          `${table.placeOf(other.row)}. The files are about different questions.`,
       );
     }
     return other;

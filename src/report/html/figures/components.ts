@@ -39,7 +39,9 @@ export function components(result: SplitAnalysis): Figure | false {
     series.length > 0 && {
       name: "components",
       title: "The loss as more ticks are skipped",
-      caption: `Paired differences with 95% intervals. Lines join schedules of one kind${apart.length > 0 ? `; hollow marks are, from the left, ${apart.join(", ")}` : ""}.`,
+      caption:
+        "Paired differences with 95% intervals. Lines join schedules of one " +
+        `kind${apart.length > 0 ? `; hollow marks are, from the left, ${apart.join(", ")}` : ""}.`,
       drawing: lineChart({
         series,
         dodged: true,

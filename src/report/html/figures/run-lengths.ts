@@ -42,7 +42,8 @@ export function runLengthSection(exhibits?: Exhibits): Section {
         name: "run-lengths",
         title: "Skipped ticks, by the length of their run",
         caption:
-          "In the long run. Two schedules that skip the same share can cost differently, since one long run is not the same as many short ones.",
+          "In the long run. Two schedules that skip the same share can cost differently, since one " +
+          "long run is not the same as many short ones.",
         drawing: rowChart({ rows, keys, axis: "share of all ticks (%)" }),
       },
     ],

@@ -79,7 +79,8 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure |
         ? `From the ${teacher.paused ? "paused " : ""}teacher to ${subject}, on ${split.schedule}`
         : `What the clock costs ${subject}, on ${split.schedule}`,
       caption:
-        "Dots are scores with their 95% intervals, and each bar is the step between two. A step's interval is paired by game, so it can be narrower than those of its ends.",
+        "Dots are scores with their 95% intervals, and each bar is the step between two. A step's " +
+        "interval is paired by game, so it can be narrower than those of its ends.",
       drawing: rowChart({ rows, axis: scoreAxis(result), fromZero: false, threaded: true }),
     }
   );
@@ -110,7 +111,8 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): Figure | fa
       name: "contrasts",
       title: `What each remedy gains and leaves, on ${split.schedule}`,
       caption:
-        "Paired differences with 95% intervals. Orange is lateness and blue is worse decisions. A remedy suffices when the whole interval of what it leaves is under the margin.",
+        "Paired differences with 95% intervals. Orange is lateness and blue is worse decisions. A " +
+        "remedy suffices when the whole interval of what it leaves is under the margin.",
       drawing: rowChart({ rows, axis: lossAxis(result), rules: marginRule(result) }),
     }
   );
@@ -145,7 +147,9 @@ export function gamePairs(
     pairs.length > 0 && {
       name: "pairs",
       title: `${label} against ${name}, on ${schedule}`,
-      caption: `${describePairs(pairs, result)} The two are equal on the dashed line, and a dot's area counts the games at that place.`,
+      caption:
+        `${describePairs(pairs, result)} The two are equal on the dashed line, and a dot's ` +
+        "area counts the games at that place.",
       drawing: pairChart(
         pairs,
         `${teacher.onSchedule ? TEACHER : "no waiting"}: ${axis}`,

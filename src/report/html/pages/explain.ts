@@ -39,7 +39,9 @@ export function explainPage(result: ExplainResult): Page {
           errors.length > 0 && {
             name: "errors",
             title: "What fixing one kind of error gains",
-            caption: `Each row is what the policy chose in place of the teacher's action, with its share of all decisions. ${GAINS_NOTE}`,
+            caption:
+              "Each row is what the policy chose in place of the teacher's action, with its " +
+              `share of all decisions. ${GAINS_NOTE}`,
             drawing: rowChart({ rows, axis, rules: marginRule(result) }),
           },
           table(errorCells(result), { textColumns: 2 }),

@@ -36,7 +36,9 @@ function hypothesisFigures(result: StudyResult): Figure[] {
       return {
         name: "hypotheses",
         title: areScores ? "Scores" : "Contrasts",
-        caption: `With 95% intervals.${hasLines ? " Upright strokes are the verdict lines: a claim is supported when its whole interval lies on the claimed side." : ""}`,
+        caption:
+          "With 95% " +
+          `intervals.${hasLines ? " Upright strokes are the verdict lines: a claim is supported when its whole interval lies on the claimed side." : ""}`,
         drawing: rowChart({
           rows,
           keys,

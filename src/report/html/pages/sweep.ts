@@ -23,7 +23,9 @@ function budgetFigure(result: SweepResult): Figure | false {
       name: "budget",
       title: "What a fixed latency costs",
       caption:
-        "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan stops when the top of the 95% interval first passes the margin. Upright dashes mark the budgets.",
+        "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan " +
+        "stops when the top of the 95% interval first passes the margin. Upright dashes mark the " +
+        "budgets.",
       drawing: lineChart({
         series: budgets.map(({ label, latencyMs, end, scan, colour }) => ({
           label: `${label}: ${end === "found" ? "" : "at least "}${milliseconds(latencyMs)}`,
