@@ -1,4 +1,4 @@
-import { describeSchedule, type ScheduleDescription } from "../../catalog/schedule-description.js";
+import type { ScheduleDescription } from "../../catalog/schedule-description.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { ScheduleSplit } from "../../stats/split-types.js";
 import type { Session } from "../run/session.js";
@@ -31,6 +31,8 @@ export async function gatherExhibits(
 ): Promise<{ exhibits?: Exhibits }> {
   const { out, report } = session.context;
   if (out === undefined || !report) return {};
+  // It brings the table and log readers, which a run without a report needs only on its workers.
+  const { describeSchedule } = await import("../../catalog/schedule-description.js");
   return {
     exhibits: {
       schedules: schedules.map((schedule) => describeSchedule(schedule, experiment.facts)),
