@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from "node:util";
-import { type Decision, isChunk, type Policy } from "../engine/policy.js";
+import { type Decision, isChunk, isSameAction, type Policy } from "../engine/policy.js";
 import type { Candidate, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 
@@ -15,10 +14,6 @@ export type Referee = (choices: Choices, observation: unknown, tick: number) => 
 
 type Actions = Pick<Scene, "actions" | "candidates" | "idle">;
 
-function isSame(one: unknown, other: unknown): boolean {
-  return one === other || (typeof one === "object" && isDeepStrictEqual(one, other));
-}
-
 /** An action that is not on offer, as a stale one may be, goes by the scene's name for it or else by its JSON. */
 function nameOf(
   action: Decision<unknown>,
@@ -27,9 +22,9 @@ function nameOf(
 ): string {
   if (isChunk(action))
     throw new InputError("Only single actions can be compared, but an answer was a chunk.");
-  const matches = (candidate: Candidate): boolean => isSame(candidate.action, action);
+  const matches = (candidate: Candidate): boolean => isSameAction(candidate.action, action);
   const named = offered.find(matches) ?? actions?.find(matches);
-  return named?.name ?? (isSame(action, idle) ? "idle" : String(JSON.stringify(action)));
+  return named?.name ?? (isSameAction(action, idle) ? "idle" : String(JSON.stringify(action)));
 }
 
 /** Puts every observation to both the policy and the teacher, so that either may keep state, and plays the referee's pick. */
@@ -40,7 +35,7 @@ export function shadowed(scene: Actions, policy: Policy, teacher: Policy, refere
       const settle = (own: unknown, taught: unknown, observation: unknown, tick: number): unknown => {
         const offered = scene.candidates?.(observation) ?? scene.actions ?? [];
         const name = nameOf(own, offered, scene);
-        const differ = !isSame(own, taught);
+        const differ = !isSameAction(own, taught);
         const choices = { teacher: differ ? nameOf(taught, offered, scene) : name, policy: name, differ };
         return referee(choices, observation, tick) === "teacher" ? taught : own;
       };

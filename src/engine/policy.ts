@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from "node:util";
+
 // A registered symbol, so that a chunk made by another copy of this package is still a chunk.
 const CHUNK: unique symbol = Symbol.for("tickgap.chunk");
 
@@ -39,4 +41,9 @@ export function chunk<Action>(actions: readonly Action[]): Chunk<Action> {
 
 export function isChunk<Action>(decision: Decision<Action>): decision is Chunk<Action> {
   return typeof decision === "object" && decision !== null && CHUNK in decision;
+}
+
+/** Actions are plain data, so two are the same when their contents are. */
+export function isSameAction(one: unknown, other: unknown): boolean {
+  return one === other || (typeof one === "object" && isDeepStrictEqual(one, other));
 }

@@ -1,9 +1,8 @@
 import http from "node:http";
 import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
-import { getSystemErrorMap } from "node:util";
 import type { z } from "zod";
-import { InputError } from "../io/input-error.js";
+import { InputError, systemCauseOf } from "../io/input-error.js";
 
 export interface CallRules {
   /** How long one attempt may take, up to the last byte of the reply. A time-out is never retried. */
@@ -55,8 +54,9 @@ interface Reply {
   readonly text: string;
 }
 
-function connectionError(url: URL, { code = "", errno = 0, message }: NodeJS.ErrnoException): CallError {
-  const cause = getSystemErrorMap().get(errno)?.[1] ?? (message.trim() || code);
+function connectionError(url: URL, error: NodeJS.ErrnoException): CallError {
+  const { code = "", message } = error;
+  const cause = systemCauseOf(error) ?? (message.trim() || code);
   return new CallError(url, `the connection failed (${cause}).`, {
     transient: TRANSIENT_CODES.includes(code),
   });

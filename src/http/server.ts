@@ -3,11 +3,10 @@ import { statSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { parse } from "node:path";
-import { getSystemErrorMap } from "node:util";
 import { Decider } from "../decider/decider.js";
 import { parseModel } from "../decider/model-file.js";
 import { readBytes, sha256 } from "../io/files.js";
-import { InputError, messageOf } from "../io/input-error.js";
+import { InputError, messageOf, systemCauseOf } from "../io/input-error.js";
 import { answerRequest, requestSchema } from "./answers.js";
 import { type DeciderNote, SYSTEM_ONE_PATH } from "./system-one.js";
 
@@ -146,8 +145,7 @@ export async function serveDecider(modelPath: string, host = "127.0.0.1", port =
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {
-    const cause =
-      getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0)?.[1] ?? messageOf(error);
+    const cause = systemCauseOf(error) ?? messageOf(error);
     throw new InputError(
       `Cannot listen on ${host}, port ${port}: ${cause}. Choose another --host or --port.`,
     );

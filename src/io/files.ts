@@ -2,9 +2,8 @@ import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { getSystemErrorMap } from "node:util";
 import { gunzipSync } from "node:zlib";
-import { InputError, messageOf } from "./input-error.js";
+import { InputError, messageOf, systemCauseOf } from "./input-error.js";
 
 /** The largest input file, before and after unpacking. */
 export const MAX_FILE_BYTES = 500 * 1024 * 1024;
@@ -20,8 +19,7 @@ export function onFile<Value>(verb: string, path: string, operation: () => Value
     return operation();
   } catch (error) {
     if (error instanceof InputError) throw error;
-    const { errno = 0, syscall } = error as NodeJS.ErrnoException;
-    const cause = (syscall && getSystemErrorMap().get(errno)?.[1]) || messageOf(error);
+    const cause = systemCauseOf(error) ?? messageOf(error);
     throw new InputError(`Cannot ${verb} ${path}: ${cause}.`);
   }
 }

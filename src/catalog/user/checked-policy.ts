@@ -1,6 +1,13 @@
-import { inspect, isDeepStrictEqual } from "node:util";
+import { inspect } from "node:util";
 import type { Stage } from "../../emulator/stage.js";
-import { chunk, type Decision, isChunk, type Player, type Policy } from "../../engine/policy.js";
+import {
+  chunk,
+  type Decision,
+  isChunk,
+  isSameAction,
+  type Player,
+  type Policy,
+} from "../../engine/policy.js";
 import type { Candidate } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 
@@ -30,10 +37,9 @@ function readAction(
   if (typeof action === "function")
     throw new InputError("The policy gave a function. Export a factory by seed under the name makePolicy.");
   if (!offered) return copyAction(action);
-  const same = (other: unknown): boolean =>
-    other === action || (typeof other === "object" && isDeepStrictEqual(other, action));
-  if (same(idle)) return idle;
-  const found = offered.find((each) => same(each.action)) ?? offered.find(({ name }) => name === action);
+  if (isSameAction(idle, action)) return idle;
+  const found =
+    offered.find((each) => isSameAction(each.action, action)) ?? offered.find(({ name }) => name === action);
   if (found) return found.action;
   if (!onlyNamed && typeof action !== "string") return action;
   const listed = offered

@@ -1,5 +1,5 @@
 import { pairGames } from "../../stats/game-scores.js";
-import { sum } from "../../stats/moments.js";
+import { mean } from "../../stats/moments.js";
 import { type EpisodeRow, TEACHER } from "../../stats/rows.js";
 import type { ReplayJob, Track } from "../jobs/replay.js";
 import type { Session } from "../run/session.js";
@@ -33,8 +33,8 @@ export async function recordReplay(
     .slice(0, 1)
     .flatMap(({ arm }) => pairGames(rows, definition, { arm: TEACHER, schedule }, { arm, schedule }))
     .map(({ seed, reference, tested }) => ({ seed, difference: reference - tested }));
-  const mean = sum(pairs.map(({ difference }) => difference)) / pairs.length;
-  pairs.sort((one, other) => Math.abs(one.difference - mean) - Math.abs(other.difference - mean));
+  const usual = mean(pairs.map(({ difference }) => difference));
+  pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
   const seed = pairs[0]?.seed ?? seeds.first;
   const filmed = await session.run<ReplayJob>(
     "replay",

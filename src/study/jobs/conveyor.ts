@@ -6,8 +6,8 @@ import type { Operation } from "../../conveyor/belt.js";
 import { answerTimes, runLine } from "../../conveyor/run-line.js";
 import { CONVEYOR } from "../../conveyor/scene.js";
 import type { EpisodeOutcome } from "../../emulator/play-episode.js";
-import { InputError, messageOf } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
+import { faultAt } from "../experiment/seating.js";
 import type { JobKind } from "../run/job.js";
 
 /** How long each answer takes. */
@@ -39,8 +39,7 @@ export async function run(input: ConveyorJob["input"], host: Host): Promise<Conv
     try {
       outcomes.push(await runLine(input.operation, policy, latencies, seed));
     } catch (error) {
-      const cause = error instanceof Error && !(error instanceof InputError) ? error.stack : messageOf(error);
-      throw new InputError(`${input.arm}, seed ${seed}: ${cause}`);
+      throw faultAt(`${input.arm}, seed ${seed}`, error);
     }
   }
   return outcomes;

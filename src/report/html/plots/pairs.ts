@@ -1,5 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import type { GamePair } from "../../../stats/game-scores.js";
+import { mean } from "../../../stats/moments.js";
 import { groupBy } from "../../../stats/rows.js";
 import { axes } from "./lines.js";
 import { type Drawing, extentOf } from "./svg.js";
@@ -16,8 +17,8 @@ export function pairChart(pairs: readonly GamePair[], xAxis: string, yAxis: stri
     ...groupBy(pairs, ({ reference, tested }) => `${cellOf(reference)} ${cellOf(tested)}`).values(),
   ];
   const dots = cells.map((games) => ({
-    x: games.reduce((total, { reference }) => total + reference, 0) / games.length,
-    y: games.reduce((total, { tested }) => total + tested, 0) / games.length,
+    x: mean(games.map(({ reference }) => reference)),
+    y: mean(games.map(({ tested }) => tested)),
     games: games.length,
   }));
   const most = Math.max(...dots.map(({ games }) => games));
