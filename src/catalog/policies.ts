@@ -4,7 +4,7 @@ import { readModel } from "../decider/model-file.js";
 import { deciderPolicy } from "../decider/policy.js";
 import { DOOM_SCENES } from "../doom/scenes.js";
 import type { Stage } from "../emulator/stage.js";
-import { holding, stale } from "../emulator/wrappers.js";
+import { withHoldAndStale } from "../emulator/wrappers.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
@@ -106,9 +106,7 @@ export async function resolvePolicy(
 ): Promise<ResolvedPolicy> {
   const { scene } = await resolveStage(sceneSpec, host);
   const loaded = await loadPolicy({ source: spec.source, model: spec.model }, sceneSpec, host);
-  let { policy } = loaded;
-  if (spec.hold) policy = holding(policy, spec.hold);
-  if (spec.stale) policy = stale(policy, spec.stale, scene.idle);
+  const policy = withHoldAndStale(loaded.policy, spec, scene.idle);
   if (PYTHON_FILE.test(spec.source)) (await bridgeFor(sceneSpec, host)).blindWrappers.add(policy);
   return { ...loaded, policy };
 }

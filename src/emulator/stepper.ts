@@ -1,4 +1,4 @@
-import type { Decision } from "../engine/policy.js";
+import { type Decision, isChunk } from "../engine/policy.js";
 import type { Episode } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import type { Controller } from "./controller.js";
@@ -27,6 +27,7 @@ export class Stepper<Action> {
   decisions = 0;
   private inForce: Slot<Action>;
   private newest: Slot<Action>;
+  private latestObservedAt = -1;
 
   constructor(
     private readonly episode: Pick<Episode<unknown, Action>, "done" | "step">,
@@ -63,13 +64,15 @@ export class Stepper<Action> {
 
   /** Takes the decision for the observation that `advance` stopped at. */
   submit(decision: Decision<Action>): void {
+    // A delayed observation shows the first tick more than once.
+    if (this.latestObservedAt !== this.ticks) this.decisions++;
+    this.latestObservedAt = this.ticks;
+    if (isChunk(decision) && decision.goesOn) return;
     const previous = this.newest;
     if (previous.next === this.inForce) {
       previous.next = new Slot(decision);
       previous.next.next = this.inForce;
     }
-    // A delayed observation shows the first tick more than once.
-    if (previous.observedAt !== this.ticks) this.decisions++;
     this.newest = previous.next;
     this.newest.decision = decision;
     this.newest.observedAt = this.ticks;

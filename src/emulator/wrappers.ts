@@ -1,4 +1,4 @@
-import type { Decision, Policy } from "../engine/policy.js";
+import { type Decision, goingOn, isChunk, type Policy } from "../engine/policy.js";
 
 function whenDecided<Action>(
   answer: Decision<Action> | Promise<Decision<Action>>,
@@ -7,8 +7,8 @@ function whenDecided<Action>(
   return answer instanceof Promise ? answer.then(use) : use(answer);
 }
 
-/** The paper's Hk: after deciding, the policy keeps to that decision for `ticks` more ticks. H0 is the policy itself. */
-export function holding<Observation, Action>(
+/** The paper's Hk: after deciding, the policy keeps to that decision for `ticks` more ticks. */
+function holding<Observation, Action>(
   policy: Policy<Observation, Action>,
   ticks: number,
 ): Policy<Observation, Action> {
@@ -27,13 +27,14 @@ export function holding<Observation, Action>(
           heldUntil = tick + ticks;
           return whenDecided(player.decide(observation, tick), hold);
         },
+        probabilities: player.probabilities?.bind(player),
       };
     },
   };
 }
 
 /** The paper's Lk: the policy decides every time, but answers with its newest decision that is `ticks` old. */
-export function stale<Observation, Action>(
+function stale<Observation, Action>(
   policy: Policy<Observation, Action>,
   ticks: number,
   idle: Action,
@@ -41,18 +42,48 @@ export function stale<Observation, Action>(
   return {
     start(seed) {
       const player = policy.start(seed);
-      // A ring of the newest decision as of each recent tick.
-      const recent = new Array<Decision<Action>>(ticks + 1).fill(idle);
+      // A ring of the newest decision as of each recent tick, with the probabilities that it was made with.
+      const recent = new Array<{ decision: Decision<Action>; probabilities?: number[] }>(ticks + 1);
+      recent.fill({ decision: idle });
       let now = 0;
+      const due = (): (typeof recent)[number] => recent[(now + 1) % recent.length];
       const exchange = (decision: Decision<Action>): Decision<Action> => {
-        recent[now % recent.length] = decision;
-        return recent[(now + 1) % recent.length];
+        const probabilities = player.probabilities && Array.from(player.probabilities());
+        recent[now % recent.length] = { decision, probabilities };
+        return due().decision;
       };
       return {
         decide(observation, tick) {
           for (; now < tick; now++) recent[(now + 1) % recent.length] = recent[now % recent.length];
           return whenDecided(player.decide(observation, tick), exchange);
         },
+        probabilities: player.probabilities && (() => due().probabilities ?? []),
+      };
+    },
+  };
+}
+
+/** A policy under `hold=` and `stale=`. Both hand out a decision more than once, and a chunk must then not restart. */
+export function withHoldAndStale<Observation, Action>(
+  policy: Policy<Observation, Action>,
+  settings: { readonly hold?: number; readonly stale?: number },
+  idle: Action,
+): Policy<Observation, Action> {
+  const held = settings.hold ? holding(policy, settings.hold) : policy;
+  const wrapped = settings.stale ? stale(held, settings.stale, idle) : held;
+  if (wrapped === policy) return policy;
+  return {
+    start(seed) {
+      const player = wrapped.start(seed);
+      let latest: Decision<Action> | undefined;
+      const markRepeat = (decision: Decision<Action>): Decision<Action> => {
+        const isRepeat = decision === latest;
+        latest = decision;
+        return isRepeat && isChunk(decision) ? goingOn(decision) : decision;
+      };
+      return {
+        decide: (observation, tick) => whenDecided(player.decide(observation, tick), markRepeat),
+        probabilities: player.probabilities,
       };
     },
   };

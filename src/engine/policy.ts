@@ -7,6 +7,8 @@ const CHUNK: unique symbol = Symbol.for("tickgap.chunk");
 export interface Chunk<Action> {
   readonly [CHUNK]: true;
   readonly actions: readonly Action[];
+  /** Set where this is no new chunk, but the one before it, which plays on from where it is. */
+  readonly goesOn?: true;
 }
 
 /** A policy's answer to one observation. */
@@ -37,6 +39,10 @@ export function statelessPolicy<Observation, Action>(
 export function chunk<Action>(actions: readonly Action[]): Chunk<Action> {
   if (actions.length === 0) throw new RangeError("A chunk needs at least one action.");
   return { [CHUNK]: true, actions };
+}
+
+export function goingOn<Action>(latest: Chunk<Action>): Chunk<Action> {
+  return { ...latest, goesOn: true };
 }
 
 export function isChunk<Action>(decision: Decision<Action>): decision is Chunk<Action> {
