@@ -12,6 +12,8 @@ from typing import Any
 
 from tickgap import Chunk
 from tickgap.channel import InputError, beat, serve
+from tickgap.randomness import Stream, seeded_player, watch_imports
+from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
 from tickgap.user_files import load_policy
@@ -20,6 +22,12 @@ from tickgap.user_files import load_policy
 KEPT_PLAYERS = 4
 
 Player = Callable[[Any], Any]
+
+
+def _begin_loading() -> None:
+    """A file may draw as it loads, as an untrained network does, and every worker must get the same."""
+    reads.begin_work()
+    Stream(0, "loading").take_all()
 
 
 class Bridge:
@@ -32,6 +40,7 @@ class Bridge:
         self.players: dict[str, dict[int, Player]] = {}
 
     def open_scene(self, name: str) -> dict[str, Any]:
+        _begin_loading()
         self.scene = Scene(name)
         return self.scene.describe()
 
@@ -41,11 +50,13 @@ class Bridge:
         self.policies["idle"] = lambda seed: lambda observation: idle
 
     def load_policy(self, source: str) -> None:
+        _begin_loading()
         self.policies[source] = load_policy(source)
 
     def _begin(self, start: dict[str, Any] | None) -> None:
         if start:
             assert self.scene
+            reads.begin_work()
             self.episode = Episode(self.scene, **start)
             beat()
 
@@ -53,7 +64,7 @@ class Bridge:
         """Plays a block of the timeline with a policy of this process."""
         self._begin(start)
         if start:
-            self.follower = self.policies[source](start["seed"])
+            self.follower = seeded_player(self.policies[source], start["seed"])
         self.episode.follow(
             self.follower, struct.iter_unpack("4i", b64decode(block["ticks"])), block["idlesAfterChunk"]
         )
@@ -79,7 +90,9 @@ class Bridge:
         players = self.players.setdefault(source, {})
         if len(players) == KEPT_PLAYERS:
             del players[min(players)]
-        players[player] = self.policies[source](seed)
+        if not self.scene:
+            reads.begin_work()
+        players[player] = seeded_player(self.policies[source], seed)
 
     def decide(self, source: str, player: int, given: dict[str, Any] | None = None) -> dict[str, Any]:
         """Answers the given observation, or else the present one of this process's episode."""
@@ -105,7 +118,9 @@ class Bridge:
 if __name__ == "__main__":
     # Last, so that `gym:module:ID` and a project's own packages are found, and hide nothing that is installed.
     sys.path.append(os.getcwd())
+    reads.install()
+    watch_imports()
     bridge = Bridge()
-    serve(bridge)
+    serve(bridge, reads.take)
     if bridge.scene and hasattr(bridge.scene.env, "close"):
         bridge.scene.env.close()

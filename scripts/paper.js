@@ -40,7 +40,7 @@ const page = [
   "# The paper's figures beside ours",
   "`npm run paper` writes this page from the studies in `studies/`. The paper is Shin, Lee, Jeong and Kwon, _Separating Decision Time from Decision Quality in the Real-Time Gap of Distilled Deciders_, arXiv 2610.04810.",
   `Ours agree in sign on ${tally(figures.map(signOf))} differences, and in size on ${tally(figures.map((each) => each.agreement?.size))} figures. The sign is the same when the estimates have one sign, or neither 95% interval excludes 0. The size is the same when the intervals overlap, or the paper gives none and its figure lies within ours.`,
-  "The paper's code and models are not public, so the teachers and deciders are [our reading](doom.md#teachers) of its text. The `defend-the-center` teacher was calibrated on the paper's teacher figures, so agreement on those is no independent evidence. We knew the paper's results, so every study here is exploratory. [The decider](decider.md#what-retraining-gains) has further training seeds and the data-volume control, and [the conveyor](conveyor.md) has Table S13.",
+  "The paper's code and models are not public, so the teachers and deciders are [our reading](doom.md#teachers) of its text. The `defend-the-center` teacher was calibrated on the paper's teacher figures, so agreement on those is no independent evidence. We knew the paper's results, so every study here is exploratory. Each has `unit: game`, the paper's way of counting. [The decider](decider.md#what-retraining-gains) has further training seeds and the data-volume control, and [the conveyor](conveyor.md) has Table S13.",
   ...studies.flatMap(section),
 ];
 writeFileSync("docs/paper.md", `${page.join("\n\n")}\n`);

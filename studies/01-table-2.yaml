@@ -10,6 +10,7 @@ arms:
 schedules:
   - iid:8.6%
 seeds: 850000..850029
+unit: game
 hypotheses:
   - name: "Teacher with no waiting, T0"
     contrast: score

@@ -10,6 +10,7 @@ arms:
 schedules:
   - iid:8.3%
 seeds: 850000..850029
+unit: game
 baseline: O
 hypotheses:
   - name: "Teacher waiting, S"

@@ -11,6 +11,7 @@ arms:
 schedules:
   - iid:8.5%
 seeds: 860000..860099
+unit: game
 baseline: O
 hypotheses:
   - name: "Teacher with no waiting, T0"

@@ -11,6 +11,7 @@ schedules:
   - iid:0.085%
   - iid:8.5%
 seeds: 860000..860099
+unit: game
 baseline: O
 hypotheses:
   - name: "Host 2, time"

@@ -12,6 +12,7 @@ schedules:
   - iid:1.5%
   - iid:10%
 seeds: 870000..870199
+unit: game
 baseline: O
 hypotheses:
   - name: "Host 2, time"

@@ -17,6 +17,7 @@ arms:
 schedules:
   - none
 seeds: 860000..860049
+unit: game
 hypotheses:
   - name: H0
     contrast: score

@@ -15,6 +15,7 @@ arms:
 schedules:
   - none
 seeds: 870000..870199
+unit: game
 hypotheses:
   - name: H0
     contrast: score

@@ -13,6 +13,7 @@ schedules:
   - iid:8.6%
   - iid:8.2%
 seeds: 860000..860049
+unit: game
 baseline: O
 hypotheses:
   - name: Bias for O

@@ -17,6 +17,7 @@ schedules:
   - iid:20%
   - bursty:10%
 seeds: 860000..860099
+unit: game
 baseline: O
 hypotheses:
   - name: Time at 4%

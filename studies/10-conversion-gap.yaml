@@ -9,6 +9,7 @@ arms:
 schedules:
   - iid:8.6%
 seeds: 850000..850029
+unit: game
 hypotheses:
   - name: Tick-converted
     contrast: score

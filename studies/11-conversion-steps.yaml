@@ -14,6 +14,7 @@ schedules:
   - converted:200ms
   - converted:500ms
 seeds: 860000..860099
+unit: game
 hypotheses:
   - name: 20 ms
     contrast: score

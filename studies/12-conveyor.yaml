@@ -10,6 +10,7 @@ schedules:
   - 0ms
   - 600ms
 seeds: 950000..950009
+unit: game
 hypotheses:
   - name: Quality at no delay
     contrast: quality

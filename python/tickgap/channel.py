@@ -11,6 +11,7 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +95,8 @@ def _end_with_parent() -> None:
         os.killpg(0, signal.SIGKILL)
 
 
-def serve(handlers: object) -> None:
-    """Answers each request with the method of its name, until the other end closes.
+def serve(handlers: object, take_reads: Callable[[], Any] = lambda: None) -> None:
+    """Answers each request with the method of its name, until the other end closes. Replies carry what was read.
 
     Import third-party packages inside the methods, so that a missing one is reported like any other fault.
     """
@@ -112,9 +113,9 @@ def serve(handlers: object) -> None:
             for line in requests:
                 method, arguments = decoder.decode(line)
                 try:
-                    reply = _encode({"value": getattr(handlers, method)(**arguments)})
+                    reply = _encode({"value": getattr(handlers, method)(**arguments), "reads": take_reads()})
                 except BaseException as error:  # sys.exit() in users' code is a fault to report too
-                    reply = _encode({"error": _describe(error)})
+                    reply = _encode({"error": _describe(error), "reads": take_reads()})
                 replies.write(reply)
                 replies.flush()
     except ConnectionError:

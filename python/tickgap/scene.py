@@ -8,11 +8,18 @@ from typing import Any
 
 from tickgap import Chunk
 from tickgap.channel import InputError, beat
+from tickgap.randomness import Generator, Stream, release_all
 from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_kind, near_zero
 from tickgap.tally import Fingerprint, Tally
 from tickgap.user_files import UserFile
 
 MAX_NAMED_ACTIONS = 1000
+# Wrappers that learn from one episode to the next, each with the attribute that stops it.
+LEARNING_WRAPPERS = {
+    "NormalizeReward": "update_running_mean",
+    "NormalizeObservation": "update_running_mean",
+    "VecNormalize": "training",
+}
 
 
 def _make_registered(name: str) -> Any:
@@ -22,6 +29,19 @@ def _make_registered(name: str) -> Any:
         return gymnasium.make(name.removeprefix("gym:"))
     except gymnasium.error.Error as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _refuse_learning(name: str, env: Any) -> None:
+    while env is not None:
+        for wrapper, switch in LEARNING_WRAPPERS.items():
+            if is_kind(env, wrapper) and getattr(env, switch, True):
+                raise InputError(
+                    f"{name}: {wrapper} updates its statistics from one episode to the next, so each arm would be "
+                    f"measured on another scale. Give it the statistics from training and set its {switch} = False, "
+                    "or leave it out."
+                )
+        parts = getattr(env, "__dict__", {})
+        env = parts.get("env", parts.get("venv"))
 
 
 class Scene:
@@ -38,6 +58,7 @@ class Scene:
             if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
                 raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
             self.reset, self.step = file.among_siblings(self.env.reset), file.among_siblings(self.env.step)
+        _refuse_learning(name, self.env)
         self.space = self.env.action_space
         self.reader = action_reader(self.space)
         self.idle: Any = None
@@ -74,7 +95,12 @@ class Scene:
 class Episode:
     def __init__(self, scene: Scene, seed: int, fingerprint: bool) -> None:
         self.scene = scene
-        first = scene.reset(seed=seed)
+        # Changing streams on every tick would cost more than a cheap step. So the scene keeps its own only for the
+        # generators that it uses in its reset or first step, and takes any later draw from the policy's.
+        release_all()
+        self.stream = Stream(seed, "scene")
+        self.generators: list[Generator] = []
+        first = self.stream.watching(lambda: scene.reset(seed=seed), self.generators)
         if not (isinstance(first, tuple) and len(first) == 2):
             raise InputError("The scene's reset must return (observation, info), as in Gymnasium.")
         self.observation = first[0]
@@ -93,7 +119,12 @@ class Episode:
 
     def step(self, action: Any) -> None:
         beat()
-        stepped = self.scene.step(copy_of(action))
+        if self.ticks == 0:
+            stepped = self.stream.watching(lambda: self.scene.step(copy_of(action)), self.generators)
+        else:
+            if self.generators:
+                self.stream.take(self.generators)
+            stepped = self.scene.step(copy_of(action))
         if not (isinstance(stepped, tuple) and len(stepped) == 5):
             raise InputError("The scene's step must return (observation, reward, terminated, truncated, info).")
         self.observation, reward, terminated, truncated, info = stepped

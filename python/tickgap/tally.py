@@ -11,7 +11,7 @@ from typing import Any
 from tickgap.channel import InputError
 
 # The columns that episodes.csv has of its own.
-TAKEN = ("arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run", "return")
+TAKEN = ("arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run", "sameas", "return")
 
 
 def _finite_number(value: Any) -> float | None:
@@ -69,4 +69,4 @@ class Fingerprint:
         elif hasattr(value, "tolist"):
             self.add(value.tolist())
         else:
-            self.hash.update(pickle.dumps(value))
+            self.hash.update(pickle.dumps(value, protocol=4))  # the default differs between versions of Python

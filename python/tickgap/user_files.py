@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import Any, ClassVar
 
 from tickgap.channel import InputError
+from tickgap.reads import reads
 
 
 class Folder:
@@ -29,6 +30,7 @@ class Folder:
                 other.rivals.append((self, name))
         self.known[path] = self
         sys.path.append(self.path)
+        reads.add_folder(self.path)
 
     def enter(self) -> None:
         if Folder.entered is self:

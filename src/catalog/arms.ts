@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { parse } from "node:path";
+import { parse, resolve } from "node:path";
 import { InputError } from "../io/input-error.js";
 import { parseWhole } from "../io/quantities.js";
 import { groupBy, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
@@ -38,8 +38,9 @@ export function formatPolicy({ source, ...settings }: PolicySpec): string {
 }
 
 /** Labels and paths may both hold "=", so the label ends at the first one that a real source follows. */
-function takeLabel(text: string): { label?: string; source: string } {
-  const isSource = (source: string): boolean => isName(source) || isUrl(source) || existsSync(source);
+function takeLabel(text: string, folder: string): { label?: string; source: string } {
+  const isSource = (source: string): boolean =>
+    isName(source) || isUrl(source) || existsSync(resolve(folder, source));
   const cuts = [...text.matchAll(/(?<=.)=/g)].map(({ index }) => ({
     label: text.slice(0, index),
     source: text.slice(index + 1),
@@ -60,11 +61,11 @@ function shortName(source: string): string {
 }
 
 /** Reads each `[LABEL=]POLICY[@SCHEDULE]`. A label that is given several times stands for all of those policies. */
-export function parseArms(texts: readonly string[]): Arm[] {
+export function parseArms(texts: readonly string[], folder = "."): Arm[] {
   const entries = texts.map((text) => {
     const [, body = text, schedule] = OWN_SCHEDULE.exec(text) ?? [];
     const spec = parsePolicy(body);
-    const { label, source } = takeLabel(spec.source);
+    const { label, source } = takeLabel(spec.source, folder);
     const policy = { ...spec, source };
     return { text, label, policy, schedule, short: formatPolicy({ ...policy, source: shortName(source) }) };
   });

@@ -1,3 +1,4 @@
+import { isAbsolute, join } from "node:path";
 import { LINES, type Line, lineSchema } from "../conveyor/line.js";
 import type { LatencySource } from "../emulator/gaps.js";
 import { InputError } from "../io/input-error.js";
@@ -25,12 +26,12 @@ const TIMES = /^\s*-?[\d.]*\d\.?\s*([nuµm]?s)?\s*(,|$)/i;
 const SCRIPTED = ["teacher", "sentence-teacher", "random", "idle"];
 
 /** `A`, `B` or a YAML file. */
-export function resolveLine(source: string): Line {
+export function resolveLine(source: string, folder = "."): Line {
   const name = source.toUpperCase();
   if (name === "A" || name === "B") return LINES[name];
   if (isName(source))
     throw new InputError(`--line: expected A, B or a YAML file's path, but found "${source}".`);
-  return readYaml(source, lineSchema);
+  return readYaml(isAbsolute(source) ? source : join(folder, source), lineSchema);
 }
 
 function parseFixedDelay(text: string): Delay {
@@ -41,9 +42,9 @@ function parseFixedDelay(text: string): Delay {
 }
 
 /** Reads times, comma lists of times, and logs as `latency:FILE` or a path, and leaves out repeats. */
-export function parseDelays(texts: readonly string[]): Delay[] {
+export function parseDelays(texts: readonly string[], folder = "."): Delay[] {
   const delays = texts.flatMap((text) => {
-    const spec = TIMES.test(text) ? text : withKind(text);
+    const spec = TIMES.test(text) ? text : withKind(text, folder);
     return /^latency:/i.test(spec) ? [{ delay: spec, delayMs: null }] : text.split(",").map(parseFixedDelay);
   });
   if (delays.length > MAX_DELAYS) throw new InputError(`--delay: give at most ${MAX_DELAYS} delays.`);
@@ -55,8 +56,8 @@ export function resolveDelay({ delay, delayMs }: Delay): LatencySource {
 }
 
 /** Reads each `[LABEL=]POLICY`, and refuses the settings that need a held action. */
-export function parseConveyorArms(texts: readonly string[]): Arm[] {
-  const arms = parseArms(texts);
+export function parseConveyorArms(texts: readonly string[], folder = "."): Arm[] {
+  const arms = parseArms(texts, folder);
   for (const { label, policies, schedule } of arms) {
     if (schedule === undefined && !policies.some(({ hold, stale }) => hold || stale)) continue;
     throw new InputError(

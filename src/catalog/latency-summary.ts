@@ -89,7 +89,7 @@ export function latencyNotes(text: string): string[] {
   const summary = summarizeLog(text);
   if (!summary) return [];
   return [
-    `${summary.file}: intervals are given this log. They cover games, and not other runs of the server.`,
+    `${summary.file}: intervals are given this log. They cover seeds, and not other runs of the server.`,
     ...summary.warnings,
   ];
 }

@@ -1,11 +1,14 @@
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
+import type { Unit } from "../stats/sample.js";
 
 export interface MetricChoice {
   /** A named metric, one count (`kills`) or a ratio of two (`hits/shots`). The default is the first named one. */
   readonly metric?: string;
   readonly margin?: number;
   readonly lowerIsBetter?: boolean;
+  /** What counts once: each `seed` (the default), or as in the paper each distinct `game`. */
+  readonly unit?: Unit;
 }
 
 /** Counts that spell out a named metric bring its direction and margin. */
@@ -16,7 +19,9 @@ function metricOfCounts(named: Readonly<Record<string, Metric>>, text: string): 
     throw new InputError(`--metric: expected a name, or a ratio such as hits/shots, but found "${text}".`);
   }
   const known = Object.values(named).find((other) => other.count === count && other.per === per);
-  return known ?? { count, ...(per && { per }), better: "higher" };
+  return (
+    known ?? { count, ...(per && { per }), better: "higher", ...(text.trim() === "ticks" && { least: 0 }) }
+  );
 }
 
 /** The chosen metric's name and definition. */

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { InputError } from "../io/input-error.js";
 import { PAUSED } from "../stats/rows.js";
 
@@ -38,8 +39,9 @@ export function isScheduleSpec(text: string): boolean {
 }
 
 /** A spec as it is, or `latency:PATH` for a bare path. */
-export function withKind(text: string): string {
-  const isPath = !isScheduleSpec(text) && (/^[^:]*[./\\]/.test(text) || existsSync(text.split(",")[0]));
+export function withKind(text: string, folder = "."): string {
+  const isPath =
+    !isScheduleSpec(text) && (/^[^:]*[./\\]/.test(text) || existsSync(resolve(folder, text.split(",")[0])));
   return isPath ? `latency:${text}` : text;
 }
 

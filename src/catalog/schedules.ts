@@ -3,6 +3,7 @@ import {
   constantGaps,
   cyclingGaps,
   type GapSource,
+  gapTicks,
   independentGaps,
   latencyGaps,
   singleSkipGaps,
@@ -13,6 +14,7 @@ import { createSchedule, type Schedule, type Timing } from "../emulator/timeline
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
+import { NO_WAITING, PAUSED } from "../stats/rows.js";
 import { replayRequests, requestsOf } from "./latencies.js";
 import { latencyNotes } from "./latency-summary.js";
 import { memoizedByFile } from "./memo.js";
@@ -102,6 +104,34 @@ export function resolveTiming(text: string, clock: Clock): Timing {
 /** The schedule that a spec such as `iid:8%` stands for on a scene's clock. */
 export function resolveSchedule(text: string, clock: Clock, observationDelay = 0): Schedule {
   return createSchedule({ ...resolveTiming(text, clock), observationDelay });
+}
+
+/** The gap of every decision on every seed, if there is just one. */
+function constantGapOf(spec: ScheduleSpec, tickMs: number): number | undefined {
+  if (spec.kind === "paused" || spec.kind === "none") return 1;
+  if (spec.kind === "iid" || spec.kind === "bursty") return statedShare(spec) === 0 ? 1 : undefined;
+  if (spec.kind !== "fixed" && spec.kind !== "latency") return undefined;
+  const { count, successful, resampled, latencyMs, failed } = requestsOf(spec, ["inflight"]);
+  if (resampled && successful < count) return undefined;
+  const gaps = new Set<number>();
+  // Twice round, since failed requests at the end of a log add to the wait for its first answer.
+  for (let request = 0, waitedMs = 0; request < 2 * count && gaps.size < 2; request++) {
+    const index = request % count;
+    waitedMs += latencyMs(index);
+    if (failed(index)) continue;
+    gaps.add(gapTicks(waitedMs, tickMs)).add(gapTicks(latencyMs(index), tickMs));
+    waitedMs = 0;
+  }
+  return gaps.size === 1 ? [...gaps][0] : undefined;
+}
+
+/** Equal for schedules that give every seed the same timeline. It is `none` or `paused` where it is theirs. */
+export function timelineOf(text: string, clock: Clock): string {
+  const { lag, inflight = 1 } = resolveTiming(text, clock);
+  const gaps = unconverted(text);
+  const gap = constantGapOf(parseScheduleSpec(gaps), clock.tickMs);
+  if (gap === 1) return lag === clock.lag ? NO_WAITING : PAUSED;
+  return JSON.stringify([gap ?? gaps, lag, inflight]);
 }
 
 /** What a result that was played on this schedule must say about the file behind it. */

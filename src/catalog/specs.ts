@@ -37,6 +37,11 @@ export function isName(source: string): boolean {
   return /^[\w-]+$/.test(source);
 }
 
+/** Whether a scene's or policy's name stands for users' code, which may load anything and keep state. */
+export function isCode(source: string): boolean {
+  return !isUrl(source) && /^gym:|\.(py|[cm]?[jt]s)$/i.test(source);
+}
+
 /** The file that a scene's or policy's name points to, if it is one. */
 export function fileOf(source: string): string | undefined {
   return isName(source) || isUrl(source) || source.startsWith("gym:") ? undefined : source;

@@ -15,10 +15,14 @@ const FLAGS = {
     "--schedule <spec...>",
     "paused, none, converted:60ms, iid:8%, bursty:10%,run=3, skip:TICK, fixed:60ms, latency:FILE or recorded:FILE",
   ],
-  seeds: ["--seeds <first..last>", "the games to play, both ends included"],
+  seeds: ["--seeds <first..last>", "the seeds to play, both ends included"],
   metric: ["--metric <name>", "one of the scene's metrics, a count, or a ratio such as hits/shots"],
   margin: ["--margin <loss>", "the largest loss that does not matter, in the metric's units"],
   lowerIsBetter: ["--lower-is-better", "the metric is a cost"],
+  unit: [
+    "--unit <unit>",
+    "what counts once: each seed, or as in the paper each distinct game (default: seed)",
+  ],
   baseline: ["--baseline <label>", "also give each policy's improvement over this one, and the verdict"],
   tick: ["--tick <time>", "a Python scene's tick, such as 20ms or 50Hz"],
   idle: ["--idle <json>", "a Python scene's action before the first decision"],
@@ -50,7 +54,7 @@ export const TIMING_FLAGS: readonly Flag[] = [
   "onSkip",
   "chunkAlign",
 ];
-export const METRIC_FLAGS: readonly Flag[] = ["metric", "margin", "lowerIsBetter"];
+export const METRIC_FLAGS: readonly Flag[] = ["metric", "margin", "lowerIsBetter", "unit"];
 export const RUN_FLAGS: readonly Flag[] = ["python", "timeout", "threads", "queue", "out", "json"];
 export const EXPERIMENT_FLAGS: readonly Flag[] = [
   "scene",

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { InputError } from "../io/input-error.js";
+import { printable } from "../io/terminal-text.js";
 
 /** Each command's flags and action are in the file of its name, which is loaded only when it is asked for. */
 const COMMANDS: Readonly<Record<string, string>> = {
@@ -50,7 +51,7 @@ export async function main(args: readonly string[]): Promise<void> {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? 0 : 2;
     } else if (error instanceof InputError) {
-      console.error(`error: ${error.message}`);
+      console.error(`error: ${printable(error.message)}`);
       process.exitCode = 2;
     } else if (error instanceof Error && error.name === "AbortError") {
       console.error("Interrupted.");

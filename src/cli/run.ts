@@ -1,5 +1,7 @@
+import { printable } from "../io/terminal-text.js";
 import { htmlReport } from "../report/html/report.js";
 import type { RunContext } from "../study/run/context.js";
+import { heedSignals } from "../study/run/interruptible.js";
 import { formatResult } from "../study/run/result.js";
 import { createProgressBar } from "./progress-bar.js";
 
@@ -35,15 +37,16 @@ export async function runCommand<Options, Outcome extends object>(
     report: htmlReport,
     onNotice(notice) {
       bar.clear();
-      console.error(notice);
+      console.error(printable(notice));
     },
   };
   try {
     const result = await work(options as Options, context);
+    await heedSignals(context.signal);
     bar.clear();
-    process.stdout.write(json ? formatResult(result) : `${render(result)}\n`);
+    process.stdout.write(json ? formatResult(result) : `${printable(render(result))}\n`);
     const { warnings = [], passed }: { warnings?: readonly string[]; passed?: boolean } = result;
-    for (const warning of warnings) console.error(`warning: ${warning}`);
+    for (const warning of warnings) console.error(`warning: ${printable(warning)}`);
     if (passed === false) process.exitCode = 1;
   } finally {
     bar.clear();

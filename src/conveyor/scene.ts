@@ -9,7 +9,13 @@ import { Tally } from "./tally.js";
 
 export const CONVEYOR = "conveyor";
 
-export const COST_PER_PART: Metric = { count: "cost", per: "parts", unit: "per part", better: "lower" };
+export const COST_PER_PART: Metric = {
+  count: "cost",
+  per: "parts",
+  unit: "per part",
+  better: "lower",
+  least: 0,
+};
 
 /** Thirty games of this many parts give the bundled decider's 3,000 sentences. */
 export const PARTS_PER_GAME = 100;

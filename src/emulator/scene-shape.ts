@@ -5,7 +5,9 @@ import { InputError, validate } from "../io/input-error.js";
 import { FIXED_FIELDS, OPTIONAL_FIELDS } from "../stats/rows.js";
 
 /** The columns that a row of episodes has of its own. */
-const TAKEN_NAMES: readonly string[] = [...FIXED_FIELDS, ...OPTIONAL_FIELDS];
+const TAKEN_NAMES: readonly string[] = [...FIXED_FIELDS, ...OPTIONAL_FIELDS].map((name) =>
+  name.toLowerCase(),
+);
 
 const method = z.custom((value) => typeof value === "function", "expected a function");
 const action = z.custom((value) => value !== undefined, "expected an action");
@@ -17,6 +19,8 @@ const metric = z.strictObject({
   unit: z.string().optional(),
   better: z.enum(["higher", "lower"]),
   margin: z.number().positive().optional(),
+  least: z.number().optional(),
+  most: z.number().optional(),
 });
 
 const sceneShape = z.object({

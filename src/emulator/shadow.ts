@@ -27,6 +27,11 @@ function nameOf(
   return named?.name ?? (isSameAction(action, idle) ? "idle" : String(JSON.stringify(action)));
 }
 
+/** The same policy, started from another seed. It chooses otherwise than the policy itself only if it samples. */
+export function withOwnDraws(policy: Policy): Policy {
+  return { start: (seed) => policy.start((seed ^ 0x4000_0000) >>> 0) };
+}
+
 /** Puts every observation to both the policy and the teacher, so that either may keep state, and plays the referee's pick. */
 export function shadowed(scene: Actions, policy: Policy, teacher: Policy, referee: Referee): Policy {
   return {

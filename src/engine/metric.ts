@@ -12,6 +12,9 @@ export interface Metric {
   readonly better: "higher" | "lower";
   /** The largest loss that does not matter. Without one there is no remedy. */
   readonly margin?: number;
+  /** The lowest and highest score that an episode can have, where they are known. Intervals stay between them. */
+  readonly least?: number;
+  readonly most?: number;
 }
 
 /** Whether the metric is reported in percent. */

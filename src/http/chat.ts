@@ -11,6 +11,8 @@ export interface ChatOptions {
   readonly timeoutMs: number;
   readonly model?: string;
   readonly reasoning?: boolean;
+  /** Whether a reply that holds no choice is asked for again, without reasoning. The default is true. */
+  readonly fallsBack?: boolean;
   /** How often a transient failure is tried again. The default is never. */
   readonly retries?: number;
 }
@@ -48,7 +50,7 @@ function parseContent(content: string): z.output<typeof answer> | undefined {
 /** A thinker on an OpenAI-style chat server. A failure is a reply too, and says why. */
 export function chatThinker(
   address: string,
-  { timeoutMs, model, reasoning = false, retries }: ChatOptions,
+  { timeoutMs, model, reasoning = false, fallsBack = true, retries }: ChatOptions,
 ): Thinker {
   const endpoint = endpointOf(address, "/v1/chat/completions");
   const rules = { timeoutMs, retries, keyVariable: THINKER_KEY_VARIABLE };
@@ -118,7 +120,7 @@ export function chatThinker(
     const startedAt = performance.now();
     let reply = await ask(question, reasoning);
     const { failure, tokens = 0 } = reply;
-    if (failure && failure !== "timeout" && failure !== "server") {
+    if (fallsBack && failure && failure !== "timeout" && failure !== "server") {
       const second = await ask(question, false);
       reply = { ...second, fallback: failure, tokens: tokens + (second.tokens ?? 0) || undefined };
     }

@@ -1,5 +1,15 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
@@ -65,6 +75,18 @@ export function writeAtomically(path: string, content: string | Uint8Array): voi
       rmSync(temporary, { force: true });
     }
   });
+}
+
+/** Piece by piece, since weights may be larger than memory. */
+export function sha256OfFile(path: string): string {
+  const [hash, piece, file] = [createHash("sha256"), Buffer.allocUnsafe(1 << 20), openSync(path, "r")];
+  try {
+    for (let size = readSync(file, piece); size > 0; size = readSync(file, piece))
+      hash.update(piece.subarray(0, size));
+  } finally {
+    closeSync(file);
+  }
+  return hash.digest("hex");
 }
 
 export function sha256(content: string | Uint8Array): string {

@@ -4,6 +4,7 @@ import { delimiter, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { packagePath } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
+import { noteReads } from "../io/reads.js";
 
 export interface PythonHost {
   /** The interpreter. The default is `python3`. */
@@ -111,7 +112,8 @@ export class PythonProcess {
   private receive(line: string): void {
     // An empty line is a beat.
     if (line !== "") {
-      const { value, error } = JSON.parse(line, line.includes(NOT_FINITE) ? fromWire : undefined);
+      const { value, error, reads } = JSON.parse(line, line.includes(NOT_FINITE) ? fromWire : undefined);
+      if (reads) noteReads(reads);
       const pending = this.pending.shift();
       if (error === undefined) pending?.resolve(value);
       else pending?.reject(new InputError(error));

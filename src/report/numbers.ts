@@ -20,6 +20,24 @@ export function milliseconds(value: number): string {
   return `${value.toLocaleString("en-US", { maximumFractionDigits: value < 10 ? 2 : 1 })} ms`;
 }
 
+function roundedMilliseconds(value: number, round: (steps: number) => number): string {
+  const decimals = value < 1 ? 4 : value < 10 ? 2 : 1;
+  const stepsPerMs = Number(`1e${decimals}`);
+  // The product is rounded first, so that 0.3 × 10 counts as 3.
+  const rounded = round(Number((value * stepsPerMs).toPrecision(12))) / stepsPerMs;
+  return `${rounded.toLocaleString("en-US", { maximumFractionDigits: decimals })} ms`;
+}
+
+/** For a limit up to which something holds: 28.571 gives "28.5 ms". */
+export function millisecondsDown(value: number): string {
+  return roundedMilliseconds(value, Math.floor);
+}
+
+/** For a limit from which something holds. */
+export function millisecondsUp(value: number): string {
+  return roundedMilliseconds(value, Math.ceil);
+}
+
 export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -3,6 +3,7 @@ import { judge } from "./hypothesis.js";
 import type { Interval } from "./interval.js";
 import type { Remedy } from "./remedy.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "./rows.js";
+import type { Unit } from "./sample.js";
 import { splitRows } from "./split.js";
 
 /** The analysis of made-up episodes whose answer is known. */
@@ -19,8 +20,10 @@ export interface Control {
 
 const ARM = "control";
 const WAITING = "waiting";
+/** Enough that five differ between any two arms. */
+const FEWEST_GAMES = 6;
 /** Enough for the bootstrap, which is what a larger study uses too. */
-const MOST_GAMES = 40;
+const MOST_GAMES = { seed: 100, game: 40 };
 
 /** Games that differ widely, with a little noise between arms that sums to zero, so that the estimates are exact. */
 function plantedRows(
@@ -49,10 +52,21 @@ function plantedRows(
 }
 
 /** Runs the analysis, with a study's metric and size, on data with both losses planted and on data with none. */
-export function runControls(metric: Metric, seeds: number, analyse = splitRows): Control[] {
-  const { margin = 1 } = metric;
-  const games = Math.min(MOST_GAMES, Math.max(5, seeds));
-  const request = { metric: ARM, definition: { ...metric, margin }, policies: [ARM], schedules: [WAITING] };
+export function runControls(
+  metric: Metric,
+  seeds: number,
+  unit: Unit = "seed",
+  analyse = splitRows,
+): Control[] {
+  const { margin = 1, least: _least, most: _most, ...shape } = metric;
+  const games = Math.min(MOST_GAMES[unit], Math.max(FEWEST_GAMES, seeds));
+  const request = {
+    metric: ARM,
+    definition: { ...shape, margin },
+    unit,
+    policies: [ARM],
+    schedules: [WAITING],
+  };
   return (["positive", "negative"] as const).map((name) => {
     const planted = name === "positive" ? { time: 3 * margin, quality: 2 * margin } : { time: 0, quality: 0 };
     const [{ time, policies }] = analyse(plantedRows(metric, games, margin, planted), request).splits;

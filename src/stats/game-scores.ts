@@ -1,8 +1,6 @@
 import { isPercent, type Metric } from "../engine/metric.js";
-import { type EpisodeRow, groupBy, totalOf } from "./rows.js";
-
-/** An arm on a schedule. */
-export type Side = Pick<EpisodeRow, "arm" | "schedule">;
+import { type EpisodeRow, groupBy, type Side, totalOf } from "./rows.js";
+import type { Unit } from "./sample.js";
 
 /** One game's metric on two sides. */
 export interface GamePair {
@@ -12,17 +10,18 @@ export interface GamePair {
   readonly tested: number;
 }
 
-/** The games in which both sides have a score: a ratio has none where its denominator is 0. */
+/** The seeds or games in which both sides have a score: a ratio has none where its denominator is 0. */
 export function pairGames(
   rows: readonly EpisodeRow[],
   metric: Metric,
+  unit: Unit,
   reference: Side,
   tested: Side,
 ): GamePair[] {
   const [references, tests] = [reference, tested].map(({ arm, schedule }) =>
     groupBy(
       rows.filter((row) => row.arm === arm && row.schedule === schedule),
-      (row) => row.game,
+      (row) => row[unit],
     ),
   );
   const scoreOf = (own: readonly EpisodeRow[] = []): number =>

@@ -5,6 +5,21 @@ export interface Interval {
   readonly high: number | null;
 }
 
+/** The ends of an interval or a range, while they are worked with. NaN is undefined, and an end may be infinite. */
+export interface Bounds {
+  readonly low: number;
+  readonly high: number;
+}
+
+export function intervalOf(estimate: number, { low, high }: Bounds): Interval {
+  return { estimate: definedOrNull(estimate), low: definedOrNull(low), high: definedOrNull(high) };
+}
+
+/** The part of an interval that lies within a range. */
+export function clamped({ low, high }: Bounds, range: Bounds): Bounds {
+  return { low: Math.max(low, range.low), high: Math.min(high, range.high) };
+}
+
 /** The quantile of ascending values by linear interpolation (type 7, as in NumPy). [1, 2, 4] at 0.75 gives 3. */
 export function quantileSorted(sorted: ArrayLike<number>, share: number): number {
   const position = (sorted.length - 1) * share;

@@ -1,6 +1,9 @@
 import { createRandom, randomState } from "../engine/random.js";
 import { startKernel } from "../io/kernel.js";
-import { sum } from "./moments.js";
+import { studentQuantile } from "./distributions.js";
+import { type Bounds, quantileInPlace } from "./interval.js";
+import { sum, variance } from "./moments.js";
+import type { Resampling } from "./sample.js";
 
 export const BOOTSTRAP_RESAMPLES = 10_000;
 const PURPOSE = "bootstrap";
@@ -53,6 +56,35 @@ export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[
 
 /** Each column's total with one unit left out in turn. */
 export function jackknifeTotals(columns: readonly Float64Array[]): Float64Array[] {
-  // Summed afresh and not subtracted, so that leaving out the only shots gives exactly none.
-  return columns.map((column) => column.map((_, left) => sum(column.filter((_, unit) => unit !== left))));
+  // Those before plus those after, and never a subtraction, so that leaving out the only shots gives exactly none.
+  return columns.map((column) => {
+    const totals = new Float64Array(column.length);
+    for (let unit = 1; unit < column.length; unit++) totals[unit] = totals[unit - 1] + column[unit - 1];
+    for (let unit = column.length - 2, after = 0; unit >= 0; unit--) {
+      after += column[unit + 1];
+      totals[unit] += after;
+    }
+    return totals;
+  });
+}
+
+export function jackknifeHalfWidth(leftOut: Float64Array, tail: number): number {
+  const { length } = leftOut;
+  return studentQuantile(1 - tail, length - 1) * (length - 1) * Math.sqrt(variance(leftOut) / length);
+}
+
+/** Percentiles of the bootstrap, or a jackknife t interval. There is none when over 1% of resamples are undefined. */
+export function resampledBounds(
+  value: number,
+  resamples: Float64Array,
+  method: Resampling,
+  tail: number,
+): Bounds {
+  const defined = Number.isFinite(sum(resamples)) ? resamples.slice() : resamples.filter(Number.isFinite);
+  if (method === "none" || defined.length < 0.99 * resamples.length)
+    return { low: Number.NaN, high: Number.NaN };
+  if (method === "bootstrap")
+    return { low: quantileInPlace(defined, tail), high: quantileInPlace(defined, 1 - tail) };
+  const halfWidth = jackknifeHalfWidth(defined, tail);
+  return { low: value - halfWidth, high: value + halfWidth };
 }

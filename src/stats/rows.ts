@@ -7,20 +7,50 @@ export interface EpisodeRow {
   readonly arm: string;
   readonly schedule: string;
   readonly seed: number;
-  /** Seeds with one `game` are copies of each other, and count once. */
+  /** Seeds with one `game` are copies of each other. With the unit `game` they count once. */
   readonly game: number;
   /** Which of the arm's models played, where its label stands for several. */
   readonly model?: string;
-  /** Which repetition of a live study this was. */
+  /** Which repetition this was: of a live study, or of the training or evaluation behind a table. */
   readonly run?: number;
+  /** Names the arm and schedule, as in `teacher on none`, that has this one's policy and timeline by construction. */
+  readonly sameAs?: string;
   readonly ticks: number;
   readonly decisions: number;
   readonly counts: Counts;
+  /** The metric's counts on this seed with the idle action alone, which show how bad an episode can be. */
+  readonly whenIdle?: Counts;
+}
+
+/** The column of `episodes.csv` for one of the counts of idling. */
+export function idleColumn(count: string): string {
+  return `whenIdle:${count}`;
 }
 
 /** A row's fields beside its counts, in the order of `episodes.csv`. No count may have one of these names. */
 export const FIXED_FIELDS = ["arm", "schedule", "seed", "game", "ticks", "decisions"] as const;
-export const OPTIONAL_FIELDS = ["model", "run"] as const;
+export const OPTIONAL_FIELDS = ["model", "run", "sameAs"] as const;
+
+/** An arm on a schedule. */
+export type Side = Pick<EpisodeRow, "arm" | "schedule">;
+
+export function nameOfSide({ arm, schedule }: Side): string {
+  return `${arm} on ${schedule}`;
+}
+
+/** For each side, the name of the first that is built as it is, or nothing if it is that first one. */
+export function findCopies<Item extends Side>(
+  sides: readonly Item[],
+  constructionOf: (side: Item) => string,
+): (string | undefined)[] {
+  const firsts = new Map<string, string>();
+  return sides.map((side) => {
+    const construction = constructionOf(side);
+    const first = firsts.get(construction) ?? nameOfSide(side);
+    firsts.set(construction, first);
+    return first === nameOfSide(side) ? undefined : first;
+  });
+}
 
 /** The teacher's arm. */
 export const TEACHER = "teacher";

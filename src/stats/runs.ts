@@ -1,10 +1,11 @@
 // What repeating a live study shows: how its differences vary from run to run, and whether the arms skipped alike.
 import type { Metric } from "../engine/metric.js";
+import { studentQuantile } from "./distributions.js";
 import { definedOrNull, type Interval } from "./interval.js";
 import { mean, variance } from "./moments.js";
 import { type EpisodeRow, groupBy, NO_WAITING, skippedShareOf, TEACHER } from "./rows.js";
+import type { Unit } from "./sample.js";
 import { Scores } from "./scores.js";
-import { studentQuantile } from "./student.js";
 
 /** The teacher and a policy skipped alike when the ratio of their shares is within these bounds (section 4.1). */
 export const SKIP_RATIO_BAND = [0.8, 1.25] as const;
@@ -61,10 +62,11 @@ export function splitOverRuns(
   metric: Metric,
   policies: readonly Entrant[],
   baseline?: Entrant,
+  unit: Unit = "seed",
 ): Record<string, RunSplit> {
   const runs = [...groupBy(rows, ({ run = 1 }) => run)].map(([run, own]) => ({
     run,
-    scores: new Scores(own, metric),
+    scores: new Scores(own, metric, unit),
   }));
   const loss = (from: Entrant, to: Entrant): Interval | null => {
     const losses = runs.flatMap(

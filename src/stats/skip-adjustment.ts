@@ -3,7 +3,7 @@ import { isPercent, type Metric } from "../engine/metric.js";
 import { definedOrNull, type Interval } from "./interval.js";
 import { countOf, type EpisodeRow, groupBy, TEACHER } from "./rows.js";
 import { studentInterval } from "./runs.js";
-import { intervalMethod } from "./statistic.js";
+import { LEAST_UNITS, type Unit } from "./sample.js";
 
 export interface Coefficient extends Interval {
   readonly standardError: number | null;
@@ -50,7 +50,11 @@ function fit(points: readonly Point[]): { slopes: number[]; standardErrors: numb
  * Regresses each episode's score on arm indicators and its skipped share (section S1.4), over the rows of one schedule.
  * A ratio is weighted by its denominator. Null when the share varies within no arm, so that its effect cannot be told.
  */
-export function adjustForSkips(rows: readonly EpisodeRow[], metric: Metric): SkipAdjustment | null {
+export function adjustForSkips(
+  rows: readonly EpisodeRow[],
+  metric: Metric,
+  unit: Unit = "seed",
+): SkipAdjustment | null {
   const weightOf = (row: EpisodeRow): number =>
     metric.per === undefined ? 1 : (countOf(row, metric.per) ?? 0);
   const shareOf = ({ decisions, ticks }: EpisodeRow): number => 1 - decisions / ticks;
@@ -63,14 +67,14 @@ export function adjustForSkips(rows: readonly EpisodeRow[], metric: Metric): Ski
   const lossPerUnit = (isPercent(metric) ? 100 : 1) * (metric.better === "higher" ? -1 : 1);
   const { slopes, standardErrors, games } = fit(
     scored.map((row) => ({
-      game: row.game,
+      game: row[unit],
       predictors: [1, 10 * shareOf(row), ...labels.map((label) => Number(row.arm === label))],
       score: (lossPerUnit * (countOf(row, metric.count) ?? Number.NaN)) / weightOf(row),
       weight: weightOf(row),
     })),
   );
   const coefficient = (index: number): Coefficient => {
-    const error = intervalMethod(games) === "none" ? Number.NaN : standardErrors[index];
+    const error = games < LEAST_UNITS ? Number.NaN : standardErrors[index];
     return { ...studentInterval(slopes[index], error, games - 1), standardError: definedOrNull(error) };
   };
   return {

@@ -1,7 +1,7 @@
 import type { Metric } from "../engine/metric.js";
 import type { Interval } from "./interval.js";
-import type { Remedy, Verdict } from "./remedy.js";
-import type { Sample } from "./scores.js";
+import type { Ideal, Remedy, Verdict } from "./remedy.js";
+import type { Sample } from "./sample.js";
 
 /** One arm's metric on each clock. Null where the arm did not play on it. */
 export interface ArmScores {
@@ -12,11 +12,24 @@ export interface ArmScores {
   readonly onSchedule: Interval | null;
 }
 
+/** What to do about a policy's loss. */
+export interface Advice {
+  /** What answering within a tick would leave. Each bound is the larger of those measured from T0 and from D0. */
+  readonly speedUpLeaves: Interval | null;
+  /** What matching the teacher would leave, measured in the same way. */
+  readonly retrainLeaves: Interval | null;
+  readonly remedy: Remedy | null;
+  /** Of the remedies that surely gain more than the margin, the one that gains most, whether or not it is enough. */
+  readonly first: Ideal | null;
+  /** With an inconclusive remedy: roughly how many seeds would settle it four times in five, if any would. */
+  readonly seedsToSettle: number | null;
+}
+
 /**
  * One policy on one schedule. T0 and D0 are teacher and policy with no waiting, and S and D the two on the schedule.
  * A positive difference is a loss whichever way the metric runs, and one that needs a missing arm is null.
  */
-export interface PolicySplit {
+export interface PolicySplit extends Advice {
   readonly scores: ArmScores;
   /** T0 − D, which is time + quality. */
   readonly gap: Interval | null;
@@ -34,11 +47,10 @@ export interface PolicySplit {
   readonly input?: Interval;
   /** The rest of quality. */
   readonly policy?: Interval;
+  /** Whether `input` is sure and over the margin. That loss comes before the policy, so training cannot mend it. */
+  readonly limitedByInput?: boolean;
   /** How much better than D a paused and a tick-converted evaluation would have made the policy look. */
   readonly overclaim: { readonly paused: Interval | null; readonly converted: Interval | null };
-  readonly remedy: Remedy | null;
-  /** With an inconclusive remedy: how many seeds would settle it, if any would. */
-  readonly seedsToSettle: number | null;
   /** With a baseline: how much better this policy is. */
   readonly improvement?: Interval;
   readonly verdict?: Verdict | null;

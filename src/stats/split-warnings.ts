@@ -1,19 +1,27 @@
 import { NO_WAITING, TEACHER, totalOf } from "./rows.js";
-import type { Sample, Scores } from "./scores.js";
+import { LEAST_UNITS } from "./sample.js";
+import type { Scores } from "./scores.js";
 import type { ScheduleSplit } from "./split-types.js";
 
 /** A ratio's denominators may differ this much between arms before the arms stop being comparable. */
 const DENOMINATOR_TOLERANCE = 1.2;
 
 /** What a reader must know about the intervals. */
-export function sampleWarnings({ games, seeds, resampled, intervalMethod }: Sample): string[] {
-  if (intervalMethod === "none") {
+export function sampleWarnings({ sample: { games, seeds, resampled }, basis }: Scores): string[] {
+  const { unit, units, resampling, seen, range } = basis;
+  if (resampling === "none") {
+    const what = resampled === "games" ? "distinct games" : "seeds";
     return [
-      `Intervals and remedies need at least 5 distinct games, but there ${games === 1 ? "is 1" : `are ${games}`}.`,
+      `Intervals and remedies need at least ${LEAST_UNITS} ${what}, but there ${units === 1 ? "is 1" : `are ${units}`}.`,
     ];
   }
-  if (resampled === "games") return [];
-  return [`All ${seeds} seeds are one game, so the intervals cover schedules only, and not other games.`];
+  const isUnbounded = unit === "seed" && seen.low === seen.high && !Number.isFinite(range.high - range.low);
+  return [
+    games === 1 &&
+      `All ${seeds} seeds are one game, so the intervals cover schedules only, and not other games.`,
+    isUnbounded &&
+      `Every episode scored ${seen.low}, so nothing shows what a rare failure would cost, and no interval can be set.`,
+  ].filter((warning) => warning !== false);
 }
 
 function denominatorWarnings(scores: Scores, label: string, schedule: string): string[] {
@@ -37,7 +45,7 @@ function denominatorWarnings(scores: Scores, label: string, schedule: string): s
 
 /** The ways in which a split could mislead. */
 export function splitWarnings(scores: Scores, splits: readonly ScheduleSplit[]): string[] {
-  const warnings = sampleWarnings(scores.sample);
+  const warnings = sampleWarnings(scores);
   for (const { schedule, policies } of splits) {
     for (const [label, { quality }] of Object.entries(policies)) {
       if ((quality?.high ?? quality?.estimate ?? 0) < 0) {

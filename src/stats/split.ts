@@ -1,7 +1,9 @@
 import type { Metric } from "../engine/metric.js";
-import type { Interval } from "./interval.js";
-import { chooseRemedy, chooseVerdict, type Losses, seedsToSettle } from "./remedy.js";
+import { advise } from "./advice.js";
+import type { Bounds, Interval } from "./interval.js";
+import { chooseVerdict } from "./remedy.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, skippedShareOf, TEACHER } from "./rows.js";
+import type { Unit } from "./sample.js";
 import { Scores } from "./scores.js";
 import type { ArmScores, Matchup, PolicySplit, ScheduleSplit, SplitAnalysis } from "./split-types.js";
 import { splitWarnings } from "./split-warnings.js";
@@ -10,6 +12,8 @@ import type { Statistic } from "./statistic.js";
 export interface SplitRequest {
   readonly metric: string;
   readonly definition: Metric;
+  /** The default is `seed`. */
+  readonly unit?: Unit;
   /** The arms under test. Each is split on those of the schedules that it has rows for. */
   readonly policies: readonly string[];
   readonly schedules: readonly string[];
@@ -19,38 +23,40 @@ export interface SplitRequest {
   readonly conversionOf?: (schedule: string) => string;
 }
 
-function intervalOf(statistic: Statistic | undefined): Interval | null {
-  return statistic?.interval() ?? null;
+type IntervalOf = (statistic: Statistic | undefined) => Interval | null;
+
+/** The range of the scores of the teacher and these policies, with no waiting and on the schedule. */
+function seenAround(scores: Scores, labels: readonly string[], schedule: string): Bounds {
+  return scores.seenOn(
+    [TEACHER, ...labels].flatMap((arm) => [
+      { arm, schedule: NO_WAITING },
+      { arm, schedule },
+    ]),
+  );
 }
 
-function armScores(scores: Scores, arm: string, schedule: string, request: SplitRequest): ArmScores {
+function intervalsWithin(seen: Bounds): IntervalOf {
+  return (statistic) => statistic?.interval({ seen }) ?? null;
+}
+
+function armScores(
+  scores: Scores,
+  arm: string,
+  schedule: string,
+  { conversionOf }: SplitRequest,
+  intervalOf: IntervalOf,
+): ArmScores {
   return {
     paused: intervalOf(scores.of(arm, PAUSED)),
-    converted: intervalOf(request.conversionOf && scores.of(arm, request.conversionOf(schedule))),
+    converted: intervalOf(conversionOf && scores.of(arm, conversionOf(schedule))),
     noWaiting: intervalOf(scores.of(arm, NO_WAITING)),
     onSchedule: intervalOf(scores.of(arm, schedule)),
   };
 }
 
-function advise(
-  scores: Scores,
-  { gap, time, qualityNoWait }: Record<keyof Losses, Statistic | undefined>,
-): Pick<PolicySplit, "remedy" | "seedsToSettle"> {
-  const { margin } = scores.metric;
-  if (margin === undefined || !gap || !time || !qualityNoWait) return { remedy: null, seedsToSettle: null };
-  const lossesAt = (seedFactor: number): Losses => ({
-    gap: gap.interval({ seedFactor }),
-    time: time.interval({ seedFactor }),
-    qualityNoWait: qualityNoWait.interval({ seedFactor }),
-  });
-  const remedy = chooseRemedy(lossesAt(1), margin);
-  return {
-    remedy,
-    seedsToSettle: remedy === "inconclusive" ? seedsToSettle(lossesAt, scores.sample.seeds, margin) : null,
-  };
-}
-
 function splitPolicy(scores: Scores, label: string, schedule: string, request: SplitRequest): PolicySplit {
+  const seen = seenAround(scores, [label], schedule);
+  const intervalOf = intervalsWithin(seen);
   const teacherInstant = scores.of(TEACHER, NO_WAITING);
   const teacherWaiting = scores.of(TEACHER, schedule);
   const instant = scores.of(label, NO_WAITING);
@@ -60,10 +66,8 @@ function splitPolicy(scores: Scores, label: string, schedule: string, request: S
   const sentenceTeacher = scores.of(SENTENCE_TEACHER, schedule);
 
   const time = scores.loss(teacherInstant, teacherWaiting);
-  const gap = scores.loss(teacherInstant, waiting);
   const quality = intervalOf(scores.loss(teacherWaiting, waiting));
   const speedGain = scores.loss(instant, waiting);
-  const qualityNoWait = scores.loss(teacherInstant, instant);
   const input = intervalOf(scores.loss(teacherWaiting, sentenceTeacher));
   const policy = intervalOf(scores.loss(sentenceTeacher, waiting));
 
@@ -73,29 +77,35 @@ function splitPolicy(scores: Scores, label: string, schedule: string, request: S
     baseline === label ? null : intervalOf(scores.loss(waiting, scores.of(baseline, schedule)));
   const verdict =
     improvement && quality && time && margin !== undefined
-      ? chooseVerdict(improvement, quality, time.interval(), margin)
+      ? chooseVerdict(improvement, quality, time.interval({ seen }), margin)
       : null;
 
   return {
-    scores: armScores(scores, label, schedule, request),
-    gap: intervalOf(gap),
+    scores: armScores(scores, label, schedule, request, intervalOf),
+    gap: intervalOf(scores.loss(teacherInstant, waiting)),
     quality,
     speedGain: intervalOf(speedGain),
-    qualityNoWait: intervalOf(qualityNoWait),
+    qualityNoWait: intervalOf(scores.loss(teacherInstant, instant)),
     interaction: intervalOf(time && speedGain?.minus(time)),
     loopLag: intervalOf(scores.loss(paused, instant)),
-    ...(input && policy && { input, policy }),
+    ...(input &&
+      policy && {
+        input,
+        policy,
+        limitedByInput: (input.low ?? 0) > 0 && (input.estimate ?? 0) > (margin ?? 0),
+      }),
     overclaim: {
       paused: intervalOf(scores.loss(paused, waiting)),
       converted: intervalOf(scores.loss(converted, waiting)),
     },
-    ...advise(scores, { gap, time, qualityNoWait }),
+    ...advise(scores, label, schedule, seen),
     ...(improvement && { improvement, verdict }),
   };
 }
 
 function splitSchedule(scores: Scores, schedule: string, request: SplitRequest): ScheduleSplit {
   const labels = request.policies.filter((label) => scores.of(label, schedule));
+  const intervalOf = intervalsWithin(seenAround(scores, labels, schedule));
   const [firstRows = []] = [TEACHER, ...labels]
     .map((arm) => scores.rows.get(arm)?.get(schedule))
     .filter(Boolean);
@@ -103,7 +113,7 @@ function splitSchedule(scores: Scores, schedule: string, request: SplitRequest):
   return {
     schedule,
     skippedShare: skippedShareOf(firstRows),
-    teacher: armScores(scores, TEACHER, schedule, request),
+    teacher: armScores(scores, TEACHER, schedule, request, intervalOf),
     time: intervalOf(scores.loss(teacherInstant, scores.of(TEACHER, schedule))),
     loopLag: intervalOf(scores.loss(scores.of(TEACHER, PAUSED), teacherInstant)),
     policies: Object.fromEntries(
@@ -119,28 +129,22 @@ function findMatchups(scores: Scores, { policies, schedules }: SplitRequest): Ma
   return entries.flatMap((one, index) =>
     entries.slice(index + 1).flatMap((other) => {
       if (scores.of(one.label, other.schedule) && scores.of(other.label, one.schedule)) return [];
-      const advantage = intervalOf(
-        scores.loss(scores.of(one.label, one.schedule), scores.of(other.label, other.schedule)),
-      );
-      return advantage
-        ? [
-            {
-              policy: one.label,
-              schedule: one.schedule,
-              rival: other.label,
-              rivalSchedule: other.schedule,
-              advantage,
-            },
-          ]
-        : [];
+      const lead = scores.loss(scores.of(one.label, one.schedule), scores.of(other.label, other.schedule));
+      return {
+        policy: one.label,
+        schedule: one.schedule,
+        rival: other.label,
+        rivalSchedule: other.schedule,
+        advantage: (lead as Statistic).interval(),
+      };
     }),
   );
 }
 
 /** Splits each policy's gap to the teacher into time and quality (equation 1 of the paper), and chooses the remedy. */
 export function splitRows(rows: readonly EpisodeRow[], request: SplitRequest): SplitAnalysis {
-  const { metric, definition, baseline } = request;
-  const scores = new Scores(rows, definition);
+  const { metric, definition, unit, baseline } = request;
+  const scores = new Scores(rows, definition, unit);
   const splits = request.schedules.map((schedule) => splitSchedule(scores, schedule, request));
   return {
     metric,

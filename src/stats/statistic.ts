@@ -1,82 +1,202 @@
-import { definedOrNull, type Interval, quantileInPlace } from "./interval.js";
-import { sum, variance } from "./moments.js";
-import { studentQuantile } from "./student.js";
+import type { Cell } from "./cell.js";
+import { normalQuantile, studentQuantile } from "./distributions.js";
+import { type Bounds, clamped, type Interval, intervalOf } from "./interval.js";
+import { sum } from "./moments.js";
+import { clopperPearson, tango } from "./proportions.js";
+import { jackknifeHalfWidth, resampledBounds } from "./resample.js";
+import { LEAST_UNITS, type Resampling, type Unit } from "./sample.js";
+import type { Scale } from "./scale.js";
+import { LEAST_DIFFERING, unseenShare } from "./unseen.js";
 
-/** How games were resampled. With too few of them there is no interval. */
-export type IntervalMethod = "bootstrap" | "jackknife" | "none";
-
-/** The method for a number of games. The percentile bootstrap covers only 91% at 10 games, and 83% at 5. */
-export function intervalMethod(games: number): IntervalMethod {
-  return games >= 30 ? "bootstrap" : games >= 5 ? "jackknife" : "none";
+/** What all the statistics of one table share. */
+export interface Basis extends Scale {
+  readonly unit: Unit;
+  readonly units: number;
+  readonly resampling: Resampling;
+  /** The range of the scores of all its episodes. */
+  readonly seen: Bounds;
 }
 
 export interface IntervalOptions {
   /** How many intervals must hold at once (Bonferroni). The default is 1. */
   readonly simultaneous?: number;
-  /** Projects the interval to this many times the seeds. Variation between models does not shrink with them. */
+  /** The range of the scores that bear on this figure. The default is the whole table's. */
+  readonly seen?: Bounds;
+  /** For a difference that most units cannot have: in how many the two sides played differently. */
+  readonly changed?: number;
+  /** Gives the bounds that 80% of runs with this many times the seeds would stay within, if the estimate held. */
   readonly seedFactor?: number;
 }
 
-function jackknifeHalfWidth(leftOut: Float64Array, tail: number): number {
-  const { length } = leftOut;
-  return studentQuantile(1 - tail, length - 1) * (length - 1) * Math.sqrt(variance(leftOut) / length);
+/** How far an interval reaches from its estimate. */
+interface Reach {
+  readonly down: number;
+  readonly up: number;
 }
 
-/** A score, or a paired difference of scores, with its value in every resample. NaN stands for undefined. */
+/** (z(0.975) + z(0.8)) / z(0.975): an estimate moves from run to run, and its interval moves with it. */
+const POWER_FACTOR = 1.4294;
+/** A sum of scores that is smaller than their size by this much is rounding. */
+const ROUNDING = 1e-12;
+
+function scaled({ down, up }: Reach, factor: number): Reach {
+  return { down: down * factor, up: up * factor };
+}
+
+/** A score, or a paired difference of scores. NaN stands for undefined. */
 export class Statistic {
-  /** By tail. The search for seeds that would settle a remedy asks for the same bounds many times. */
-  private readonly bounds = new Map<number, readonly number[]>();
+  readonly value: number;
+  private readonly terms: readonly (readonly [cell: Cell, weight: number])[];
+  /** By tail. The search for seeds that would settle a remedy asks for the same ones many times. */
+  private readonly resampled = new Map<number, Bounds>();
+  private tallied?: { readonly differing: number; readonly above: number; readonly below: number };
 
+  /** Arms that are the same by construction share a cell, so their weights cancel. */
   constructor(
-    readonly value: number,
-    private readonly method: IntervalMethod,
-    /** The value in each resample of games. */
-    private readonly byGames: Float64Array,
-    /** For each arm with several models, how the value shifts when each model is left out. */
-    private readonly byModels: ReadonlyMap<string, Float64Array> = new Map(),
-  ) {}
+    private readonly basis: Basis,
+    private readonly weights: ReadonlyMap<Cell, number>,
+  ) {
+    this.terms = [...weights].filter(([, weight]) => weight !== 0);
+    this.value = sum([...weights].map(([{ value }, weight]) => weight * value));
+  }
 
-  /** The paired difference. Both must come from the same resamples. */
+  /** The paired difference. Both must be of one table. */
   minus(other: Statistic): Statistic {
-    const byModels = new Map(this.byModels);
-    for (const [arm, shifts] of other.byModels) {
-      byModels.set(
-        arm,
-        shifts.map((shift, model) => (this.byModels.get(arm)?.[model] ?? 0) - shift),
-      );
-    }
-    const byGames = this.byGames.map((value, resample) => value - other.byGames[resample]);
-    return new Statistic(this.value - other.value, this.method, byGames, byModels);
+    const weights = new Map(this.weights);
+    for (const [cell, weight] of other.weights) weights.set(cell, (weights.get(cell) ?? 0) - weight);
+    return new Statistic(this.basis, weights);
   }
 
-  /**
-   * The 95% interval over games: percentiles of the bootstrap, or a jackknife t interval. Where an arm has several
-   * models, a jackknife t interval over them is added in quadrature, since a bootstrap of so few would be too narrow.
-   */
-  interval({ simultaneous = 1, seedFactor = 1 }: IntervalOptions = {}): Interval {
-    const tail = 0.025 / simultaneous;
-    const overModels = [...this.byModels.values()].map((shifts) => jackknifeHalfWidth(shifts, tail));
-    const bounds = this.bounds.get(tail) ?? this.boundsOverGames(tail);
-    this.bounds.set(tail, bounds);
-    const [low, high] = bounds.map((bound, side) => {
-      if (overModels.length === 0 && seedFactor === 1) return definedOrNull(bound);
-      const overGames = (bound - this.value) / Math.sqrt(seedFactor);
-      const width = Math.sqrt([overGames, ...overModels].reduce((total, part) => total + part * part, 0));
-      return definedOrNull(side === 0 ? this.value - width : this.value + width);
+  /** The 95% interval. */
+  interval(options?: IntervalOptions): Interval {
+    return intervalOf(this.value, this.bounds(options));
+  }
+
+  /** NaN where there is no interval, and infinite where the episodes set no limit. */
+  bounds(options: IntervalOptions = {}): Bounds {
+    const { basis, value, terms } = this;
+    if (basis.resampling === "none") return { low: Number.NaN, high: Number.NaN };
+    if (terms.length === 0) return { low: value, high: value };
+    const tail = 0.025 / (options.simultaneous ?? 1);
+    const isBinomial = basis.isBinary && sum(terms.map(([, weight]) => Math.abs(weight))) <= 2;
+    const sampled = isBinomial ? this.binomialReach(tail, options) : this.resampledReach(tail, options);
+    const unseen = isBinomial && terms.length === 1 ? { down: 0, up: 0 } : this.unseenReach(options);
+    // Models and runs are too few to bootstrap, so a jackknife t interval over them is added in quadrature.
+    const overRepetitions = sum(
+      this.shifts()
+        .map((shifts) => jackknifeHalfWidth(shifts, tail))
+        .map((half) => half * half),
+    );
+    const [down, up] = (["down", "up"] as const).map((side) => {
+      const overUnits = Math.max(sampled[side], unseen[side]);
+      return overRepetitions === 0 ? overUnits : Math.sqrt(overUnits * overUnits + overRepetitions);
     });
-    return { estimate: definedOrNull(this.value), low, high };
+    return clamped({ low: value - down, high: value + up }, this.range());
   }
 
-  private boundsOverGames(tail: number): [number, number] {
-    const defined = Number.isFinite(sum(this.byGames))
-      ? this.byGames.slice()
-      : this.byGames.filter(Number.isFinite);
-    if (this.method === "none" || defined.length < 0.99 * this.byGames.length)
-      return [Number.NaN, Number.NaN];
-    if (this.method === "jackknife") {
-      const halfWidth = jackknifeHalfWidth(defined, tail);
-      return [this.value - halfWidth, this.value + halfWidth];
+  private range(): Bounds {
+    const { low, high } = this.basis.range;
+    const end = (ifAdded: number, ifSubtracted: number): number =>
+      sum(this.terms.map(([, weight]) => weight * (weight > 0 ? ifAdded : ifSubtracted)));
+    return { low: end(low, high), high: end(high, low) };
+  }
+
+  private shifts(): Float64Array[] {
+    const byKey = new Map<string, Float64Array>();
+    for (const [cell, weight] of this.terms) {
+      for (const [key, shifts] of cell.shifts) {
+        const before = byKey.get(key);
+        byKey.set(
+          key,
+          shifts.map((shift, index) => (before?.[index] ?? 0) + weight * shift),
+        );
+      }
     }
-    return [quantileInPlace(defined, tail), quantileInPlace(defined, 1 - tail)];
+    return [...byKey.values()];
+  }
+
+  /** A difference's value in one unit. Sides that all lack a score there do not differ. */
+  private differenceIn(unit: number): number {
+    let [total, size, scored] = [0, 0, false];
+    for (const [cell, weight] of this.terms) {
+      const score = cell.scoreIn(unit);
+      total += weight * score;
+      size += Math.abs(score);
+      scored ||= Number.isFinite(score);
+    }
+    return !scored || Math.abs(total) <= ROUNDING * size ? 0 : total;
+  }
+
+  /** The units in which the value is not 0, and its sums over those in which it is above 0 and below. */
+  private tally(): NonNullable<Statistic["tallied"]> {
+    if (this.tallied) return this.tallied;
+    let [differing, above, below] = [0, 0, 0];
+    for (let unit = 0; unit < this.basis.units; unit++) {
+      const difference = this.differenceIn(unit);
+      if (difference !== 0) differing++;
+      if (difference > 0) above += difference;
+      else below -= difference;
+    }
+    this.tallied = { differing, above, below };
+    return this.tallied;
+  }
+
+  private binomialReach(tail: number, { seedFactor }: IntervalOptions): Reach {
+    const { units, range } = this.basis;
+    const { above, below, differing } = this.tally();
+    const [first, second] = [above, below].map((total) => ((seedFactor ?? 1) * total) / range.high);
+    const trials = (seedFactor ?? 1) * units;
+    const { low, high } =
+      this.terms.length === 1 ? clopperPearson(first, trials, tail) : tango(first, second, trials, tail);
+    const reach = { down: this.value - range.high * low, up: range.high * high - this.value };
+    return scaled(reach, seedFactor === undefined || differing === 0 ? 1 : POWER_FACTOR);
+  }
+
+  private resampledReach(tail: number, { changed, seedFactor }: IntervalOptions): Reach {
+    const { units, resampling } = this.basis;
+    const { low, high } =
+      this.resampled.get(tail) ?? resampledBounds(this.value, this.resamples(), resampling, tail);
+    this.resampled.set(tail, { low, high });
+    const reach = { down: this.value - low, up: high - this.value };
+    if (changed === undefined && seedFactor === undefined) return reach;
+    const quantile = (count: number): number => studentQuantile(1 - tail, count - 1);
+    const implied =
+      resampling === "jackknife"
+        ? quantile(units)
+        : normalQuantile(1 - tail) * Math.sqrt((units - 1) / units);
+    // Only the changed units inform the variance, so they are what Student's t has to go by.
+    if (changed !== undefined)
+      return scaled(reach, Math.max(1, quantile(Math.max(LEAST_UNITS, changed)) / implied));
+    const factor = seedFactor as number;
+    return scaled(reach, (POWER_FACTOR * quantile(factor * units)) / implied / Math.sqrt(factor));
+  }
+
+  private resamples(): Float64Array {
+    const combined = new Float64Array(this.terms[0][0].resamples.length);
+    for (const [{ resamples }, weight] of this.terms)
+      for (let index = 0; index < combined.length; index++) combined[index] += weight * resamples[index];
+    return combined;
+  }
+
+  /** How many units differ: from 0 for a difference, and for a score from the value that most of them have. */
+  private differing(): number {
+    if (this.terms.length > 1) return this.tally().differing;
+    const [[cell]] = this.terms;
+    const scores = cell.numerators.map((_, unit) => cell.scoreIn(unit));
+    const others = (usual: number): number =>
+      scores.reduce((count, score) => count + Number(score !== usual), 0);
+    const fewest = Math.min(...scores.subarray(0, LEAST_DIFFERING).map(others));
+    return 2 * fewest < scores.length ? fewest : Number.POSITIVE_INFINITY;
+  }
+
+  private unseenReach({ simultaneous, seen = this.basis.seen, seedFactor = 1 }: IntervalOptions): Reach {
+    const { unit, units, range } = this.basis;
+    if (unit === "game" || seedFactor * this.differing() >= LEAST_DIFFERING) return { down: 0, up: 0 };
+    const { low, high } = seen.high > seen.low ? seen : range;
+    const reach =
+      this.terms.length > 1
+        ? { down: high - low, up: high - low }
+        : { down: this.value - low, up: high - this.value };
+    return scaled(reach, unseenShare(seedFactor * units, simultaneous));
   }
 }

@@ -87,6 +87,59 @@ function chooseMetric(
   return resolveMetric(scene?.metrics ?? {}, { ...choice, metric });
 }
 
+function analyzeTable(checked: z.output<typeof analyzeOptions>): Omit<AnalyzeResult, "version" | "plan"> {
+  const table = readTable(checked.file, /^seed$/i);
+  const scene = recogniseScene(table);
+  const { metric, definition } = chooseMetric(table, scene, checked);
+  const episodes = readEpisodes(table, checked, definition, scene?.counts ?? []);
+  assignRole(episodes, "arm", TEACHER, checked.teacher, "--teacher");
+  assignRole(episodes, "arm", SENTENCE_TEACHER);
+  assignRole(episodes, "schedule", NO_WAITING, checked.noWaiting, "--no-waiting");
+  assignRole(episodes, "schedule", PAUSED, checked.paused, "--paused");
+
+  const arms = namesOf(episodes, "arm");
+  const learners = arms.filter((arm) => arm !== TEACHER && arm !== SENTENCE_TEACHER);
+  const chosenArms =
+    checked.policy?.map((label) => requireName(arms, label, "--policy")) ??
+    (learners.length > 0 ? learners : [TEACHER]);
+  const baseline = checked.baseline && requireName(chosenArms, checked.baseline, "--baseline");
+  const chosenSchedules =
+    checked.schedule?.map((each) => requireName(namesOf(episodes, "schedule"), each, "--schedule")) ??
+    splitSchedules(episodes);
+  const usedArms = new Set([TEACHER, SENTENCE_TEACHER, ...chosenArms]);
+  const coreSchedules = new Set([NO_WAITING, ...chosenSchedules]);
+  const usedSchedules = new Set([PAUSED, ...coreSchedules, ...chosenSchedules.map(knownConversionOf)]);
+  const rows = pairEpisodes(
+    table,
+    episodes.filter(({ arm, schedule }) => usedArms.has(arm) && usedSchedules.has(schedule)),
+    ({ arm, schedule }) => arm === SENTENCE_TEACHER || !coreSchedules.has(schedule),
+  );
+
+  const stillPlayed = (names: readonly string[], field: Field): string[] => {
+    const played = new Set(namesOf(rows, field));
+    return [...new Set(names)].filter((each) => played.has(each));
+  };
+  const [policies, schedules] = [stillPlayed(chosenArms, "arm"), stillPlayed(chosenSchedules, "schedule")];
+  const analysis = splitRows(rows, {
+    metric,
+    definition,
+    unit: checked.unit,
+    policies,
+    schedules,
+    baseline,
+    conversionOf: knownConversionOf,
+  });
+  const warnings = [
+    ...table.warnings,
+    ...(checked.gameColumn !== undefined && checked.unit === "seed"
+      ? ["Each seed counts once. To count each game of --game-column once, give --unit game."]
+      : []),
+    ...missingArmWarnings(rows, analysis, policies),
+    ...analysis.warnings,
+  ];
+  return { scene: scene?.name ?? null, ...analysis, warnings, rows };
+}
+
 /**
  * The split from episodes that were played elsewhere.
  *
@@ -96,52 +149,7 @@ function chooseMetric(
 export async function analyze(options: AnalyzeOptions, context: RunContext = {}): Promise<AnalyzeResult> {
   const checked = parseOptions(analyzeOptions, options);
   return Session.open(context, async (session) => {
-    const table = readTable(checked.file, /^seed$/i);
-    const scene = recogniseScene(table);
-    const { metric, definition } = chooseMetric(table, scene, checked);
-    const episodes = readEpisodes(table, checked, definition, scene?.counts ?? []);
-    assignRole(episodes, "arm", TEACHER, checked.teacher, "--teacher");
-    assignRole(episodes, "arm", SENTENCE_TEACHER);
-    assignRole(episodes, "schedule", NO_WAITING, checked.noWaiting, "--no-waiting");
-    assignRole(episodes, "schedule", PAUSED, checked.paused, "--paused");
-
-    const arms = namesOf(episodes, "arm");
-    const learners = arms.filter((arm) => arm !== TEACHER && arm !== SENTENCE_TEACHER);
-    const chosenArms =
-      checked.policy?.map((label) => requireName(arms, label, "--policy")) ??
-      (learners.length > 0 ? learners : [TEACHER]);
-    const baseline = checked.baseline && requireName(chosenArms, checked.baseline, "--baseline");
-    const chosenSchedules =
-      checked.schedule?.map((each) => requireName(namesOf(episodes, "schedule"), each, "--schedule")) ??
-      splitSchedules(episodes);
-    const usedArms = new Set([TEACHER, SENTENCE_TEACHER, ...chosenArms]);
-    const coreSchedules = new Set([NO_WAITING, ...chosenSchedules]);
-    const usedSchedules = new Set([PAUSED, ...coreSchedules, ...chosenSchedules.map(knownConversionOf)]);
-    const rows = pairEpisodes(
-      table,
-      episodes.filter(({ arm, schedule }) => usedArms.has(arm) && usedSchedules.has(schedule)),
-      ({ arm, schedule }) => arm === SENTENCE_TEACHER || !coreSchedules.has(schedule),
-    );
     await session.begin(createPlan("analyze", checked, { [checked.file]: checked.file }));
-
-    const stillPlayed = (names: readonly string[], field: Field): string[] => {
-      const played = new Set(namesOf(rows, field));
-      return [...new Set(names)].filter((each) => played.has(each));
-    };
-    const [policies, schedules] = [stillPlayed(chosenArms, "arm"), stillPlayed(chosenSchedules, "schedule")];
-    const analysis = splitRows(rows, {
-      metric,
-      definition,
-      policies,
-      schedules,
-      baseline,
-      conversionOf: knownConversionOf,
-    });
-    const warnings = [
-      ...table.warnings,
-      ...missingArmWarnings(rows, analysis, policies),
-      ...analysis.warnings,
-    ];
-    return { scene: scene?.name ?? null, ...analysis, warnings, rows };
+    return session.compute(() => analyzeTable(checked));
   });
 }

@@ -4,7 +4,8 @@ import { InputError } from "../io/input-error.js";
 import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
 import { definedOrNull, type Interval } from "../stats/interval.js";
 import { type EpisodeRow, NO_WAITING, skippedShareOf, TEACHER } from "../stats/rows.js";
-import { type Sample, Scores } from "../stats/scores.js";
+import type { Sample } from "../stats/sample.js";
+import { Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import { cellsOf, playCells } from "./experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
@@ -119,7 +120,7 @@ export async function bias(options: BiasOptions = {}, context: RunContext = {}):
     const unrepeatable = await rehearse(session, experiment, cells);
     const { rows } = await playCells(session, experiment, cells);
 
-    const scores = new Scores(rows, definition);
+    const scores = await session.compute(() => new Scores(rows, definition, experiment.unit));
     const scoreOn = (schedule: string): ScheduleScore => ({
       schedule,
       skippedShare: skippedShareOf(scores.rows.get(TEACHER)?.get(schedule) ?? []),
@@ -151,7 +152,7 @@ export async function bias(options: BiasOptions = {}, context: RunContext = {}):
         ...scoreOn(schedule),
         loss: loss(NO_WAITING, schedule, ticks.length),
       })),
-      warnings: [...unrepeatable, ...sampleWarnings(scores.sample)],
+      warnings: [...unrepeatable, ...sampleWarnings(scores)],
       rows,
     };
   });

@@ -1,12 +1,5 @@
 import { z } from "zod";
-import {
-  MAX_DELAY_MS,
-  parseConveyorArms,
-  parseDelays,
-  resolveDelay,
-  resolveLine,
-} from "../catalog/conveyor.js";
-import { latencyNotes } from "../catalog/latency-summary.js";
+import { MAX_DELAY_MS, parseConveyorArms, parseDelays, resolveLine } from "../catalog/conveyor.js";
 import { scheduleFile } from "../catalog/schedule-spec.js";
 import { fileOf } from "../catalog/specs.js";
 import type { Operation } from "../conveyor/belt.js";
@@ -16,6 +9,7 @@ import type { Tolerance } from "../conveyor/tolerance.js";
 import type { Metric } from "../engine/metric.js";
 import { formatSeeds, parseSeeds } from "../io/seeds.js";
 import { type EpisodeRow, groupBy, NO_WAITING, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
+import type { Unit } from "../stats/sample.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
 import {
@@ -23,6 +17,7 @@ import {
   type Grid,
   planGrid,
   playGrid,
+  probeGrid,
   roundTripOf,
   schedulesOf,
   summarizeGrid,
@@ -59,6 +54,8 @@ export interface ConveyorOptions {
   readonly seeds?: string;
   /** The largest cost per part that does not matter. The default is the cost of one escape in 1,000 parts. */
   readonly margin?: number;
+  /** `game` gives the paper's intervals. The default is `seed`. */
+  readonly unit?: Unit;
 }
 
 /** The longest delay that the line tolerates on top of one round trip. */
@@ -87,6 +84,7 @@ export type ConveyorResult = ConveyorFindings & Result;
 export interface PreparedConveyor {
   readonly plan: Plan;
   readonly definition: Metric;
+  readonly unit: Unit;
   /** Each arm and schedule that will have rows. */
   readonly cells: readonly { readonly arm: string; readonly schedule: string }[];
   /** Those of them that will be split. */
@@ -108,6 +106,7 @@ export const conveyorOptions = z.strictObject({
   parts: wholeOption(1, 100_000_000).default(500),
   seeds: z.string().default("950000..950009"),
   margin: metricOptions.shape.margin,
+  unit: metricOptions.shape.unit,
 });
 
 async function findTolerances(session: Session, grid: Grid): Promise<PolicyTolerance[]> {
@@ -131,14 +130,17 @@ async function runGrid(
   definition: Metric,
   lineName: string,
 ): Promise<ConveyorFindings> {
-  const { operation, arms, delays, jitterMs } = grid;
+  const { operation, arms, jitterMs } = grid;
   const rows = await playGrid(session, grid);
-  const analysis = splitRows(rows, {
+  const policies = arms.map(({ label }) => label).filter((label) => label !== TEACHER);
+  const request = {
     metric: "costPerPart",
     definition,
-    policies: arms.map(({ label }) => label).filter((label) => label !== TEACHER),
+    unit: grid.unit,
+    policies,
     schedules: schedulesOf(grid),
-  });
+  };
+  const analysis = await session.compute(() => splitRows(rows, request));
   const { matchups: _, splits, warnings, ...sample } = analysis;
   return {
     scene: CONVEYOR,
@@ -151,7 +153,7 @@ async function runGrid(
     tolerances: await findTolerances(session, grid),
     cells: summarizeGrid(grid, rows, analysis),
     splits,
-    warnings: [...new Set(delays.flatMap(({ delay }) => latencyNotes(delay))), ...warnings],
+    warnings,
     rows,
   };
 }
@@ -162,19 +164,21 @@ export async function prepareConveyor(
   options: z.output<typeof conveyorOptions>,
 ): Promise<PreparedConveyor> {
   const { belt, servers, parts, jitter: jitterMs, roundTrip: roundTripMs } = options;
-  const line = resolveLine(options.line);
-  const arms = parseConveyorArms(options.policy);
-  const delays = parseDelays(options.delay);
+  const line = resolveLine(options.line, session.folder);
+  const arms = parseConveyorArms(options.policy, session.folder);
+  const delays = parseDelays(options.delay, session.folder);
   const seeds = parseSeeds(options.seeds);
-  for (const delay of delays) resolveDelay(delay);
   const operation = { line, belt, ...(servers && { servers }), parts };
-  const grid = { operation, arms, delays, jitterMs, roundTripMs, seeds };
+  const grid = { operation, arms, delays, jitterMs, roundTripMs, seeds, unit: options.unit };
   const cells = planGrid(grid);
 
   const policies = arms.flatMap((arm) => arm.policies);
-  const [{ models }] = await session.run<InspectJob>("inspect", [
-    { scene: { name: CONVEYOR }, policies, schedules: [] },
+  const logs = delays.flatMap(({ delay, delayMs }) => (delayMs === null ? delay : []));
+  const [{ models, notes }] = await session.run<InspectJob>("inspect", [
+    { scene: { name: CONVEYOR }, policies, schedules: logs },
   ]);
+  session.note(...notes);
+  await probeGrid(session, grid);
   const specs = delays.map(({ delay }) => delay);
   const paths = {
     ...pathsOf([
@@ -193,8 +197,9 @@ export async function prepareConveyor(
   const { margin = line.costs.escape / 1000 } = options;
   const definition = { ...COST_PER_PART, ...(margin > 0 && { margin }) };
   return {
-    plan: createPlan("conveyor", { ...options, ...stated }, paths),
+    plan: createPlan("conveyor", { ...options, ...stated }, paths, session.folder),
     definition,
+    unit: options.unit,
     cells,
     splits: cells.filter(
       ({ arm, schedule }) => arm !== TEACHER && arm !== SENTENCE_TEACHER && schedule !== NO_WAITING,

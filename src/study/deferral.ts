@@ -4,6 +4,7 @@ import { analyzeDeferral, type DeferralAnalysis } from "../switch/deferral/analy
 import { readAnswers } from "../switch/deferral/answer-files.js";
 import type { AnswerSet } from "../switch/deferral/answers.js";
 import { type AskOptions, askOptions, askQuestions } from "./deferral/questions.js";
+import { metricOptions } from "./experiment/options.js";
 import type { RunContext } from "./run/context.js";
 import { flagOf, listOption, parseOptions } from "./run/options.js";
 import { createPlan, pathsOf } from "./run/plan.js";
@@ -31,6 +32,7 @@ const fileOptions = z.strictObject({
   thinker: z.string().min(1).optional(),
   questions: z.string().min(1).optional(),
   kind: z.string().min(1).optional(),
+  unit: metricOptions.shape.unit,
 });
 
 async function readFiles(
@@ -44,7 +46,7 @@ async function readFiles(
       "--thinker: with records to read, it names a file. To ask a thinker, give no records.",
     );
   }
-  const read = readAnswers([...new Set(files)], checked);
+  const read = await session.compute(() => readAnswers([...new Set(files)], checked));
   await session.begin(createPlan("deferral", checked, pathsOf([...files, thinker, questions])));
   return read;
 }
@@ -73,7 +75,7 @@ export async function deferral(
     const { sets, warnings, scene } = isReading
       ? { ...(await readFiles(session, given)), scene: null }
       : await askQuestions(session, given);
-    const analysis = analyzeDeferral(sets);
+    const analysis = await session.compute(() => analyzeDeferral(sets, options.unit));
     return { scene, ...analysis, warnings: [...warnings, ...analysis.warnings] };
   });
 }

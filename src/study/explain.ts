@@ -1,21 +1,26 @@
 import { bundledDeciders } from "../catalog/specs.js";
-import type { StageOutcome } from "../emulator/stage.js";
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, listSeeds } from "../io/seeds.js";
 import type { ExampleState, Kind, Tally } from "../stats/confusion.js";
 import type { Interval } from "../stats/interval.js";
 import { sum } from "../stats/moments.js";
-import { countOf, type EpisodeRow, PAUSED, TEACHER } from "../stats/rows.js";
-import { type Sample, Scores } from "../stats/scores.js";
-import { sparseInterval } from "../stats/sparse-interval.js";
+import { type EpisodeRow, PAUSED, TEACHER } from "../stats/rows.js";
+import type { Sample } from "../stats/sample.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import type { Statistic } from "../stats/statistic.js";
-import { type Cell, cellsOf, findGames, limitEpisodes, rowsOfCells } from "./experiment/cells.js";
+import { type Cell, cellsOf, findGames, limitEpisodes, markCopies, rowsOfCells } from "./experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "./experiment/experiment.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
 import { rehearse } from "./experiment/rehearsal.js";
-import { type Disagreement, intervene, survey, type TaughtExperiment } from "./explain/interventions.js";
+import { type Cost, type Fixes, measureCosts } from "./explain/costs.js";
+import {
+  type Disagreement,
+  intervene,
+  type Survey,
+  survey,
+  type TaughtExperiment,
+} from "./explain/interventions.js";
 import type { RunContext } from "./run/context.js";
 import { parseOptions, wholeOption } from "./run/options.js";
 import type { Result } from "./run/result.js";
@@ -33,12 +38,7 @@ export interface ErrorKind extends Kind {
   readonly examples: readonly ExampleState[];
 }
 
-export interface ErrorCost extends ErrorKind {
-  /** What the metric gains when the teacher overrides this kind alone. The intervals hold for all kinds at once. */
-  readonly gain: Interval;
-  /** The games in which the override changed the metric's counts. With under 5, the interval is only a rough guide. */
-  readonly gamesChanged: number;
-}
+export type ErrorCost = ErrorKind & Cost;
 
 /** Where a policy disagrees with the teacher, and what each kind of error costs. */
 export interface ExplainResult extends Result, SceneSummary, Sample {
@@ -51,6 +51,8 @@ export interface ExplainResult extends Result, SceneSummary, Sample {
   readonly quality: Interval;
   /** The share of the policy's own decisions at which the teacher would choose otherwise. */
   readonly disagreement: number;
+  /** The control: the same share for a second copy of the teacher. It is 0 unless the teacher samples. */
+  readonly controlDisagreement: number;
   /** On the policy's own states, on the teacher's, and on the teacher's in paused play. */
   readonly states: readonly Disagreement[];
   /** Each pair of choices in the policy's own play, agreements included, the most frequent first. */
@@ -66,6 +68,8 @@ type Findings = Omit<ExplainResult, "version" | "plan">;
 
 /** Past this many, the bootstrap has no resample left in the tail that a simultaneous interval needs. */
 const MAX_KINDS = 200;
+/** The arm of the control. */
+const TEACHER_AGAIN = "teacher's copy";
 
 const explainOptions = experimentOptions.extend({ kinds: wholeOption(1, MAX_KINDS).default(50) });
 
@@ -78,65 +82,51 @@ function limitWarnings(unmeasured: readonly ErrorKind[], limit: number): string[
   ];
 }
 
-/** The games whose counts differ between two lists of the same episodes. */
-function countChanged(
-  before: readonly EpisodeRow[],
-  after: readonly EpisodeRow[],
-  { count, per = count }: Metric,
-  { resampled }: Sample,
-): number {
-  const changed = before.filter((row, index) =>
-    [count, per].some((name) => countOf(row, name) !== countOf(after[index], name)),
-  );
-  return new Set(changed.map(({ game, seed }) => (resampled === "games" ? game : seed))).size;
-}
-
 async function diagnose(session: Session, experiment: TaughtExperiment, limit: number): Promise<Findings> {
   const { arms, schedules, seeds, teacher, metric, definition } = experiment;
   const [{ label, schedule = schedules[0] }] = arms;
-  const cells = cellsOf(arms[0], [schedule]);
-  const teacherCells = cellsOf({ label: TEACHER, policies: [teacher] }, [schedule]);
-  const unrepeatable = await rehearse(session, experiment, [...teacherCells, ...cells]);
+  const [teacherCell, ...cells] = markCopies(
+    experiment,
+    [...cellsOf({ label: TEACHER, policies: [teacher] }, [schedule]), ...cellsOf(arms[0], [schedule])],
+    String,
+  );
+  const controlCells = [{ ...teacherCell, arm: TEACHER_AGAIN }];
+  const unrepeatable = await rehearse(session, experiment, [teacherCell, ...cells]);
   const own = await survey(session, experiment, cells, "policy");
   const taught = await survey(session, experiment, cells, "teacher");
   const paused =
     schedule === PAUSED ? [] : [await survey(session, experiment, cellsOf(arms[0], [PAUSED]), "teacher")];
+  const control = await survey(session, experiment, controlCells, "policy", true);
+  const samples = control.summary.disagreement > 0;
   const gameOf = await findGames(session, experiment);
 
   const tallies = own.tallies.toSorted((one, other) => other.decisions - one.decisions);
   const kinds = tallies.filter(({ differ }) => differ);
-  // Where play does not repeat, replaying only the seeds that went wrong would pass off their bad luck as a gain.
-  const measured = kinds
-    .slice(0, limit)
-    .map((kind) => (unrepeatable.length > 0 ? { ...kind, seeds: listSeeds(seeds) } : kind));
-  limitEpisodes((measured.length + 3) * cells.length * countSeeds(seeds));
-  const fixed = await intervene(session, experiment, cells, own.outcomes, measured);
-
-  const rowsOf = (played: readonly Cell[], outcomes: readonly (readonly StageOutcome[])[]): EpisodeRow[] =>
-    rowsOfCells(experiment, played, outcomes, gameOf).rows;
-  const ownRows = rowsOf(cells, own.outcomes);
-  const plainRows = label === TEACHER ? ownRows : rowsOf(teacherCells, taught.outcomes).concat(ownRows);
-  const fixedRows = fixed.map((outcomes) => rowsOf(cells, outcomes));
-  // A fix is scored as the same arm on a schedule of its own, so that the models behind a label stay paired.
-  const scores = new Scores(
-    [
-      ...plainRows,
-      ...fixedRows.flatMap((rows, kind) => rows.map((row) => ({ ...row, schedule: String(kind) }))),
-    ],
-    definition,
+  const measured = kinds.slice(0, limit);
+  limitEpisodes((measured.length + 4) * (cells.length + Number(samples)) * countSeeds(seeds));
+  const fix = async (played: readonly Cell[], surveyed: Survey, isControl: boolean): Promise<Fixes> => {
+    const affected = measured.map(({ teacher, policy }) => {
+      const met = surveyed.tallies.find(
+        (kind) => kind.differ && kind.teacher === teacher && kind.policy === policy,
+      );
+      // Where play does not repeat, replaying only the seeds that went wrong would pass off their bad luck as a gain.
+      return { teacher, policy, seeds: unrepeatable.length > 0 ? listSeeds(seeds) : (met?.seeds ?? []) };
+    });
+    const fixed = await intervene(session, experiment, played, surveyed.outcomes, affected, isControl);
+    const uncopied = played.map(({ sameAs: _, ...cell }) => cell);
+    return {
+      plain: rowsOfCells(experiment, played, surveyed.outcomes, gameOf).rows,
+      fixed: fixed.map((outcomes) => rowsOfCells(experiment, uncopied, outcomes, gameOf).rows),
+    };
+  };
+  const fixes = await fix(cells, own, false);
+  const controlFixes = samples ? await fix(controlCells, control, true) : undefined;
+  const teacherRows =
+    label === TEACHER ? [] : rowsOfCells(experiment, [teacherCell], taught.outcomes, gameOf).rows;
+  const { scores, costs } = await session.compute(() =>
+    measureCosts(experiment, fixes, controlFixes, teacherRows),
   );
   const [teacherScore, policyScore] = [TEACHER, label].map((arm) => scores.of(arm, schedule) as Statistic);
-  const gainOf = (better: Statistic | undefined): Statistic => scores.loss(better, policyScore) as Statistic;
-  const costOf = (kind: number): Pick<ErrorCost, "gain" | "gamesChanged"> => {
-    const gamesChanged = countChanged(ownRows, fixedRows[kind], definition, scores.sample);
-    const gain = sparseInterval(
-      gainOf(scores.of(label, String(kind))),
-      scores.sample,
-      gamesChanged,
-      measured.length,
-    );
-    return { gain, gamesChanged };
-  };
 
   const describe = ({ teacher, policy, decisions, examples }: Tally): ErrorKind => ({
     teacher,
@@ -148,7 +138,7 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
   const errors = measured
     .map((kind, index) => ({
       ...describe(kind),
-      ...costOf(index),
+      ...costs[index],
     }))
     .sort((one, other) => rankOf(other) - rankOf(one));
   const unmeasured = kinds.slice(limit).map(describe);
@@ -160,16 +150,21 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
     definition,
     ...scores.sample,
     scores: { teacher: teacherScore.interval(), policy: policyScore.interval() },
-    quality: gainOf(teacherScore).interval(),
+    quality: (scores.loss(teacherScore, policyScore) as Statistic).interval(),
     disagreement: own.summary.disagreement,
+    controlDisagreement: control.summary.disagreement,
     states: [own, taught, ...paused].map(({ summary }) => summary),
     confusion: tallies.map(({ teacher, policy, decisions }) => ({ teacher, policy, decisions })),
     errors,
     unmeasured,
-    warnings: [...unrepeatable, ...sampleWarnings(scores.sample), ...limitWarnings(unmeasured, limit)],
-    rows: plainRows.concat(
-      measured.flatMap(({ teacher, policy }, kind) =>
-        fixedRows[kind].map((row) => ({ ...row, arm: `${label} with ${teacher} for ${policy}` })),
+    warnings: [...unrepeatable, ...sampleWarnings(scores), ...limitWarnings(unmeasured, limit)],
+    rows: teacherRows.concat(
+      (controlFixes ? [fixes, controlFixes] : [fixes]).flatMap(({ plain, fixed }) =>
+        plain.concat(
+          measured.flatMap(({ teacher, policy }, kind) =>
+            fixed[kind].map((row) => ({ ...row, arm: `${row.arm} with ${teacher} for ${policy}` })),
+          ),
+        ),
       ),
     ),
   };

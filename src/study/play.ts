@@ -3,7 +3,8 @@ import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import type { Interval } from "../stats/interval.js";
 import { type EpisodeRow, skippedShareOf, totalOf } from "../stats/rows.js";
-import { type Sample, Scores } from "../stats/scores.js";
+import type { Sample } from "../stats/sample.js";
+import { Scores } from "../stats/scores.js";
 import { sampleWarnings } from "../stats/split-warnings.js";
 import { cellsOf } from "./experiment/cells.js";
 import { gatherExhibits } from "./experiment/exhibits.js";
@@ -41,18 +42,25 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
   checked.policy ??= checked.teacher === undefined ? bundledDeciders(checked.scene).slice(0, 1) : ["teacher"];
   return Session.open(context, async (session) => {
     const experiment = await prepareExperiment(session, "play", checked);
-    const { arms, schedules, facts, metric, definition } = experiment;
+    const { arms, schedules, facts, metric, definition, unit } = experiment;
     if (arms.length > 1 || schedules.length > 1) {
       throw new InputError("play takes one policy and one schedule. To compare several, use split.");
     }
     await session.begin(experiment.plan);
     const [{ label, schedule = schedules[0] }] = arms;
     const cells = cellsOf(arms[0], [schedule]);
-    // Nothing is paired here, so each seed counts as a game, and the metrics agree with the totals.
-    const { rows, warnings } = await playGuarded(session, experiment, cells, new Map());
+    // Finding the games would take a second arm, which only the paper's unit is worth.
+    const { rows, warnings } = await playGuarded(
+      session,
+      experiment,
+      cells,
+      unit === "game" ? undefined : new Map(),
+    );
 
     const definitions = { ...facts.metrics, [metric]: definition };
-    const scores = mapValues(definitions, (each) => new Scores(rows, each));
+    const scores = await session.compute(() =>
+      mapValues(definitions, (each) => new Scores(rows, each, unit)),
+    );
     const { sample } = scores[metric];
     const [{ counts, ticks, decisions }] = rows;
     return {
@@ -64,7 +72,7 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
       definitions,
       totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
       skippedShare: skippedShareOf(rows),
-      warnings: [...warnings, ...sampleWarnings(sample)],
+      warnings: [...warnings, ...sampleWarnings(scores[metric])],
       rows,
       ...(await gatherExhibits(session, experiment, rows, [schedule])),
     };

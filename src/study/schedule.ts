@@ -35,7 +35,11 @@ export type ScheduleResult = Result &
   (LogSummary | { readonly samples?: undefined });
 
 const scheduleOptions = sceneOptions.pick({ tick: true, lag: true }).extend({
-  schedule: z.string().trim().min(1).transform(withKind),
+  schedule: z
+    .string()
+    .trim()
+    .min(1)
+    .transform((text) => withKind(text)),
   scene: z.string().min(1).default(DEFAULT_SCENE),
 });
 
@@ -56,7 +60,9 @@ export async function schedule(options: ScheduleOptions, context: RunContext = {
   return Session.open(context, async (session) => {
     const { tickMs, lag: ownLag } = await clockOf(session, checked);
     const clock = { tickMs, lag: checked.lag ?? ownLag };
-    const { log, schedule, skippedShare, ...distributions } = describeSchedule(checked.schedule, clock);
+    const { log, schedule, skippedShare, ...distributions } = await session.compute(() =>
+      describeSchedule(checked.schedule, clock),
+    );
     const file = scheduleFile(schedule);
     await session.begin(createPlan("schedule", checked, file === undefined ? {} : { [file]: file }));
     const head = { schedule, ...clock, skippedShare };

@@ -13,7 +13,7 @@ import {
   type SceneSummary,
   summarizeScene,
 } from "./experiment/experiment.js";
-import { floorWarnings } from "./experiment/floor.js";
+import { floorWarnings, playIdle, withIdling } from "./experiment/floor.js";
 import { playGuarded } from "./experiment/guards.js";
 import { type ExperimentOptions, experimentOptions } from "./experiment/options.js";
 import type { RunContext } from "./run/context.js";
@@ -76,13 +76,16 @@ export async function runSplit(
   experiment: Experiment,
   baseline?: string,
 ): Promise<SplitFindings> {
-  const { metric, definition, arms } = experiment;
+  const { metric, definition, unit, arms } = experiment;
   const { cells, splits } = splitDesign(experiment, baseline);
   const policies = arms.map(({ label }) => label);
   const schedules = [...new Set(splits.map(({ schedule }) => schedule))];
-  const { rows, warnings } = await playGuarded(session, experiment, cells);
-  const floors = await floorWarnings(session, experiment, rows, schedules);
-  const analysis = splitRows(rows, { metric, definition, policies, schedules, baseline, conversionOf });
+  const { rows: played, warnings } = await playGuarded(session, experiment, cells);
+  const idle = await playIdle(session, experiment, played);
+  const floors = floorWarnings(experiment, played, idle, schedules);
+  const rows = withIdling(experiment, played, idle);
+  const request = { metric, definition, unit, policies, schedules, baseline, conversionOf };
+  const analysis = await session.compute(() => splitRows(rows, request));
   return {
     ...summarizeScene(experiment),
     ...analysis,

@@ -3,7 +3,7 @@ import { parseDurationMs } from "../io/quantities.js";
 import { countSeeds } from "../io/seeds.js";
 import type { Interval } from "../stats/interval.js";
 import { Scores } from "../stats/scores.js";
-import { findBreakEven, type ScanPoint } from "../switch/break-even.js";
+import { findBreakEven, isWorthScanningOn, type ScanPoint } from "../switch/break-even.js";
 import { formatReplies } from "../switch/kept-replies.js";
 import { findGames, limitEpisodes } from "./experiment/cells.js";
 import { summarizeScene } from "./experiment/experiment.js";
@@ -21,22 +21,27 @@ import { ORACLE } from "./switch/thinker-options.js";
 const ARMS = 6;
 const LADDER_MS = [100, 200, 350, 500, 750, 1000, 1500, 2000, 3000, 5000, 10_000, 20_000, 40_000, 80_000];
 
-/** Scans upward and never bisects. Stated times are all played; the ladder ends once asking no longer pays. */
+/** Scans upward and never bisects. Stated times are all played; the ladder ends once it has both ends, or gives up. */
 async function scanThinkingTimes(
   player: ArmPlayer,
   setup: SwitchSetup,
   { actor, gated, instant }: PlayedArms,
   stated: readonly number[] | undefined,
 ): Promise<ScanPoint[]> {
-  const { definition } = setup.experiment;
+  const { definition, unit } = setup.experiment;
+  const beside = [...player.rows];
   const gainAt = ({ rows }: PlayedArm): Interval =>
-    gainOf(new Scores([...actor.rows, ...rows], definition), rows[0].arm, "actor", rows[0].schedule);
+    gainOf(
+      new Scores([...actor.rows, ...rows], definition, unit, beside),
+      rows[0].arm,
+      "actor",
+      rows[0].schedule,
+    );
   const scan = [{ thinkingMs: 0, gain: gainAt(instant) }];
   for (const thinkingMs of [...new Set(stated ?? LADDER_MS)]
     .filter(Boolean)
     .sort((one, other) => one - other)) {
-    const pays = (scan[0].gain.low ?? 0) > 0 && (scan[scan.length - 1].gain.estimate ?? 0) > 0;
-    if (!stated && !pays) break;
+    if (!stated && !isWorthScanningOn(scan)) break;
     const thinkingTime = `fixed:${thinkingMs}ms`;
     const arm =
       thinkingTime === setup.thinkingTime
@@ -76,7 +81,7 @@ export async function runSwitch(
 
     const player = new ArmPlayer(session, setup, await findGames(session, experiment));
     const played = await player.playAll(context.out ? checked.logGames : 0);
-    const { warnings, ...comparison } = compareArms(played, experiment);
+    const { warnings, ...comparison } = await session.compute(() => compareArms(played, experiment));
     const scan = await scanThinkingTimes(player, setup, played, scanMs);
 
     session.attach("decisions.jsonl", played.gated.log);

@@ -10,6 +10,7 @@ import { sha256, writeAtomically } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds } from "../io/seeds.js";
 import { PAUSED, TEACHER } from "../stats/rows.js";
+import { probeCode } from "./experiment/probes.js";
 import { setupOf } from "./experiment/setup.js";
 import type { InspectJob } from "./jobs/inspect.js";
 import type { RunContext } from "./run/context.js";
@@ -73,6 +74,7 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
   const paths = pathsOf([fileOf(scene), fileOf(policy.source), scheduleFile(settings.schedule)]);
   if (models[0]) paths[policy.source] = models[0].path;
   const origin = { scene, sentenceStyle: style, recipe: recipeOf(settings) };
+  await probeCode(session, setup, [{ arm: TEACHER, policy }], parseSeeds(settings.seeds));
   await session.begin(createPlan("train", { ...settings, sentence: style }, paths));
   if (modelPath !== undefined) checkModelPath(modelPath, origin);
   return { origin, source: { setup, policy, style } };

@@ -45,6 +45,19 @@ test("asking stops when the server fails, resumes, and writes answers that read 
   expect((await tickgapJson(["deferral", join(out, "answers.jsonl")])).actors).toEqual(asked.actors);
 });
 
+test("with --reasoning, a reply that is cut off counts as no answer, and is not asked for again without reasoning", async () => {
+  const { url, calls } = await chatServer((body) =>
+    body.reasoning_effort === "none"
+      ? completion(
+          JSON.stringify({ choice: body.response_format.json_schema.schema.properties.choice.enum[0] }),
+        )
+      : completion(null, {}, "length"),
+  );
+  const { thinkerAccuracy, warnings } = await tickgapJson(`${ASK} --thinker ${url} --reasoning`);
+  expect([thinkerAccuracy, calls.length]).toEqual([0, 48]);
+  expect(warnings).toContainEqual(expect.stringMatching(/no answer to 48 of 48 .* cut off/));
+});
+
 test.concurrent.each([
   [`${ASK} --policy teacher`, /teacher gives no probabilities/],
   ["deferral a.csv --seeds 1..5", /--seeds is for asking new questions/],

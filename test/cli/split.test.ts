@@ -145,19 +145,50 @@ describe("sweep", () => {
     expect(splits.map(({ policies }) => policies.teacher.quality.high)).toEqual(Array(7).fill(0));
   });
 
-  it("ends the budget before the first latency that costs more than the margin", async () => {
+  it("is safe up to the first latency that may cost more than the margin, and too slow from the first that surely does", async () => {
     const sweep = "sweep --policy teacher --schedule none --seeds 1..30";
-    const { teacher } = (await tickgapJson(`${sweep} --margin 40`)).budgets;
-    const highs = teacher.scan.map(({ speedGain }) => speedGain.high);
+    const { scan, ...teacher } = (await tickgapJson(`${sweep} --margin 40`)).budgets.teacher;
+    const unsure = scan.find(({ speedGain }) => speedGain.high > 40);
+    expect(scan.map(({ speedGain }) => speedGain.low > 40)).toEqual([
+      ...Array(scan.length - 1).fill(false),
+      true,
+    ]);
     expect(teacher).toMatchObject({
       end: "found",
-      ticks: highs.length,
-      latencyMs: expect.closeTo((highs.length * 1000) / 35, 9),
+      ticks: unsure.ticks - 1,
+      latencyMs: expect.closeTo(((unsure.ticks - 1) * 1000) / 35, 9),
+      tooSlowFromTicks: scan.at(-1).ticks,
     });
-    expect(highs.map((high) => high > 40)).toEqual([...Array(highs.length - 1).fill(false), true]);
-    expect(highs.length).toBeGreaterThan(1);
+    expect(teacher.tooSlowFromTicks).toBeGreaterThan(unsure.ticks);
     const { budgets } = await tickgapJson(`${sweep} --margin 99 --budget-ticks 3`);
     expect(budgets.teacher).toMatchObject({ end: "beyond-range", ticks: 3 });
+  });
+
+  it("rounds each end of the budget so that it stays true", async () => {
+    const { stdout } = await tickgap("sweep --policy teacher --schedule none --seeds 1..10");
+    expect(stdout).toContain("safe up to 28.5 ms (1 tick), and surely too slow from 28.6 ms");
+  });
+
+  it("sets no limit on a policy whose loss is only noise", async () => {
+    const scene = scratchFile(
+      "noise.mjs",
+      `export default {
+        tickMs: 20, lag: 0, idle: 0, metrics: { score: { count: "score", better: "higher", margin: 1 } },
+        policies: { echo: { start: () => ({ decide: (tick) => tick }) } },
+        start: (seed) => ({
+          tick: 0, sum: 0,
+          get done() { return this.tick === 30; },
+          observe() { return this.tick; },
+          step(action) { this.tick++; this.sum += action; },
+          counts() { return { score: 10 * Math.sin(this.sum * (seed + 0.37) * 7919) }; },
+        }),
+      };`,
+    );
+    const sweep = `sweep --scene ${scene} --policy echo --schedule none --seeds 1..12 --budget-ticks 5`;
+    expect((await tickgapJson(sweep)).budgets.echo).toMatchObject({ end: "unsettled", tooSlowFromMs: null });
+    expect((await tickgap(sweep)).stdout).toMatch(
+      /budget is unsettled: no latency up to 100 ms is surely too slow/,
+    );
   });
 });
 
@@ -179,6 +210,6 @@ describe("where waiting pays", () => {
     const { stdout } = await tickgap("split --scene deadly-corridor --policy teacher --schedule fixed:60ms");
     const text = stdout.replaceAll("\n", " ");
     expect(text).toMatch(/leads an instant teacher by .* gains [\d.]+ points from lateness/);
-    expect(text).toMatch(/speeding up would keep it within the margin, but is estimated to make it worse/);
+    expect(text).toMatch(/teacher has no sure remedy/);
   });
 });

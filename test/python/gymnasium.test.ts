@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { split } from "../../dist/index.js";
-import { expectRefusal, ROOT, tickgap, tickgapJson } from "../support/cli.js";
+import { analyze, split } from "../../dist/index.js";
+import { expectRefusal, ROOT, scratchFolder, tickgap, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 import { projectWith } from "../support/user-files.js";
 
@@ -54,6 +54,27 @@ async function expectPlainLoop(
 describe.skipIf(!pythonHas("gymnasium"))("a Gymnasium environment", () => {
   test("CartPole's split equals a plain Python loop, episode for episode", () =>
     expectPlainLoop("CartPole-v1", 1, 20, 1, CARTPOLE));
+
+  test("a split's episodes read back to the same figures, with what idling showed and which arms are the same", async () => {
+    const out = scratchFolder();
+    const { teacher, ppo } = CARTPOLE;
+    const options = {
+      scene: "gym:CartPole-v1",
+      tick: "20ms",
+      idle: "0",
+      lag: 0,
+      teacher,
+      policy: ppo,
+      margin: 25,
+    };
+    const { splits } = await split(
+      { ...options, schedule: ["fixed:20ms", "fixed:60ms"], seeds: "1..6" },
+      { python: PYTHON, out },
+    );
+    expect(splits[0].time).toEqual({ estimate: 0, low: 0, high: 0 });
+    expect(splits[0].policies.ppo.qualityNoWait.high).toBeGreaterThan(240);
+    expect((await analyze({ file: join(out, "episodes.csv"), margin: 25 })).splits).toEqual(splits);
+  });
 
   test("Pendulum's does too, to the last bit, whatever the precision of the actions", () => {
     const folder = projectWith({ "teacher.py": swing(10, "float32"), "soft.py": swing(5, "float64") });

@@ -8,19 +8,24 @@ const passes = (...input) => runControls(...input).map(({ passed }) => passed);
 
 it.each([
   [ACCURACY, 100],
+  [SCORE, 5],
   [SCORE, 7],
+  [{ ...SCORE, margin: 0.05, least: 0, most: 1 }, 30],
   [{ count: "cost", per: "parts", unit: "per part", better: "lower" }, 10],
 ])("pass for %j on %i seeds", (metric, seeds) => expect(passes(metric, seeds)).toEqual([true, true]));
 
 it("catch an analysis with its sign turned", () => {
   const turned = (rows, request) =>
     splitRows(rows, { ...request, definition: { ...request.definition, better: "lower" } });
-  expect(passes(SCORE, 10, turned)).toEqual([false, true]);
+  expect(passes(SCORE, 10, "seed", turned)).toEqual([false, true]);
 });
 
 it("catch an analysis that finds a loss where there is none", () => {
   const bonus = (row) => (row.arm === "teacher" ? { ...row, counts: { score: row.counts.score + 1 } } : row);
-  expect(passes(SCORE, 10, (rows, request) => splitRows(rows.map(bonus), request))).toEqual([false, false]);
+  expect(passes(SCORE, 10, "seed", (rows, request) => splitRows(rows.map(bonus), request))).toEqual([
+    false,
+    false,
+  ]);
 });
 
 it.each([

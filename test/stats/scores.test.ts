@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { createRandom, shuffled } from "../../src/engine/random.js";
+import { studentQuantile } from "../../src/stats/distributions.js";
 import { quantileSorted } from "../../src/stats/interval.js";
 import { Scores } from "../../src/stats/scores.js";
-import { studentQuantile } from "../../src/stats/student.js";
 import { ACCURACY, normals, rowsOf, SCORE } from "../support/rows.js";
 
-const intervalOf = (rows, metric = SCORE) => new Scores(rows, metric).of("a", "s").interval();
+const intervalOf = (rows, metric = SCORE, unit = "seed") =>
+  new Scores(rows, metric, unit).of("a", "s").interval();
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));
 
 describe("scores", () => {
@@ -18,37 +19,48 @@ describe("scores", () => {
     expect(intervalOf(rows, ACCURACY)).toEqual({ estimate: 10, low: null, high: null });
   });
 
-  it("counts the seeds of one game once", () => {
+  it("counts every seed, and with the paper's unit the seeds of one game once", () => {
     const rows = rowsOf("a", "s", [10, 20, 30, 0]).map((row) => ({ ...row, game: row.seed < 3 ? 0 : 3 }));
-    const scores = new Scores(rows, SCORE);
+    expect(new Scores(rows, SCORE).of("a", "s").value).toBe(15);
+    const scores = new Scores(rows, SCORE, "game");
     expect(scores.of("a", "s").value).toBe(10);
     expect(scores.sample).toMatchObject({ games: 2, seeds: 4, resampled: "games" });
   });
 
   it("resamples seeds when they are all one game", () => {
-    const scores = new Scores(rowsOf("a", "s", [1, 2, 3, 4, 5, 6], { game: 0 }), SCORE);
-    expect(scores.sample).toEqual({ games: 1, seeds: 6, resampled: "seeds", intervalMethod: "jackknife" });
+    const scores = new Scores(rowsOf("a", "s", [1, 2, 3, 4, 5, 6], { game: 0 }), SCORE, "game");
+    expect(scores.sample).toEqual({
+      unit: "game",
+      games: 1,
+      seeds: 6,
+      resampled: "seeds",
+      intervalMethod: "jackknife",
+    });
   });
 
-  it("gives the textbook t interval for a mean of under 30 games", () => {
+  it("gives the textbook t interval for a mean of under 100 seeds", () => {
     // scipy.stats.t.interval(0.95, 4, loc=4, scale=sem([1, 2, 3, 4, 10]))
     const { low, high } = intervalOf(rowsOf("a", "s", [1, 2, 3, 4, 10]));
     expect(low).toBeCloseTo(-0.389945, 5);
     expect(high).toBeCloseTo(8.389945, 5);
   });
 
-  it("equals a plain bootstrap of the same draws", () => {
-    const counts = times(37, (game) => ({ hits: (game * 7) % 11, shots: 11 + (game % 5) }));
+  it.each([
+    ["game", 37],
+    ["seed", 101],
+  ])("equals a plain bootstrap of the same draws, by %s", (unit, size) => {
+    const counts = times(size, (game) => ({ hits: (game * 7) % 11, shots: 11 + (game % 5) }));
     const random = createRandom(0, "bootstrap");
     const ratios = times(10_000, () => {
-      const drawn = times(37, () => counts[Math.floor(random() * 37)]);
+      const drawn = times(size, () => counts[Math.floor(random() * size)]);
       return (
         (100 * drawn.reduce((all, { hits }) => all + hits, 0)) /
         drawn.reduce((all, { shots }) => all + shots, 0)
       );
     }).sort((one, other) => one - other);
-    const { low, high } = intervalOf(rowsOf("a", "s", counts), ACCURACY);
-    expect([low, high]).toEqual([quantileSorted(ratios, 0.025), quantileSorted(ratios, 0.975)]);
+    const { low, high } = intervalOf(rowsOf("a", "s", counts), ACCURACY, unit);
+    expect(low).toBeCloseTo(quantileSorted(ratios, 0.025), 12);
+    expect(high).toBeCloseTo(quantileSorted(ratios, 0.975), 12);
   });
 
   it("leaves a ratio with no denominator undefined", () => {
@@ -114,26 +126,29 @@ describe("intervals", () => {
     },
   );
 
-  it("cover the mean of a recipe when its five models differ more than games do", () => {
-    const normal = normals(1);
-    const rows = times(TRIALS, (trial) =>
-      times(5, (model) => {
-        const skill = 3 * normal();
-        return rowsOf(
-          "a",
-          `${trial}`,
-          times(40, () => skill + normal()),
-          { model: `${model}` },
-        );
-      }),
-    ).flat(2);
-    const scores = new Scores(rows, SCORE);
-    const covered = times(TRIALS, (trial) => scores.of("a", `${trial}`).interval()).filter(
-      ({ low, high }) => low <= 0 && 0 <= high,
-    );
-    expect(covered.length / TRIALS).toBeGreaterThanOrEqual(0.92);
-    expect(covered.length / TRIALS).toBeLessThanOrEqual(0.98);
-  });
+  it.each(["model", "run"])(
+    "cover the mean of a recipe when its five %ss differ more than seeds do",
+    (column) => {
+      const normal = normals(1);
+      const rows = times(TRIALS, (trial) =>
+        times(5, (model) => {
+          const skill = 3 * normal();
+          return rowsOf(
+            "a",
+            `${trial}`,
+            times(40, () => skill + normal()),
+            { [column]: `${model}` },
+          );
+        }),
+      ).flat(2);
+      const scores = new Scores(rows, SCORE);
+      const covered = times(TRIALS, (trial) => scores.of("a", `${trial}`).interval()).filter(
+        ({ low, high }) => low <= 0 && 0 <= high,
+      );
+      expect(covered.length / TRIALS).toBeGreaterThanOrEqual(0.92);
+      expect(covered.length / TRIALS).toBeLessThanOrEqual(0.98);
+    },
+  );
 
   it("cancel a model's skill in a difference between its own schedules", () => {
     const rows = [0, 50].flatMap((skill) =>
@@ -152,6 +167,16 @@ describe("intervals", () => {
       low: 1,
       high: 1,
     });
+  });
+
+  it("leave each run out in turn, also where runs have seeds of their own", () => {
+    const rows = rowsOf("a", "s", [1, 2, 3, 11, 12, 13, 21, 22, 23]).map((row) => ({
+      ...row,
+      run: Math.floor(row.seed / 3),
+    }));
+    // The runs' means are 2, 12 and 22: t(0.975, 2) × 10 / √3. Over seeds it is t(0.975, 8) × √(606 / 8 / 9).
+    const half = Math.hypot((4.302653 * 10) / Math.sqrt(3), 2.306004 * Math.sqrt(606 / 72));
+    expect(intervalOf(rows).high).toBeCloseTo(12 + half, 4);
   });
 
   it("use t quantiles that match the tables", () => {

@@ -22,7 +22,7 @@ const near = (estimate, standardError, low, high) => ({
 
 // The figures are from statsmodels 0.15.0, with cov_type="cluster" and use_t=True.
 test("accuracy agrees with statsmodels' WLS, with signs turned into losses", () => {
-  expect(adjustForSkips(rows, ACCURACY)).toEqual({
+  expect(adjustForSkips(rows, ACCURACY, "game")).toEqual({
     perTenPoints: near(3.398323016, 3.897097788, -5.588401, 12.385047),
     quality: {
       N: near(5.974811054, 7.743159349, -11.880946, 23.830569),
@@ -32,7 +32,7 @@ test("accuracy agrees with statsmodels' WLS, with signs turned into losses", () 
 });
 
 test("a cost agrees with statsmodels' OLS", () => {
-  expect(adjustForSkips(rows, { count: "hits", better: "lower" })).toMatchObject({
+  expect(adjustForSkips(rows, { count: "hits", better: "lower" }, "game")).toMatchObject({
     perTenPoints: near(0.841074857, 1.010113666, -1.488251, 3.170401),
     quality: { O: near(-2.707709557, 1.713848581, -6.659851, 1.244432) },
   });
@@ -45,7 +45,7 @@ test("there is no estimate when the arm alone tells the skipped share", () => {
 
 test("under five games there is no interval", () => {
   const few = rows.map((row) => ({ ...row, game: row.game % 4 }));
-  expect(adjustForSkips(few, ACCURACY).quality.O).toMatchObject({
+  expect(adjustForSkips(few, ACCURACY, "game").quality.O).toMatchObject({
     low: null,
     high: null,
     standardError: null,

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { mean, variance } from "../../src/stats/moments.js";
 import { splitRows } from "../../src/stats/split.js";
 import { ACCURACY, normals, rowsOf, SCORE } from "../support/rows.js";
 
@@ -50,7 +51,8 @@ describe("the split", () => {
     fc.assert(
       fc.property(anySquare, ([t0, s]) => {
         const bound = t0.length < 5 ? null : 0;
-        expect(policyOf(square([t0, s, t0, s]), { definition: ACCURACY }).quality).toEqual({
+        const copy = (row) => (row.arm === "d" ? { ...row, sameAs: `teacher on ${row.schedule}` } : row);
+        expect(policyOf(square([t0, s, t0, s]).map(copy), { definition: ACCURACY }).quality).toEqual({
           estimate: 0,
           low: bound,
           high: bound,
@@ -96,9 +98,33 @@ describe("the remedy", () => {
     ["both", [90, 85, 85, 80]],
     ["inconclusive", [90, 88.05, 80, 78]],
     ["retrain", [70, 90, 60, 60]],
-    ["none", [70, 60, 90, 80]],
+    ["speed-up", [70, 60, 90, 80]],
+    ["speed-up", [70, 70, 90, 80]],
+    ["none", [70, 60, 90, 90]],
   ])("is %s for T0, S, D0, D = %j", (remedy, means) => {
     expect(policyOf(square(around(means))).remedy).toBe(remedy);
+  });
+
+  it("names no remedy whose gain was never shown", () => {
+    const [t0, s, d] = around([90, 90, 90], 8);
+    expect(policyOf(square([t0, s, t0.map((score, seed) => score + (seed % 2) - 0.5), d]))).toMatchObject({
+      speedUpLeaves: { high: expect.closeTo(0.16, 2) },
+      remedy: "inconclusive",
+      first: null,
+    });
+  });
+
+  it("measures what matching the teacher leaves from the policy's own instant score too", () => {
+    expect(policyOf(square(around([70, 70, 90, 60]))).retrainLeaves.estimate).toBeCloseTo(20, 9);
+  });
+
+  it("names the larger sure gain first while the remedy is open, or there is no teacher", () => {
+    const rows = square(around([90, 88.05, 80, 76]));
+    expect(policyOf(rows)).toMatchObject({ remedy: "inconclusive", first: "retrain" });
+    expect(policyOf(rows.filter(({ arm }) => arm === "d"))).toMatchObject({
+      remedy: null,
+      first: "speed-up",
+    });
   });
 
   it("is null without a margin, or under five games", () => {
@@ -108,14 +134,20 @@ describe("the remedy", () => {
     expect(policyOf(square(around([90, 85, 85, 80], 0.5, 4))).remedy).toBeNull();
   });
 
-  it("says how many seeds would settle it, and that many do", () => {
-    const means = [90, 88.5, 80, 78];
-    const games = around(means, 3);
-    const { remedy, seedsToSettle } = policyOf(square(games));
+  it("names a number of seeds that settles it about four times in five", () => {
+    const means = [90, 89, 80, 78];
+    const pilot = around(means, 4, 60);
+    const { remedy, seedsToSettle } = policyOf(square(pilot));
     expect(remedy).toBe("inconclusive");
-    const repeated = (copies) => games.map((values) => Array.from({ length: copies }, () => values).flat());
-    expect(policyOf(square(repeated(Math.ceil((1.2 * seedsToSettle) / 40)))).remedy).toBe("retrain");
-    expect(policyOf(square(repeated(Math.floor((0.8 * seedsToSettle) / 40)))).remedy).toBe("inconclusive");
+    const normal = normals(3);
+    const times = pilot[0].map((score, seed) => score - pilot[1][seed] - 1);
+    const deviation = Math.sqrt(variance(times));
+    const settled = Array.from({ length: 400 }, () => {
+      const draws = Array.from({ length: seedsToSettle }, () => 1 + deviation * normal());
+      return mean(draws) + 1.96 * Math.sqrt(variance(draws) / seedsToSettle) < 2;
+    }).filter(Boolean);
+    expect(settled.length / 400).toBeGreaterThan(0.75);
+    expect(settled.length / 400).toBeLessThan(0.86);
   });
 
   it("names no number of seeds when what is left equals the margin", () => {

@@ -66,6 +66,12 @@ describe("a study", () => {
     expect(events()).toEqual(["started", "failed", "started", "failed"]);
   });
 
+  it("adds nothing to a file that is no ledger", async () => {
+    const { file } = studyFolder();
+    await expectRefusal(`study run ${file} --ledger ${file}`, /a\.yaml is not a ledger/);
+    expect(readFileSync(file, "utf8")).toBe(STUDY);
+  });
+
   it.each([
     ["seeds:", "seedz:", /line 6: seedz: unknown key/],
     ["1..12", "700000..700011", /line 6: seeds: mine.safetensors was trained on/],

@@ -1,44 +1,12 @@
-import { spawn, spawnSync } from "node:child_process";
-import { once } from "node:events";
 import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { join } from "node:path";
+import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { admit } from "../../src/study/queue/admission.js";
-import { BIN, expectRefusal, ROOT, scratchFolder, tickgap } from "../support/cli.js";
+import { expectRefusal, ROOT, scratchFolder, tickgap } from "../support/cli.js";
+import { hasRedis, startRedis, startWorker } from "../support/redis.js";
 
-const hasRedis = spawnSync("redis-server", ["--version"]).status === 0;
 const ORIGINAL = join(ROOT, "models/defend-the-center/original.safetensors");
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
-
-/** A process that has printed its greeting, and ends with the test. */
-async function start(program, args, greeting, cwd = scratchFolder()) {
-  const child = spawn(program, args, { cwd });
-  onTestFinished(() => void child.kill("SIGKILL"));
-  let output = "";
-  for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
-  await vi.waitUntil(() => output.includes(greeting), 60_000);
-  return child;
-}
-
-async function startRedis() {
-  const port = await freePort();
-  const flags = ["--bind", "127.0.0.1", "--port", `${port}`, "--save", "", "--requirepass", "hunter2"];
-  return {
-    redis: await start("redis-server", flags, "Ready to accept"),
-    url: `redis://:hunter2@127.0.0.1:${port}`,
-  };
-}
-
-const startWorker = (url, cwd?) =>
-  start(process.execPath, [BIN, "worker", "--queue", url, "--threads", "1"], "Taking jobs", cwd);
 
 function linesInJournal(out) {
   const path = join(out, "unfinished.jsonl");
@@ -74,6 +42,23 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     await expectRefusal(`${split} --queue ${url}`, /Cannot reach Redis at redis:\/\/127.*ECONNREFUSED/);
   });
 
+  it("sends its jobs again when Redis has lost them", async () => {
+    const { url } = await startRedis();
+    const client = new Redis(url);
+    onTestFinished(() => client.disconnect());
+    const command = "play --policy teacher --seeds 1..50 --json";
+    const queued = tickgap(`${command} --queue ${url}`);
+    await vi.waitUntil(() => client.llen("bull:tickgap:wait"), { timeout: 60_000 });
+    await client.flushall();
+    await startWorker(url);
+    const { stdout } = await tickgap(command);
+    expect(await queued).toMatchObject({
+      code: 0,
+      stdout,
+      stderr: expect.stringMatching(/has lost 1 of the run's jobs/),
+    });
+  });
+
   it("runs a user's file only where the worker has the same one", async () => {
     const { url } = await startRedis();
     const [here, there] = [scratchFolder(), scratchFolder()];
@@ -102,9 +87,14 @@ describe("a worker's admission", () => {
     }
   });
 
+  it("holds a job's probes to the same rule", () => {
+    const probe = { name: "p", hash: "", job: { kind: "play", input: { policy: { source: "./LICENSE" } } } };
+    expect(() => admit({ ...jobNaming({}), probes: [probe] }, "ours")).toThrow(/LICENSE differs/);
+  });
+
   it("does not take a thinker's words for a file", () => {
     const job = jobNaming({ arm: "latency: high", known: [{ thought: "Latency: the enemy is near." }] });
-    expect(admit(job, "ours")).toEqual(job);
+    expect(admit(job, "ours")).toMatchObject(job);
   });
 
   it("refuses a file outside its folder, also behind a link", () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findBreakEven } from "../../src/switch/break-even.js";
+import { findBreakEven, isWorthScanningOn } from "../../src/switch/break-even.js";
 
 /** Gains at 0, 100, 200… ms, each ± 2. */
 const scan = (...gains: number[]) =>
@@ -8,12 +8,22 @@ const scan = (...gains: number[]) =>
     gain: { estimate, low: estimate - 2, high: estimate + 2 },
   }));
 
-test("the first crossing counts, even if the gain comes back", () => {
+test("both ends are times that were played, even if the gain comes back", () => {
   expect(findBreakEven(scan(9, 5, 1, -3, 8))).toMatchObject({
     end: "found",
-    stopsPayingMs: 225,
+    stopsPayingMs: 300,
     surelyPaysUpToMs: 100,
   });
+});
+
+test("a gain of unknown sign is no end, and the scan goes on past it for a while", () => {
+  expect(findBreakEven(scan(9, -1))).toMatchObject({
+    end: "unsettled",
+    surelyPaysUpToMs: 0,
+    stopsPayingMs: null,
+  });
+  const scans = [scan(9, -1), scan(9, -1, 0), scan(9, -1, 0, 1), scan(9, -3), scan(1)];
+  expect(scans.map(isWorthScanningOn)).toEqual([true, true, false, false, false]);
 });
 
 test("a gain that lasts lies beyond the range", () => {

@@ -5,6 +5,7 @@ import { register as registerRequire } from "tsx/cjs/api";
 import { type NamespacedUnregister, register as registerImport } from "tsx/esm/api";
 import { readBytes, readText } from "../../io/files.js";
 import { InputError, messageOf } from "../../io/input-error.js";
+import { noteRead, trackReadsOf } from "./read-tracker.js";
 import { LOADING, watch } from "./watch.js";
 
 export type Exports = Readonly<Record<string, unknown>>;
@@ -24,7 +25,7 @@ function isInModulePackage(path: string): boolean {
 /** `import` would load CommonJS too, but its stack traces would then show no file or line. */
 async function exportsOf(file: string): Promise<Exports> {
   if (/\.m[jt]s$/i.test(file) || (/\.[jt]s$/i.test(file) && isInModulePackage(file))) {
-    esModules ??= registerImport({ namespace });
+    esModules ??= registerImport({ namespace, onImport: (url) => noteRead(new URL(url)) });
     return esModules.import(pathToFileURL(file).href, import.meta.url);
   }
   const exported = commonJs.require(file, import.meta.url);
@@ -39,6 +40,7 @@ export async function loadModule<Value>(
   read: (exports: Exports) => Value | Promise<Value>,
 ): Promise<Value> {
   readBytes(path);
+  trackReadsOf(realpathSync(path));
   watch.place = path;
   try {
     return await watch.call(LOADING, async () => read(await exportsOf(realpathSync(path))));

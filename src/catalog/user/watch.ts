@@ -11,6 +11,7 @@ const PLACE_BYTES = 1024;
 
 /** One job's notes. */
 export class Watch {
+  readonly startedAtMs = Date.now();
   private readonly header: Int32Array;
   private readonly text: Buffer;
 

@@ -9,7 +9,7 @@ export function define(command: Command): void {
   command
     .argument("<file>", "one row for each episode, in CSV, TSV or JSON lines")
     .option("--metric <name>", "a column, or a ratio of two such as hits/shots (default: return)");
-  addFlags(command, "margin", "lowerIsBetter", "baseline");
+  addFlags(command, "margin", "lowerIsBetter", "unit", "baseline");
   command
     .option("--teacher <arm>", "the teacher's arm (default: teacher)")
     .option("--no-waiting <schedule>", "the schedule with instant answers (default: none)")
@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .option("--seed-column <name>", "what pairs an episode across arms (default: seed)")
     .option(
       "--game-column <name>",
-      "what seeds share when they are one game (default: game, if there is one)",
+      "with --unit game: what seeds share when they are one game (default: game, if there is one)",
     );
   addFlags(command, "out", "json");
   addExamples(command, [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`]);

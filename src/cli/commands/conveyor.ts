@@ -17,7 +17,7 @@ export function define(command: Command): void {
     .option("--belt <mode>", "running, or waiting for each answer (default: running)")
     .option("--servers <count>", "requests queue for this many servers (default: no queue)")
     .option("--parts <count>", "parts in each episode (default: 500)");
-  addFlags(command, "seeds", "margin", ...RUN_FLAGS);
+  addFlags(command, "seeds", "margin", "unit", ...RUN_FLAGS);
   addExamples(
     command,
     ["tickgap conveyor", "tickgap conveyor --policy original --delay 200ms,300ms --jitter 50ms --servers 1"],

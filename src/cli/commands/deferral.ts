@@ -18,7 +18,7 @@ export function define(command: Command): void {
     "--per-game <count>",
     "states to draw from each game (default: 6)",
   );
-  addFlags(command, ...TIMING_FLAGS, ...RUN_FLAGS);
+  addFlags(command, "unit", ...TIMING_FLAGS, ...RUN_FLAGS);
   addExamples(
     command,
     ["tickgap deferral --seeds 1..30 --per-game 20 --error-rate 10% --out asked"],

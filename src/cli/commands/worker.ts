@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { printable } from "../../io/terminal-text.js";
 import { worker } from "../../study/queue/worker.js";
 import type { RunContext } from "../../study/run/context.js";
 import { addExamples, addFlags } from "../flags.js";
@@ -12,6 +13,6 @@ export function define(command: Command): void {
     "It runs until it is interrupted, and only files in the working folder whose hashes match the job's.",
   );
   command.action((flags: RunContext) =>
-    worker({ ...flags, signal: interruption(), onNotice: console.error }),
+    worker({ ...flags, signal: interruption(), onNotice: (notice) => console.error(printable(notice)) }),
   );
 }

@@ -10,8 +10,8 @@ export const deadlyCorridor: DoomScene = {
   ...DOOM_TIMING,
   metrics: {
     reward: { count: "reward", unit: "points", better: "higher", margin: 5 },
-    survival: { count: "ticks", unit: "ticks", better: "higher" },
-    damageTaken: { count: "damageTaken", better: "lower" },
+    survival: { count: "ticks", unit: "ticks", better: "higher", least: 0 },
+    damageTaken: { count: "damageTaken", better: "lower", least: 0 },
   },
   start: (seed) => new Corridor(seed),
   actions: [

@@ -11,10 +11,10 @@ export const defendTheCenter: DoomScene = {
   ...DOOM_TIMING,
   metrics: {
     accuracy: { count: "hits", per: "shots", better: "higher", margin: 2 },
-    kills: { count: "kills", better: "higher" },
-    survival: { count: "ticks", unit: "ticks", better: "higher" },
-    hitsTaken: { count: "hitsTaken", better: "lower" },
-    reaction: { count: "reactionTicks", per: "reactions", unit: "ticks", better: "lower" },
+    kills: { count: "kills", better: "higher", least: 0 },
+    survival: { count: "ticks", unit: "ticks", better: "higher", least: 0 },
+    hitsTaken: { count: "hitsTaken", better: "lower", least: 0 },
+    reaction: { count: "reactionTicks", per: "reactions", unit: "ticks", better: "lower", least: 0 },
   },
   start: (seed) => new Arena(seed),
   actions: [

@@ -2,6 +2,7 @@ import type { Cause } from "../../conveyor/tally.js";
 import type { ConveyorCell } from "../../study/conveyor/cells.js";
 import type { ConveyorFindings } from "../../study/conveyor.js";
 import { grouped, MetricFormat, milliseconds, plural } from "../numbers.js";
+import { needsBetterInput } from "./remedy.js";
 
 // The conveyor's sentences that the terminal and the HTML page share.
 
@@ -58,7 +59,20 @@ export function describeRun({
 
 export function describeSplits({ definition: { margin } }: ConveyorFindings): string {
   const against = margin === undefined ? "" : `, with a margin of ${margin}`;
-  return `Cost per part above an instant teacher's${against}. Matching the teacher gains quality and leaves time. Perception's share is lost before a policy reads the sentence, so it needs a better camera and not more training.`;
+  return `Cost per part above an instant teacher's${against}. Matching the teacher gains quality and leaves time. Perception is the part of quality that is lost before a policy reads the sentence.`;
+}
+
+/** Says so where the advice is to match the teacher, and training cannot. */
+export function describePerception(result: ConveyorFindings): string[] {
+  const limited = result.splits.flatMap(
+    ({ policies }) => Object.values(policies).find(needsBetterInput) ?? [],
+  );
+  return limited
+    .slice(0, 1)
+    .map(
+      ({ input }) =>
+        `Perception loses ${costFormatOf(result).difference(input)}. Training cannot mend that: it needs a better camera.`,
+    );
 }
 
 /** One sentence for each round trip among the policies. */

@@ -1,6 +1,6 @@
 import type { Interval } from "../../stats/interval.js";
 import type { SwitchResult } from "../../study/switch/result.js";
-import { MetricFormat, milliseconds, percent } from "../numbers.js";
+import { MetricFormat, millisecondsDown, millisecondsUp, percent } from "../numbers.js";
 
 // The sentences about the switch that the terminal and the HTML page share.
 
@@ -49,9 +49,10 @@ export function describeBreakEven(result: SwitchResult): string {
   if (end === "never-pays")
     return "There is no break-even thinking time, since even an instant thinker brings no sure gain.";
   const sure = surelyPaysUpToMs
-    ? `The gain is sure up to ${milliseconds(surelyPaysUpToMs)}.`
-    : "The gain is sure only for an instant thinker.";
-  return stopsPayingMs === null
-    ? `The gain is still above zero at ${milliseconds(scan[scan.length - 1].thinkingMs)}, the longest thinking time scanned. ${sure}`
-    : `Asking stops paying at a thinking time of about ${milliseconds(Number(stopsPayingMs.toPrecision(2)))}. ${sure}`;
+    ? `Asking surely pays up to a thinking time of ${millisecondsDown(surelyPaysUpToMs)}`
+    : "Asking surely pays for an instant thinker";
+  if (stopsPayingMs !== null) return `${sure}, and surely does not at ${millisecondsUp(stopsPayingMs)}.`;
+  if (end === "beyond-range") return `${sure}, the longest that was scanned.`;
+  const longest = millisecondsDown(scan[scan.length - 1].thinkingMs);
+  return `${sure}. Where it stops is unsettled: at no time up to ${longest} is the gain surely gone.`;
 }

@@ -1,5 +1,6 @@
 import type { Files } from "../../study/run/out-folder.js";
 import type { Result } from "../../study/run/result.js";
+import { upgradeResult } from "../../study/upgrade-result.js";
 
 /**
  * A command's result as `report.html`, which works offline, and each of its plots as an SVG file. The same result
@@ -14,6 +15,7 @@ export async function htmlReport(result: Result): Promise<Files> {
     import("./page-of.js"),
     import("./document.js"),
   ]);
-  const page = pageOf(result);
-  return page ? renderDocument(page, result) : {};
+  const current = upgradeResult(result);
+  const page = pageOf(current);
+  return page ? renderDocument(page, current) : {};
 }

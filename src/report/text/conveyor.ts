@@ -7,10 +7,12 @@ import {
   costFormatOf,
   describeDelay,
   describeLine,
+  describePerception,
   describeRun,
   describeSplits,
   describeTolerances,
 } from "../findings/conveyor.js";
+import { describeUnseen, nameRemedy, saysEnough } from "../findings/remedy.js";
 import { fixed, percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 
@@ -64,8 +66,8 @@ export function splitTableRows(result: ConveyorResult): string[][] {
       estimate(split?.input),
       format.plain(interaction),
       estimate(split?.speedGain),
-      estimate(split?.qualityNoWait),
-      split?.remedy ?? "–",
+      estimate(split?.speedUpLeaves),
+      split ? nameRemedy(split) : "–",
     ];
   });
   return [
@@ -81,6 +83,7 @@ export function renderConveyor(result: ConveyorResult): string {
     `conveyor, ${describeLine(result)}\n${describeRun(result)}`,
     table(cellRows(result)),
     splits.length > 0 && `${paragraph(describeSplits(result))}\n${table(splits)}`,
-    describeTolerances(result).map(paragraph).join("\n"),
+    [...describePerception(result), ...describeTolerances(result)].map(paragraph).join("\n"),
+    result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) && describeUnseen(result),
   );
 }

@@ -11,8 +11,7 @@ const MAX_HEAD_LENGTH = 10;
 const KINDS_WITH_EXAMPLES = 3;
 
 export const GAINS_NOTE =
-  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once, but " +
-  "are only a rough guide where under 5 games changed.";
+  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once.";
 
 function formatOf({ definition, scores }: ExplainResult): MetricFormat {
   return new MetricFormat(definition, [scores.teacher, scores.policy]);
@@ -97,7 +96,12 @@ export function describeErrors(result: ExplainResult): string {
     : "On these games no single kind of error has a sure cost.";
   const harmful = errors.filter(({ gain }) => gain.high !== null && gain.high < 0).length;
   const caution = harmful > 0 ? ` For ${plural(harmful, "kind")}, a fix of that kind alone does harm.` : "";
-  return `${finding}${caution} Fixing every error gains ${format.difference(quality)}.`;
+  const control =
+    result.controlDisagreement > 0
+      ? `The teacher samples: it disagrees with a copy of itself at ${percent(result.controlDisagreement)} of decisions, and with ` +
+        `${policy} at ${percent(result.disagreement)}. So a gain counts only as far as the same fix does not gain that copy too. `
+      : "";
+  return `${control}${finding}${caution} Fixing every error gains ${format.difference(quality)}.`;
 }
 
 export function renderExplain(result: ExplainResult): string {

@@ -1,13 +1,8 @@
 import type { Interval } from "../../stats/interval.js";
 import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import type { SceneSummary } from "../../study/experiment/experiment.js";
-import {
-  describeFinding,
-  describeSample,
-  describeTiming,
-  formatOf,
-  remedyEffects,
-} from "../findings/split.js";
+import { remedyEffects } from "../findings/remedy.js";
+import { describeFinding, describeSample, describeTiming, formatOf } from "../findings/split.js";
 import { percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 
@@ -92,7 +87,7 @@ function renderFigures(split: ScheduleSplit, result: AnySplit): string {
 function renderAdvice(label: string, split: ScheduleSplit, result: AnySplit): string {
   const format = formatOf(result);
   const policy = split.policies[label];
-  const effects = remedyEffects(split, policy).map(({ name, gains, leaves }) => [
+  const effects = remedyEffects(policy).map(({ name, gains, leaves }) => [
     name,
     `gains ${format.difference(gains)}`,
     leaves ? `leaves ${format.difference(leaves)}` : "",

@@ -1,6 +1,7 @@
 import type { SweepResult } from "../../study/sweep.js";
-import { describeSpeedUp } from "../findings/speed-up.js";
-import { describeBudget, formatOf } from "../findings/split.js";
+import { describeBudget, describeSpeedUp } from "../findings/budget.js";
+import { describeUnseen, nameRemedy, saysEnough } from "../findings/remedy.js";
+import { formatOf } from "../findings/split.js";
 import { percent } from "../numbers.js";
 import { blocks, paragraph, table } from "./layout.js";
 import { renderHeading, renderMatchups } from "./split.js";
@@ -11,39 +12,47 @@ export function sweepCells(label: string, result: SweepResult): string[][] {
   const compared = result.baseline !== undefined && result.baseline !== label;
   const rows = result.splits
     .filter(({ policies }) => Object.hasOwn(policies, label))
-    .map(({ schedule, skippedShare, time, policies }) => {
-      const { scores, quality, speedGain, qualityNoWait, remedy, improvement, verdict } = policies[label];
-      const figures = [scores.onSchedule, speedGain, qualityNoWait, quality, time].map((interval) =>
+    .map(({ schedule, skippedShare, policies }) => {
+      const { scores, quality, speedGain, speedUpLeaves, retrainLeaves, improvement, verdict } =
+        policies[label];
+      const figures = [scores.onSchedule, speedGain, speedUpLeaves, quality, retrainLeaves].map((interval) =>
         format.plain(interval),
       );
       const comparison = compared ? [`${format.plain(improvement)} ${verdict ?? ""}`] : [];
-      return [schedule, percent(skippedShare), ...figures, remedy ?? "–", ...comparison];
+      return [schedule, percent(skippedShare), ...figures, nameRemedy(policies[label]), ...comparison];
     });
   const words = [
     label,
     "Skipped",
     "Score",
-    "Speed-up gains",
+    "Answering within",
     "and leaves",
-    "Retraining gains",
+    "Matching the",
     "and leaves",
     "Remedy",
   ];
-  const symbols = ["", "", "D", "speedGain", "qualityNoWait", "quality", "time"];
+  const symbols = ["", "", "", "a tick gains", "", "teacher gains", ""];
   if (compared) words.push(`Gain over ${result.baseline}`);
   return [words, symbols, ...rows];
 }
 
 function renderPolicy(label: string, result: SweepResult): string {
-  const format = formatOf(result);
   return blocks(
     table(sweepCells(label, result)),
-    paragraph(describeBudget(label, result.budgets[label], format)),
+    paragraph(describeBudget(label, result.budgets[label], result)),
     ...result.budgets[label].speedUps.map((speedUp) => paragraph(describeSpeedUp(label, speedUp, result))),
   );
 }
 
 export function renderSweep(result: SweepResult): string {
   const policies = Object.keys(result.budgets).map((label) => renderPolicy(label, result));
-  return blocks(renderHeading(result), ...policies, renderMatchups(result));
+  const isAnySafe =
+    result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) ||
+    Object.values(result.budgets).some(({ ticks }) => (ticks ?? 0) > 1);
+  return blocks(
+    renderHeading(result),
+    ...policies,
+    renderMatchups(result),
+    isAnySafe && describeUnseen(result),
+  );
 }

@@ -1,8 +1,8 @@
-import { stripVTControlCharacters } from "node:util";
 import type { Metric } from "../../engine/metric.js";
 import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
-import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import { printableName } from "../../io/terminal-text.js";
+import { type EpisodeRow, groupBy, idleColumn } from "../../stats/rows.js";
 import { MAX_EPISODES } from "../experiment/cells.js";
 
 /** Which columns hold what. Each has a default, and letter case does not matter. */
@@ -40,10 +40,7 @@ function requireColumn(
 
 /** Without control codes, and without the apostrophe that keeps a spreadsheet from running text as a formula. */
 function nameIn(column: Column, row: Row): string {
-  const text = stripVTControlCharacters(column.text(row))
-    .replace(/\p{Cc}+/gu, " ")
-    .trim()
-    .replace(/^'(?=[=+\-@\t\r'])/, "");
+  const text = printableName(column.text(row)).replace(/^'(?=[=+\-@\t\r'])/, "");
   if (text === "") throw column.fault(row, "a name");
   return text;
 }
@@ -103,10 +100,20 @@ export function readEpisodes(
     return column && ![arm, schedule, seed].includes(column) ? column : undefined;
   };
   const game = names.gameColumn === undefined ? optional("game") : table.column(names.gameColumn);
-  const [model, run, ticks, decisions] = ["model", "run", "ticks", "decisions"].map(optional);
+  const [model, run, sameAs, ticks, decisions] = ["model", "run", "sameAs", "ticks", "decisions"].map(
+    optional,
+  );
   const needed = [metric.count, metric.per ?? []]
     .flat()
     .map((name) => ({ name, column: table.column(name, "Choose with --metric.") }));
+  const idling = needed.flatMap(({ name }) => {
+    const column = table.find(idleColumn(name));
+    return column ? { name, column } : [];
+  });
+  const whenIdleIn = (row: Row): EpisodeRow["whenIdle"] =>
+    idling.length === needed.length && idling[0].column.text(row)
+      ? Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]))
+      : undefined;
   const others = otherCounts.map((name) => ({ name, column: table.column(name) }));
   const required = [arm, schedule, seed, ...needed.map(({ column }) => column)];
 
@@ -135,9 +142,11 @@ export function readEpisodes(
       game: game ? identifierIn(game, row) : seedId,
       model: model?.text(row) ? nameIn(model, row) : undefined,
       run: run?.text(row) ? identifierIn(run, row) : undefined,
+      sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
       ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
       decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
       counts,
+      whenIdle: whenIdleIn(row),
     });
   });
   const keys = required.map(({ name }) => name).join(", ");

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../io/input-error.js";
 import { listNames, type Table } from "../../io/table/table.js";
 import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
 
 /** One arm's episodes on one schedule. */
@@ -12,8 +13,6 @@ interface Cell {
   readonly seeds: ReadonlySet<Identifier>;
 }
 
-/** Fewer give no interval. */
-const LEAST_SEEDS = 5;
 const MAX_CELLS = 2000;
 
 function linesOf(table: Table, episodes: readonly TableEpisode[]): string {
@@ -52,7 +51,24 @@ function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableE
   return [...firsts.values()];
 }
 
-function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
+/** A column named model or run is only a remark where nearly every episode of a schedule has a value of its own. */
+function withoutRemarks(episodes: readonly TableEpisode[]): readonly TableEpisode[] {
+  const cells = [...groupBy(episodes, ({ schedule }) => schedule).values()];
+  const distinct = (own: readonly TableEpisode[], field: "model" | "run" | "seed"): number =>
+    new Set(own.map((episode) => episode[field])).size;
+  const isRemark = (field: "model" | "run"): boolean =>
+    episodes.some((episode) => episode[field] !== undefined) &&
+    cells.every((own) => distinct(own, "seed") === own.length && 2 * distinct(own, field) > own.length);
+  const remarks = Object.fromEntries(
+    (["model", "run"] as const).filter(isRemark).map((field) => [field, undefined]),
+  );
+  return Object.keys(remarks).length === 0
+    ? episodes
+    : episodes.map((episode) => ({ ...episode, ...remarks }));
+}
+
+function cellsOfArm(all: readonly TableEpisode[]): Cell[] {
+  const episodes = withoutRemarks(all);
   const cells = [...groupBy(episodes, ({ schedule }) => schedule).values()].map((own) => ({
     own,
     modelsBySeed: [...groupBy(own, ({ seed }) => seed)].map(([seed, played]) => ({
@@ -60,14 +76,12 @@ function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
       models: new Set(played.map(({ model }) => model)).size,
     })),
   }));
-  // A column named model is only a remark, unless several models play one seed.
+  // Where several models play one seed, a seed counts only if all of them did.
   const isPooled = cells.some(({ modelsBySeed }) => modelsBySeed.some(({ models }) => models > 1));
   const allModels = isPooled ? new Set(episodes.map(({ model }) => model)).size : 1;
   return cells.map(({ own, modelsBySeed }) => ({
     name: `${own[0].arm} on ${own[0].schedule}${isPooled ? ` with all ${allModels} models` : ""}`,
-    episodes: isPooled
-      ? own
-      : own.map((episode) => (episode.model ? { ...episode, model: undefined } : episode)),
+    episodes: own,
     seeds: new Set(modelsBySeed.filter(({ models }) => models === allModels).map(({ seed }) => seed)),
   }));
 }
@@ -83,17 +97,21 @@ function toRows(episodes: readonly TableEpisode[]): EpisodeRow[] {
   const [seedOf, gameOf, runOf] = (["seed", "game", "run"] as const).map((field) =>
     numbering(episodes.map((episode) => episode[field] ?? 0)),
   );
-  return episodes.map(({ arm, schedule, seed, game, model, run, ticks, decisions, counts }) => ({
-    arm,
-    schedule,
-    seed: seedOf(seed),
-    game: gameOf(game),
-    ticks,
-    decisions,
-    counts,
-    model,
-    run: run === undefined ? undefined : runOf(run),
-  }));
+  return episodes.map(
+    ({ arm, schedule, seed, game, model, run, sameAs, ticks, decisions, counts, whenIdle }) => ({
+      arm,
+      schedule,
+      seed: seedOf(seed),
+      game: gameOf(game),
+      ticks,
+      decisions,
+      counts,
+      model,
+      run: run === undefined ? undefined : runOf(run),
+      sameAs,
+      whenIdle,
+    }),
+  );
 }
 
 /**
@@ -117,7 +135,7 @@ export function pairEpisodes(
   if (core.length === 0) throw new InputError(`${path}: no episode is of the chosen arms and schedules.`);
   const largest = Math.max(...core.map(({ seeds }) => seeds.size));
   // A mistyped name makes an arm of a row or two, which must not take every other seed with it.
-  const deciding = core.filter(({ seeds }) => seeds.size >= Math.min(LEAST_SEEDS, largest / 2));
+  const deciding = core.filter(({ seeds }) => seeds.size >= Math.min(LEAST_UNITS, largest / 2));
   const paired = new Set(
     [...deciding[0].seeds].filter((seed) => deciding.every(({ seeds }) => seeds.has(seed))),
   );

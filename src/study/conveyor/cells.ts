@@ -1,21 +1,26 @@
 import { type Arm, formatPolicy } from "../../catalog/arms.js";
 import { type Delay, isInstant } from "../../catalog/conveyor.js";
-import { isName } from "../../catalog/specs.js";
+import { isCode, isName } from "../../catalog/specs.js";
 import type { Operation } from "../../conveyor/belt.js";
+import { intervalMs, lastTickMs } from "../../conveyor/line.js";
 import { CAUSES, type Cause, COUNT_OF_COST } from "../../conveyor/tally.js";
 import { countSeeds, type SeedRange, seedBatches } from "../../io/seeds.js";
 import { definedOrNull, type Interval } from "../../stats/interval.js";
 import {
   type EpisodeRow,
+  findCopies,
   groupBy,
   NO_WAITING,
+  nameOfSide,
   SENTENCE_TEACHER,
   TEACHER,
   totalOf,
 } from "../../stats/rows.js";
+import type { Unit } from "../../stats/sample.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { limitEpisodes } from "../experiment/cells.js";
 import type { ConveyorJob, Wait } from "../jobs/conveyor.js";
+import { probeOf } from "../run/probe.js";
 import type { Session } from "../run/session.js";
 
 /** Policies crossed with delays, on one line. */
@@ -27,6 +32,7 @@ export interface Grid {
   /** Of every policy that is not a bundled rule. */
   readonly roundTripMs: number;
   readonly seeds: SeedRange;
+  readonly unit: Unit;
 }
 
 /** One policy at one delay. */
@@ -52,6 +58,8 @@ export interface ConveyorCell extends Delay {
 const INSTANT: Wait = { delay: NO_WAITING, delayMs: 0, jitterMs: 0, roundTripMs: 0 };
 /** About how many parts a bundled policy's job has. Users' policies may be slow, so each episode is a job. */
 const PARTS_PER_JOB = 50_000;
+
+const PARTS_PER_PROBE = 100;
 
 export function roundTripOf(arm: Arm, grid: Grid): number {
   return isInstant(arm) ? 0 : grid.roundTripMs;
@@ -94,8 +102,49 @@ export function planGrid(grid: Grid): { arm: string; schedule: string }[] {
   );
 }
 
+/** By the name of each arm and schedule, the first that is the same: all its answers are in time too, or all too late. */
+function copiesIn(grid: Grid): Map<string, string | undefined> {
+  const { line, belt, servers } = grid.operation;
+  const constructionOf = ({ policies }: Arm, { delay, delayMs, jitterMs, roundTripMs }: Wait): unknown[] => {
+    // NaN for a log, whose next request might be of any length.
+    const spareMs = lastTickMs(line) - roundTripMs - (delayMs ?? Number.NaN);
+    const neverQueues =
+      servers === undefined || roundTripMs + (delayMs ?? 0) + jitterMs <= servers * intervalMs(line);
+    if (belt === "waiting" || (spareMs >= jitterMs && neverQueues)) return [policies];
+    return spareMs < -jitterMs ? ["too late"] : [policies, delay, roundTripMs];
+  };
+  const sides = entriesOf(grid).flatMap((entry) =>
+    entry.waits.map((wait) => ({
+      arm: entry.label,
+      schedule: scheduleOf(wait),
+      built: constructionOf(entry, wait),
+    })),
+  );
+  const copies = grid.unit === "game" ? [] : findCopies(sides, ({ built }) => JSON.stringify(built));
+  return new Map(sides.map((side, index) => [nameOfSide(side), copies[index]]));
+}
+
+/** Gives the run a probe for each policy that is users' code, and answers the first parts alike twice. */
+export async function probeGrid(
+  session: Session,
+  { operation, arms, seeds: { first } }: Grid,
+): Promise<void> {
+  const short = { ...operation, parts: Math.min(operation.parts, PARTS_PER_PROBE) };
+  for (const { label: arm, policies } of arms) {
+    for (const policy of policies.filter(({ source }) => isCode(source))) {
+      const input = { operation: short, arm, policy, waits: [INSTANT], seeds: { first, last: first } };
+      const outputs = await session.run<ConveyorJob>("conveyor", [input, input]);
+      const [probe, again] = outputs.map((output) =>
+        probeOf(formatPolicy(policy), { kind: "conveyor", input }, output),
+      );
+      if (probe.hash === again.hash) session.addProbe(probe);
+    }
+  }
+}
+
 export async function playGrid(session: Session, grid: Grid): Promise<EpisodeRow[]> {
   const { operation, seeds } = grid;
+  const copies = copiesIn(grid);
   const jobs = entriesOf(grid).flatMap(({ label, policies, waits }) =>
     policies.flatMap((policy) =>
       seedBatches(
@@ -113,7 +162,8 @@ export async function playGrid(session: Session, grid: Grid): Promise<EpisodeRow
     waits.map(scheduleOf).flatMap((schedule, wait) =>
       outputs[job].map((outcomes, index): EpisodeRow => {
         const seed = batch.first + index;
-        return { arm, schedule, seed, game: seed, ...outcomes[wait], ...model };
+        const sameAs = copies.get(nameOfSide({ arm, schedule }));
+        return { arm, schedule, seed, game: seed, ...outcomes[wait], ...model, ...(sameAs && { sameAs }) };
       }),
     ),
   );

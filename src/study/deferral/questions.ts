@@ -52,7 +52,9 @@ export async function askQuestions(
     throw new InputError(
       `--thinker: ${named.path} is a file, so name the actors' records too: deferral FILE --thinker ${named.path}.`,
     );
-  const thinker = named.kind === "chat" ? { ...named, retries: 3 } : named;
+  // The fallback does not reason, so its answers would pass for those of a thinker that did.
+  const thinker =
+    named.kind === "chat" ? { ...named, retries: 3, ...(named.reasoning && { fallsBack: false }) } : named;
   await session.begin(experiment.plan);
 
   const isQuick =

@@ -1,12 +1,21 @@
 import { type Arm, formatPolicy } from "../../catalog/arms.js";
-import { unconverted } from "../../catalog/schedule-spec.js";
 import { fileOf, isName, type PolicySpec } from "../../catalog/specs.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import type { Counts, Metric } from "../../engine/metric.js";
+import { createRandom, shuffled } from "../../engine/random.js";
 import { InputError } from "../../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../../io/seeds.js";
-import { type EpisodeRow, groupBy, NO_WAITING, PAUSED, TEACHER } from "../../stats/rows.js";
+import {
+  type EpisodeRow,
+  findCopies,
+  groupBy,
+  NO_WAITING,
+  nameOfSide,
+  PAUSED,
+  TEACHER,
+} from "../../stats/rows.js";
 import type { PlayJob } from "../jobs/play.js";
+import type { TimelinesJob } from "../jobs/timelines.js";
 import type { Session } from "../run/session.js";
 import type { Experiment } from "./experiment.js";
 
@@ -17,6 +26,8 @@ export interface Cell {
   readonly schedule: string;
   /** Set where the arm stands for several policies. */
   readonly model?: string;
+  /** As in its rows. */
+  readonly sameAs?: string;
 }
 
 export interface Played {
@@ -78,11 +89,39 @@ export function completeCounts(names: readonly string[]): (counts: Counts) => Co
   return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
 }
 
-/** The one name of the schedules that have the same timeline, so that their episodes are played once. */
-function canonicalSchedule(schedule: string, lag: number): string {
-  if (/^iid:0%?$/.test(schedule)) return NO_WAITING;
-  if (lag > 0) return schedule;
-  return schedule === PAUSED ? NO_WAITING : unconverted(schedule);
+/** By schedule, a name that those with the same timeline share. */
+export async function timelinesOf(
+  session: Session,
+  { facts: { tickMs, lag } }: Experiment,
+  users: readonly { readonly schedule: string }[],
+): Promise<ReadonlyMap<string, string>> {
+  const schedules = [...new Set(users.map(({ schedule }) => schedule))];
+  const names = await session.runAfresh<TimelinesJob>("timelines", { schedules, clock: { tickMs, lag } });
+  return new Map(schedules.map((schedule, index) => [schedule, names[index]]));
+}
+
+/** Marks the cells whose policies and timeline an earlier arm and schedule has too. The paper's unit has no use for that. */
+export function markCopies(
+  { unit }: Experiment,
+  cells: readonly Cell[],
+  timelineOf: (schedule: string) => unknown,
+): readonly Cell[] {
+  if (unit === "game") return cells;
+  const sides = groupBy(cells, nameOfSide);
+  const copies = findCopies(cells, (cell) =>
+    JSON.stringify([
+      sides.get(nameOfSide(cell))?.map(({ policy }) => formatPolicy(policy)),
+      timelineOf(cell.schedule),
+    ]),
+  );
+  return cells.map((cell, index) => ({ ...cell, sameAs: copies[index] }));
+}
+
+/** Seed by seed, and each seed's arms in an order of its own, so that state which builds up favours no arm. */
+function inFairOrder(inputs: readonly PlayJob["input"][]): number[] {
+  return [...groupBy(inputs.keys(), (job) => inputs[job].seeds.first)]
+    .sort(([one], [other]) => one - other)
+    .flatMap(([seed, jobs]) => shuffled(jobs, createRandom(seed, "order of arms")));
 }
 
 /** Each seed's game is the lowest seed with the same fingerprint. */
@@ -105,7 +144,7 @@ export function rowsOfCells(
   const counted = new Set<string>();
   for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
   const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
-  const rows = cells.flatMap(({ arm, schedule, model }, cell) =>
+  const rows = cells.flatMap(({ arm, schedule, model, sameAs }, cell) =>
     outcomes[cell].map(({ ticks, decisions, counts }, index): EpisodeRow => {
       const seed = seeds.first + index;
       const row = {
@@ -117,7 +156,7 @@ export function rowsOfCells(
         decisions,
         counts: complete(counts),
       };
-      return model ? { ...row, model } : row;
+      return model || sameAs ? { ...row, ...(model && { model }), ...(sameAs && { sameAs }) } : row;
     }),
   );
   const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));
@@ -134,27 +173,37 @@ export async function playCells(
   cells: readonly Cell[],
   gameOf?: ReadonlyMap<number, number>,
 ): Promise<Played> {
-  const { setup, seeds, teacher, arms, facts } = experiment;
+  const { setup, seeds, teacher, arms } = experiment;
   limitEpisodes(cells.length * countSeeds(seeds));
+  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED]);
+  const timelines = await timelinesOf(session, experiment, [reference, ...cells]);
   const inputs: PlayJob["input"][] = [];
   const jobsByWork = new Map<string, number[]>();
+  // Cells with one policy and timeline share their episodes.
   const jobsOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
-    const schedule = canonicalSchedule(stated, facts.lag);
-    const work = JSON.stringify([policy, schedule]);
+    const timeline = timelines.get(stated);
+    const schedule = timeline === NO_WAITING || timeline === PAUSED ? timeline : stated;
+    const work = JSON.stringify([formatPolicy(policy), timeline]);
     const add = (batch: SeedRange): number =>
       inputs.push({ setup, arm, policy, schedule, seeds: batch, fingerprint }) - 1;
     if (!jobsByWork.has(work)) jobsByWork.set(work, batchesFor(experiment, policy, seeds).map(add));
     return jobsByWork.get(work) as number[];
   };
-  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED]);
   const referenceJobs = gameOf ? [] : jobsOf(reference, true);
   const cellJobs = cells.map((cell) => jobsOf(cell));
-  const outputs = await session.run<PlayJob>("play", inputs, "playing");
+  const order = inFairOrder(inputs);
+  const played = await session.run<PlayJob>(
+    "play",
+    order.map((job) => inputs[job]),
+    "playing",
+  );
+  const outputs = new Array<PlayJob["output"]>(inputs.length);
+  for (const [place, job] of order.entries()) outputs[job] = played[place];
 
   const outcomesOf = (jobs: readonly number[]): StageOutcome[] => jobs.flatMap((job) => outputs[job]);
   return rowsOfCells(
     experiment,
-    cells,
+    markCopies(experiment, cells, (schedule) => timelines.get(schedule)),
     cellJobs.map(outcomesOf),
     gameOf ?? gamesOf(outcomesOf(referenceJobs), seeds.first),
   );

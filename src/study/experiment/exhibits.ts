@@ -1,6 +1,7 @@
 import type { ScheduleDescription } from "../../catalog/schedule-description.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { ScheduleSplit } from "../../stats/split-types.js";
+import type { DescribeJob } from "../jobs/describe.js";
 import type { Session } from "../run/session.js";
 import type { Experiment } from "./experiment.js";
 import { type Replay, recordReplay } from "./replay.js";
@@ -31,11 +32,12 @@ export async function gatherExhibits(
 ): Promise<{ exhibits?: Exhibits }> {
   const { out, report } = session.context;
   if (out === undefined || !report) return {};
-  // It brings the table and log readers, which a run without a report needs only on its workers.
-  const { describeSchedule } = await import("../../catalog/schedule-description.js");
+  const clock = { tickMs: experiment.facts.tickMs, lag: experiment.facts.lag };
   return {
     exhibits: {
-      schedules: schedules.map((schedule) => describeSchedule(schedule, experiment.facts)),
+      schedules: await Promise.all(
+        schedules.map((schedule) => session.runAfresh<DescribeJob>("describe", { schedule, clock })),
+      ),
       replay: await recordReplay(session, experiment, rows, replayed),
     },
   };

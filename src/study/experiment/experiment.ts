@@ -8,10 +8,13 @@ import type { Metric } from "../../engine/metric.js";
 import { InputError } from "../../io/input-error.js";
 import { formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../../io/seeds.js";
 import { TEACHER } from "../../stats/rows.js";
+import type { Unit } from "../../stats/sample.js";
 import type { InspectJob, SceneFacts } from "../jobs/inspect.js";
+import type { RehearseJob } from "../jobs/rehearse.js";
 import { createPlan, type Plan, pathsOf } from "../run/plan.js";
 import type { Session } from "../run/session.js";
 import type { experimentOptions } from "./options.js";
+import { probeCode } from "./probes.js";
 import { type Setup, setupOf } from "./setup.js";
 
 /** Options that have been checked against the scene, with their defaults filled in. */
@@ -26,7 +29,10 @@ export interface Experiment {
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
+  readonly unit: Unit;
   readonly plan: Plan;
+  /** By policy, the first seed as users' code played it before the run began. */
+  readonly probed: ReadonlyMap<string, RehearseJob["output"]>;
 }
 
 /** The scene and its timing, as a result states them. */
@@ -73,9 +79,9 @@ export async function prepareExperiment(
   const setup = setupOf(options);
   const seeds = parseSeeds(options.seeds);
   const { policy = bundledDeciders(options.scene), schedule = [DEFAULT_SCHEDULE], ...others } = options;
-  const schedules = [...new Set(schedule.map(withKind))];
+  const schedules = [...new Set(schedule.map((spec) => withKind(spec, session.folder)))];
   const ownTeacher = options.teacher === undefined ? undefined : parsePolicy(options.teacher);
-  const arms = parseArms(policy).map((arm) => ({
+  const arms = parseArms(policy, session.folder).map((arm) => ({
     ...arm,
     policies: arm.policies.map((spec) =>
       ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
@@ -96,14 +102,29 @@ export async function prepareExperiment(
     ...modelPaths(policies, models, seeds),
   };
 
+  const teacher = ownTeacher ?? (facts.hasTeacher ? { source: TEACHER } : undefined);
+  const players = [
+    ...(teacher && (command !== "play" || options.unit === "game")
+      ? [{ arm: TEACHER, policy: teacher }]
+      : []),
+    ...arms.flatMap(({ label, policies }) => policies.map((policy) => ({ arm: label, policy }))),
+  ];
+
   return {
     setup,
     facts,
-    teacher: ownTeacher ?? (facts.hasTeacher ? { source: TEACHER } : undefined),
+    teacher,
     arms,
     schedules,
     seeds,
     ...resolveMetric(facts.metrics, options),
-    plan: createPlan(command, { ...others, policy, schedule: schedules, seeds: formatSeeds(seeds) }, paths),
+    unit: options.unit,
+    plan: createPlan(
+      command,
+      { ...others, policy, schedule: schedules, seeds: formatSeeds(seeds) },
+      paths,
+      session.folder,
+    ),
+    probed: await probeCode(session, setup, players, seeds),
   };
 }

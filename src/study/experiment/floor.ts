@@ -1,5 +1,7 @@
+// Idling, which shows how bad an episode can be, and whether a schedule leaves the teacher any better.
 import { seedBatches } from "../../io/seeds.js";
-import { type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
+import { countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
+import { episodeScore } from "../../stats/scale.js";
 import { Scores } from "../../stats/scores.js";
 import type { IdleJob } from "../jobs/idle.js";
 import type { Session } from "../run/session.js";
@@ -7,7 +9,7 @@ import { rowsOfCells } from "./cells.js";
 import type { Experiment } from "./experiment.js";
 
 const IDLE = "idle";
-/** Enough games to tell a teacher from no player at all. */
+/** Enough seeds to tell a teacher from no player at all. */
 const FLOOR_SEEDS = 100;
 
 /** Well past any episode that was played, so that only an endless one is given up. */
@@ -15,32 +17,64 @@ export function idleLimit(episodes: readonly { readonly ticks: number }[]): numb
   return 10_000 + 10 * Math.max(...episodes.map(({ ticks }) => ticks));
 }
 
-/** Warns of each schedule that leaves the teacher no better than idling: nothing can be worse there, so quality hides. */
-export async function floorWarnings(
+/** The first seeds with the idle action alone. There are none where idling never ends an episode. */
+export async function playIdle(
   session: Session,
   experiment: Experiment,
   rows: readonly EpisodeRow[],
-  schedules: readonly string[],
-): Promise<string[]> {
-  const { setup, definition } = experiment;
+): Promise<EpisodeRow[]> {
   const { first, last } = experiment.seeds;
   const seeds = { first, last: Math.min(last, first + FLOOR_SEEDS - 1) };
-  const teacherRows = rows.filter(({ arm, seed }) => arm === TEACHER && seed <= seeds.last);
-  if (teacherRows.length === 0) return [];
-  const maxTicks = idleLimit(teacherRows.filter(({ schedule }) => schedule === NO_WAITING));
-  const inputs = seedBatches(seeds, 25).map((batch) => ({ setup, seeds: batch, maxTicks }));
+  const instant = rows.filter(
+    ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === NO_WAITING && seed <= seeds.last,
+  );
+  const maxTicks = idleLimit(instant);
+  const inputs = seedBatches(seeds, 25).map((batch) => ({ setup: experiment.setup, seeds: batch, maxTicks }));
   const batches = await session.run<IdleJob>("idle", inputs);
   if (batches.includes(null)) return [];
-  const gameOf = new Map(teacherRows.map(({ seed, game }) => [seed, game]));
+  const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
   const cell = { arm: IDLE, policy: { source: IDLE }, schedule: NO_WAITING };
-  const idle = rowsOfCells(experiment, [cell], [batches.flatMap((batch) => batch ?? [])], gameOf).rows;
+  return rowsOfCells(experiment, [cell], [batches.flatMap((batch) => batch ?? [])], gameOf).rows;
+}
 
+/** Gives the rows with no waiting what idling counted on their seed. The paper's intervals take no account of it. */
+export function withIdling(
+  { definition, unit }: Experiment,
+  rows: EpisodeRow[],
+  idle: readonly EpisodeRow[],
+): EpisodeRow[] {
+  const scored = idle.filter((row) => unit === "seed" && Number.isFinite(episodeScore(row, definition)));
+  if (scored.length === 0) return rows;
+  const names = [definition.count, definition.per ?? []].flat();
+  const bySeed = new Map(
+    scored.map((row) => [
+      row.seed,
+      Object.fromEntries(names.map((name) => [name, countOf(row, name) as number])),
+    ]),
+  );
+  return rows.map((row) => {
+    const whenIdle = row.schedule === NO_WAITING && bySeed.get(row.seed);
+    return whenIdle ? { ...row, whenIdle } : row;
+  });
+}
+
+/** Warns of each schedule that leaves the teacher no better than idling: nothing can be worse there, so quality hides. */
+export function floorWarnings(
+  { definition, unit }: Experiment,
+  rows: readonly EpisodeRow[],
+  idle: readonly EpisodeRow[],
+  schedules: readonly string[],
+): string[] {
+  const lastSeed = idle.at(-1)?.seed ?? -1;
+  const teacherRows = rows.filter(({ arm, seed }) => arm === TEACHER && seed <= lastSeed);
+  if (teacherRows.length === 0) return [];
   // Idling may leave a ratio undefined, as no shots do to accuracy. Where more is better, its numerator serves.
   const { count, per, better } = definition;
   const undefinedRatio = per !== undefined && totalOf(idle, per) === 0;
   const scores = new Scores(
     [...teacherRows, ...idle],
     undefinedRatio && better === "higher" ? { count, better } : definition,
+    unit,
   );
   const isFloor = (schedule: string): boolean => {
     const lead = scores.loss(scores.of(TEACHER, schedule), scores.of(IDLE, NO_WAITING))?.interval();

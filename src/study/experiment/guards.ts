@@ -1,3 +1,4 @@
+import { isUrl } from "../../catalog/specs.js";
 import { InputError } from "../../io/input-error.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { Session } from "../run/session.js";
@@ -23,6 +24,8 @@ export async function playGuarded(
   gameOf?: ReadonlyMap<number, number>,
 ): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
   const unrepeatable = await rehearse(session, experiment, cells);
+  if (unrepeatable.length === 0 && !cells.some(({ policy }) => isUrl(policy.source)))
+    session.expectSameEpisodes();
   const played = await playCells(session, experiment, cells, gameOf);
   const fault = metricFault(experiment, played.counted);
   if (fault) throw new InputError(fault);

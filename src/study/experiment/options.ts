@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { MetricChoice } from "../../catalog/metrics.js";
 import { DEFAULT_SCENE } from "../../catalog/specs.js";
 import type { ControlRules } from "../../emulator/controller.js";
+import { UNITS } from "../../stats/sample.js";
 import { listOption, numberOption, wholeOption } from "../run/options.js";
 
 const DEFAULT_SEEDS = "860000..860099";
@@ -48,6 +49,7 @@ export const metricOptions = z.strictObject({
     z.number("expected a number above 0").positive("expected a number above 0"),
   ).optional(),
   lowerIsBetter: z.boolean().optional(),
+  unit: z.enum(UNITS).default("seed"),
 });
 
 export const experimentOptions = sceneOptions.extend({

@@ -17,6 +17,8 @@ import { idleLimit } from "./floor.js";
 const LONG_RUN_MS = 30_000;
 /** How long a quick policy plays before its pace is believed. */
 const WARM_UP_MS = 400;
+const ADVICE =
+  "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
 
 /** Says which of the metric's counts the scene lacks, if any. */
 export function metricFault(
@@ -30,14 +32,18 @@ export function metricFault(
   return missing && `--metric: ${setup.scene.name} has no "${missing}". It has ${known.join(", ")}.`;
 }
 
-/** A plan hashes only the files that it names. Weights that one of them loads can change while a run is interrupted. */
-async function refuseDrift(session: Session, input: RehearseJob["input"]): Promise<void> {
+/** A server's model is in no plan, and nor is what a run of version 1 loaded. Their first episode is in the journal. */
+async function refuseDrift(
+  session: Session,
+  input: RehearseJob["input"],
+  probed?: RehearseJob["output"],
+): Promise<void> {
   const before = session.recall<RehearseJob>("rehearse", input);
   if (!before?.repeats) return;
-  const now = await session.runAfresh<RehearseJob>("rehearse", input);
+  const now = probed ?? (await session.runAfresh<RehearseJob>("rehearse", input));
   if (!now.repeats || JSON.stringify(now.outcome) === JSON.stringify(before.outcome)) return;
   throw new InputError(
-    `${input.arm} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
+    `${formatPolicy(input.policy)} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
       "has changed. Undo that, or choose another --out.",
   );
 }
@@ -86,13 +92,13 @@ async function repeatWarnings(
   if (!isDeepStrictEqual(await idle(), await idle())) {
     return [
       `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
-        "no noise, intervals are wider, and another run gives other figures. Take all randomness from the seed.",
+        `no noise, intervals are wider, and another run gives other figures. ${ADVICE}`,
     ];
   }
   return unsteady.map(
     ({ input: { arm } }) =>
       `${arm} ${twice}. Its arms are still paired on the same starts and schedules, but its own noise widens the ` +
-      "intervals, and another run gives other figures. Take all randomness from the seed.",
+      `intervals, and another run gives other figures. ${ADVICE}`,
   );
 }
 
@@ -105,16 +111,18 @@ export async function rehearse(
   experiment: Experiment,
   cells: readonly Cell[],
 ): Promise<string[]> {
-  const { setup, seeds } = experiment;
+  const { setup, seeds, probed } = experiment;
   limitEpisodes(cells.length * countSeeds(seeds));
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
   const inputs = groups.map(([{ arm, policy }]) => ({ setup, arm, policy, schedule: NO_WAITING, seeds }));
-  await Promise.all(inputs.map((input) => refuseDrift(session, input)));
-  const rehearsals = (await session.run<RehearseJob>("rehearse", inputs)).map((output, index) => ({
-    ...output,
-    input: inputs[index],
-    episodes: groups[index].length * countSeeds(seeds),
-  }));
+  const rehearsals = await Promise.all(
+    inputs.map(async (input, index): Promise<Rehearsal> => {
+      const known = probed.get(formatPolicy(input.policy));
+      await refuseDrift(session, input, known);
+      const output = known ?? (await session.run<RehearseJob>("rehearse", [input]))[0];
+      return { ...output, input, episodes: groups[index].length * countSeeds(seeds) };
+    }),
+  );
 
   const fault = metricFault(
     experiment,

@@ -20,7 +20,7 @@ const MAX_POLICIES = 3;
 /** Films a typical game, so that nobody picks one that flatters. Undefined for a scene without a view from above. */
 export async function recordReplay(
   session: Session,
-  { setup, facts, teacher, arms, seeds, definition }: Experiment,
+  { setup, facts, teacher, arms, seeds, definition, unit }: Experiment,
   rows: readonly EpisodeRow[],
   schedule: string,
 ): Promise<Replay | undefined> {
@@ -31,7 +31,7 @@ export async function recordReplay(
   const seats = teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested;
   const pairs = tested
     .slice(0, 1)
-    .flatMap(({ arm }) => pairGames(rows, definition, { arm: TEACHER, schedule }, { arm, schedule }))
+    .flatMap(({ arm }) => pairGames(rows, definition, unit, { arm: TEACHER, schedule }, { arm, schedule }))
     .map(({ seed, reference, tested }) => ({ seed, difference: reference - tested }));
   const usual = mean(pairs.map(({ difference }) => difference));
   pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));

@@ -42,12 +42,16 @@ function batchesOf(experiment: TaughtExperiment, { policy }: Cell): SeedRange[] 
   return own.length > taught.length ? own : taught;
 }
 
-/** Compares the choices of each cell's policy with the teacher's. The cells are one label's models on one schedule. */
+/**
+ * Compares the choices of each cell's policy with the teacher's. The cells are one label's models on one schedule.
+ * In the control, the policy is the teacher with draws of its own.
+ */
 export async function survey(
   session: Session,
   experiment: TaughtExperiment,
   cells: readonly Cell[],
   driver: Disagreement["driver"],
+  isControl = false,
 ): Promise<Survey> {
   const { setup, teacher } = experiment;
   const byCell = [];
@@ -61,8 +65,10 @@ export async function survey(
       teacher,
       driver,
       seeds,
+      ...(isControl && { isControl }),
     }));
-    byCell.push(await session.run<SurveyJob>("survey", inputs, `comparing on the ${driver}'s states`));
+    const activity = isControl ? "comparing the teacher with itself" : `comparing on the ${driver}'s states`;
+    byCell.push(await session.run<SurveyJob>("survey", inputs, activity));
   }
   const outputs = byCell.flat();
   const confusion = new Confusion();
@@ -99,6 +105,7 @@ export async function intervene(
   cells: readonly Cell[],
   original: Survey["outcomes"],
   kinds: readonly (Kind & { readonly seeds: readonly number[] })[],
+  isControl: boolean,
 ): Promise<StageOutcome[][][]> {
   const { setup, teacher, seeds } = experiment;
   const outcomes = kinds.map(() => original.map((own) => [...own]));
@@ -115,6 +122,7 @@ export async function intervene(
           teacher,
           kind: { teacher: kind.teacher, policy: kind.policy },
           seeds: listSeeds(batch).filter((seed) => affected.has(seed)),
+          ...(isControl && { isControl }),
         };
         return input.seeds.length > 0 ? { input, into: outcomes[kindIndex][cellIndex] } : [];
       }),

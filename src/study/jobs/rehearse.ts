@@ -2,8 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Host } from "../../catalog/host.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import { countSeeds, type SeedRange } from "../../io/seeds.js";
+import { probeOfRehearsal } from "../experiment/rehearsal-probe.js";
 import { type Seating, takeSeat } from "../experiment/seating.js";
 import type { JobKind } from "../run/job.js";
+import { passProbe } from "../run/probe.js";
 
 /**
  * Plays the first seed twice, to learn whether it repeats and what an episode costs. Code that is still cold runs many
@@ -30,6 +32,7 @@ export async function run(input: RehearseJob["input"], host: Host): Promise<Rehe
   const outcome = await seat.play(seeds.first, { fingerprint: true });
   const startedAt = performance.now();
   const repeats = isDeepStrictEqual(outcome, await seat.play(seeds.first, { fingerprint: true }));
+  if (repeats) passProbe(probeOfRehearsal(input, outcome));
   if (warmUpMs === undefined) return { repeats, outcome, episodeMs: performance.now() - startedAt };
   await paceOver(warmUpMs);
   return { repeats, outcome, episodeMs: await paceOver(warmUpMs / 2) };

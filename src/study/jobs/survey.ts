@@ -4,7 +4,7 @@ import { resolvePolicy } from "../../catalog/policies.js";
 import type { PolicySpec } from "../../catalog/specs.js";
 import { seenInTraining } from "../../decider/model.js";
 import { readModel } from "../../decider/model-file.js";
-import { type Referee, shadowed } from "../../emulator/shadow.js";
+import { type Referee, shadowed, withOwnDraws } from "../../emulator/shadow.js";
 import type { StageOutcome } from "../../emulator/stage.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
@@ -19,6 +19,8 @@ export type SurveyJob = JobKind<
     readonly teacher: PolicySpec;
     readonly driver: "policy" | "teacher";
     readonly seeds: SeedRange;
+    /** Gives the policy draws of its own, since it is the teacher. */
+    readonly isControl?: boolean;
   },
   {
     readonly outcomes: readonly StageOutcome[];
@@ -44,7 +46,8 @@ function toJson(observation: unknown): string {
 
 export async function run(input: SurveyJob["input"], host: Host): Promise<SurveyJob["output"]> {
   const { setup, driver } = input;
-  const { scene, policy, play } = await takeSeat(input, host);
+  const { scene, policy: seated, play } = await takeSeat(input, host);
+  const policy = input.isControl ? withOwnDraws(seated) : seated;
   if (!scene.actions && !scene.candidates) {
     throw new InputError(
       `explain needs discrete actions, but ${setup.scene.name} names none. A scene lists them as actions or candidates, ` +

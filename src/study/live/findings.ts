@@ -93,7 +93,7 @@ function skipWarnings(label: string, { skipMatch }: RunSplit): string[] {
 }
 
 export function analyzeLive(
-  { metric, definition }: Experiment,
+  { metric, definition, unit }: Experiment,
   turns: readonly Turn[],
   gameOf: ReadonlyMap<number, number>,
   policies: readonly Entrant[],
@@ -119,6 +119,7 @@ export function analyzeLive(
   const analysis = splitRows(rows, {
     metric,
     definition,
+    unit,
     policies: policies.map(({ arm }) => arm),
     schedules,
     baseline,
@@ -129,6 +130,7 @@ export function analyzeLive(
     definition,
     policies,
     policies.find(({ arm }) => arm === baseline),
+    unit,
   );
   const rowsOn = groupBy(rows, ({ schedule }) => schedule);
   return {
@@ -136,7 +138,7 @@ export function analyzeLive(
     arms,
     overRuns,
     skipAdjusted: Object.fromEntries(
-      schedules.map((schedule) => [schedule, adjustForSkips(rowsOn.get(schedule) ?? [], definition)]),
+      schedules.map((schedule) => [schedule, adjustForSkips(rowsOn.get(schedule) ?? [], definition, unit)]),
     ),
     warnings: [
       ...analysis.warnings,

@@ -28,6 +28,7 @@ export const liveOptions = experimentOptions
     metric: true,
     margin: true,
     lowerIsBetter: true,
+    unit: true,
   })
   .extend({
     runs: wholeOption(1, 1000).default(1),

@@ -2,6 +2,7 @@ import type { Metric } from "../../engine/metric.js";
 import { type Agreement, CONTRASTS, compareWith, judge, type Support } from "../../stats/hypothesis.js";
 import type { Interval } from "../../stats/interval.js";
 import { type EpisodeRow, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
+import type { Unit } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import type { ScheduleSplit } from "../../stats/split-types.js";
 import { type Hypothesis, type Study, StudyFault } from "./study-file.js";
@@ -92,7 +93,8 @@ export function testClaims(
     splits,
     rows,
     definition,
-  }: { splits: readonly ScheduleSplit[]; rows: readonly EpisodeRow[]; definition: Metric },
+    unit,
+  }: { splits: readonly ScheduleSplit[]; rows: readonly EpisodeRow[]; definition: Metric; unit: Unit },
 ): Tested[] {
   const scored = claims
     .filter(({ contrast }) => contrast === "score")
@@ -100,7 +102,7 @@ export function testClaims(
   const needed = rows.filter((row) =>
     scored.some(({ arm, schedule }) => row.arm === arm && row.schedule === schedule),
   );
-  const scores = needed.length > 0 ? new Scores(needed, definition) : undefined;
+  const scores = needed.length > 0 ? new Scores(needed, definition, unit, rows) : undefined;
   const figureOf = ({ contrast, arm, schedule, minus }: Claim): Interval | null | undefined => {
     if (contrast !== "score") {
       const split = splits.find((each) => each.schedule === schedule);

@@ -1,8 +1,21 @@
-import { appendFileSync } from "node:fs";
-import { onFile } from "../../io/files.js";
-import { messageOf } from "../../io/input-error.js";
+import { appendFileSync, statSync } from "node:fs";
+import { onFile, readBytes } from "../../io/files.js";
+import { InputError, messageOf } from "../../io/input-error.js";
 
 const LEDGER_VERSION = 1;
+/** How every entry begins. */
+const ENTRY = /^\s*\{\s*"version":\s*\d+,\s*"at":\s*"[^"]*",\s*"event":/;
+
+/** Refuses a file that holds anything else. A kill may have left half a line, which the next entry must not join. */
+function openLedger(path: string): void {
+  if (!onFile("read", path, () => statSync(path, { throwIfNoEntry: false }))?.size) return;
+  const text = readBytes(path).toString();
+  if (!ENTRY.test(text))
+    throw new InputError(
+      `${path} is not a ledger, so nothing is added to it. Name another file with --ledger.`,
+    );
+  if (!text.endsWith("\n")) onFile("write", path, () => appendFileSync(path, "\n"));
+}
 
 /**
  * Enters a run in the ledger as it starts and as it ends, however it ends. A start with no end was killed.
@@ -18,6 +31,7 @@ export async function withLedger<Outcome>(
     const entry = { version: LEDGER_VERSION, at: new Date().toISOString(), event, ...subject, ...details };
     onFile("write", path, () => appendFileSync(path, `${JSON.stringify(entry)}\n`));
   };
+  openLedger(path);
   enter("started");
   const outcome = await run().catch((error) => {
     enter(error?.name === "AbortError" ? "interrupted" : "failed", { cause: messageOf(error) });

@@ -5,6 +5,7 @@ import { readText } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
 import type { Interval } from "../../stats/interval.js";
+import { LEAST_UNITS } from "../../stats/sample.js";
 import { metricOptions } from "../experiment/options.js";
 import { parseOptions } from "../run/options.js";
 import { RESULT_FILE } from "../run/out-folder.js";
@@ -29,15 +30,15 @@ export interface StudySize {
   readonly warnings: readonly string[];
 }
 
-/** Fewer give no interval. */
-const LEAST_SEEDS = 5;
+/** A smaller pilot tells little of how much the seeds vary. */
+const ROUGH_BELOW_GAMES = 30;
 
 const bound = z.number().nullable();
 const interval = z.object({ estimate: bound, low: bound, high: bound }).nullable();
 const pilotSchema = z.object({
-  version: z.literal(RESULT_VERSION),
+  version: z.literal([1, RESULT_VERSION]),
   seeds: z.number(),
-  intervalMethod: z.string(),
+  games: z.number(),
   definition: z.object({ margin: z.number().optional() }),
   splits: z.array(
     z.object({
@@ -54,7 +55,7 @@ const pilotSchema = z.object({
 /** From a pilot's `result.json` or its folder: how many seeds bring each interval's half-width down to the margin. */
 export function sizeStudy(pilot: string, options: { readonly margin?: number } = {}): StudySize {
   const path = statSync(pilot, { throwIfNoEntry: false })?.isDirectory() ? join(pilot, RESULT_FILE) : pilot;
-  const { seeds, definition, splits, intervalMethod } = validate(
+  const { seeds, definition, splits, games } = validate(
     pilotSchema,
     parseJson(readText(path), path),
     `${path} is not the result of a split`,
@@ -64,7 +65,7 @@ export function sizeStudy(pilot: string, options: { readonly margin?: number } =
   const seedsFor = (figure: Interval | null): number | null => {
     if (!figure || figure.low === null || figure.high === null) return null;
     const tooWide = (figure.high - figure.low) / 2 / margin;
-    return Math.max(LEAST_SEEDS, Math.ceil(seeds * tooWide * tooWide));
+    return Math.max(LEAST_UNITS, Math.ceil(seeds * tooWide * tooWide));
   };
   const figures = splits.flatMap(({ schedule, time, policies }) =>
     Object.entries(policies).map(([policy, { quality, speedGain, qualityNoWait }]) => ({
@@ -80,8 +81,10 @@ export function sizeStudy(pilot: string, options: { readonly margin?: number } =
     Object.values(figure).filter((value) => typeof value === "number"),
   );
   if (needs.length === 0)
-    throw new InputError(`${path} has no intervals to go by. A pilot needs at least 5 distinct games.`);
+    throw new InputError(`${path} has no intervals to go by. A pilot needs at least ${LEAST_UNITS} seeds.`);
   const warnings =
-    intervalMethod === "bootstrap" ? [] : ["The pilot has under 30 games, so these numbers are rough."];
+    games >= ROUGH_BELOW_GAMES
+      ? []
+      : [`The pilot has under ${ROUGH_BELOW_GAMES} distinct games, so these numbers are rough.`];
   return { pilotSeeds: seeds, margin, seeds: Math.max(...needs), figures, warnings };
 }

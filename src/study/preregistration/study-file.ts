@@ -3,6 +3,7 @@ import { readBytes, readText, sha256 } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { parseYaml } from "../../io/yaml.js";
 import { CONTRASTS, type Contrast } from "../../stats/hypothesis.js";
+import { UNITS } from "../../stats/sample.js";
 import { flagOf } from "../run/options.js";
 
 const text = z.string().min(1);
@@ -76,6 +77,10 @@ const studySchema = z
     metric: text.optional().describe("The default is the scene's first."),
     margin: z.number().positive().optional(),
     lowerIsBetter: z.boolean().optional(),
+    unit: z
+      .enum(UNITS)
+      .optional()
+      .describe("What counts once: each seed (the default), or each distinct game."),
     baseline: text.optional().describe("The arm that improvement is measured from."),
     tick: text.optional(),
     idle: z.json().optional().describe("A Python scene's idle action."),

@@ -4,7 +4,9 @@ import type { Metric } from "../../engine/metric.js";
 import { readBytes, sha256 } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds, seedsOverlap } from "../../io/seeds.js";
+import { listNames } from "../../io/table/table.js";
 import { type Control, runControls } from "../../stats/controls.js";
+import type { Unit } from "../../stats/sample.js";
 import { type ConveyorFindings, conveyorOptions, prepareConveyor } from "../conveyor.js";
 import { prepareExperiment } from "../experiment/experiment.js";
 import type { RunContext } from "../run/context.js";
@@ -13,7 +15,13 @@ import type { Plan } from "../run/plan.js";
 import type { Result } from "../run/result.js";
 import { Session } from "../run/session.js";
 import { runSplit, type SplitFindings, splitDesign, splitOptions } from "../split.js";
-import { checkFrozen, type FreezeRecord, writeFreezeRecord } from "./freeze-record.js";
+import {
+  checkFrozen,
+  FREEZE_VERSION,
+  type FreezeRecord,
+  readFreezeRecord,
+  writeFreezeRecord,
+} from "./freeze-record.js";
 import { type Claim, type Design, stateClaims, type Tested, testClaims } from "./hypotheses.js";
 import { withLedger } from "./ledger.js";
 import {
@@ -42,11 +50,13 @@ export type StudyResult = (SplitFindings | ConveyorFindings) & Result & { readon
 export interface Frozen extends FreezeRecord {
   /** Where the record is. */
   readonly path: string;
+  readonly warnings: readonly string[];
 }
 
 interface Prepared extends Design {
   readonly plan: Plan;
   readonly definition: Metric;
+  readonly unit: Unit;
   run(): Promise<SplitFindings | ConveyorFindings>;
 }
 
@@ -55,41 +65,17 @@ function beside(file: string, ending: string): string {
   return `${file.replace(/\.ya?ml$/i, "")}.${ending}`;
 }
 
-/**
- * Does the work from the study's own folder. Its paths then mean the same to every reader, worker and machine, and
- * stand in the result as they were written.
- */
-async function fromFolderOf<Value>(
-  file: string,
-  context: RunContext,
-  work: (session: RunContext) => Promise<Value>,
-): Promise<Value> {
-  const { out, python } = context;
-  const anchored = {
-    ...context,
-    out: out && resolve(out),
-    python: python && /[\\/]/.test(python) ? resolve(python) : python,
-  };
-  const before = process.cwd();
-  process.chdir(dirname(file));
-  try {
-    return await work(anchored);
-  } finally {
-    process.chdir(before);
-  }
-}
-
 async function prepareScene(session: Session, study: Study): Promise<Prepared> {
   const { version, title, notes, trainingSeeds, hypotheses, arms, schedules, idle, conveyor, ...shared } =
     study;
   const policy = policyFlags(study);
   if (study.scene === CONVEYOR) {
-    const { scene, seeds, margin, ...foreign } = shared;
+    const { scene, seeds, margin, unit, ...foreign } = shared;
     const [key] = Object.keys(idle === undefined ? foreign : { idle });
     if (key) throw new StudyFault([key], "this does not apply to the conveyor.");
     return prepareConveyor(
       session,
-      parseOptions(conveyorOptions, { ...conveyor, policy, delay: schedules, seeds, margin }),
+      parseOptions(conveyorOptions, { ...conveyor, policy, delay: schedules, seeds, margin, unit }),
     );
   }
   if (conveyor) throw new StudyFault(["conveyor"], "this goes only with scene: conveyor.");
@@ -111,6 +97,7 @@ async function prepareScene(session: Session, study: Study): Promise<Prepared> {
 function prepare(
   session: Session,
   source: StudySource,
+  frozen: FreezeRecord | undefined,
 ): Promise<Prepared & { claims: Claim[]; record: FreezeRecord }> {
   const { study } = source;
   return withPlaces(source, async () => {
@@ -122,28 +109,40 @@ function prepare(
         ["seeds"],
         `they overlap the training seeds ${formatSeeds(seen)}. Evaluate on others.`,
       );
-    const prepared = await prepareScene(session, study);
-    const record = { version: 1, sha256: source.sha256, files: prepared.plan.files, study } as const;
+    // What was preregistered under version 1 was the analysis of that time.
+    const prepared = await prepareScene(session, frozen?.version === 1 ? { ...study, unit: "game" } : study);
+    const { files, probes, packages } = session.complete(prepared.plan);
+    const record = {
+      version: FREEZE_VERSION,
+      sha256: source.sha256,
+      files,
+      probes,
+      packages,
+      study,
+    } as const;
     return { ...prepared, claims: stateClaims(study, prepared), record };
   });
 }
 
 /**
- * Records the SHA-256 of a study file, and of every model, module and log that it names, in `NAME.frozen.json`
- * beside it. While it runs, the process's working folder is the study's.
+ * Records the SHA-256 of a study file, of every file that it names or that its code reads, and of how that code plays
+ * the first seed, in `NAME.frozen.json` beside it. Paths are relative to the study, which is where its code runs.
  */
 export async function freezeStudy(file: string, context: RunContext = {}): Promise<Frozen> {
   const source = readStudy(file);
-  const record = await fromFolderOf(file, { ...context, out: undefined, queue: undefined }, (anchored) =>
-    Session.open(anchored, async (session) => {
-      const prepared = await prepare(session, source);
-      await session.begin(prepared.plan);
-      return prepared;
-    }),
-  ).then((prepared) => prepared.record);
   const path = beside(file, "frozen.json");
-  if (!checkFrozen(path, record, file)) writeFreezeRecord(path, record);
-  return { path, ...record };
+  const frozen = readFreezeRecord(path);
+  const { record, warnings } = await Session.open(
+    { ...context, out: undefined, queue: undefined },
+    async (session) => {
+      const { plan, record } = await prepare(session, source, frozen);
+      await session.begin(plan);
+      return { record, warnings: frozen ? checkFrozen(frozen, record, file) : [] };
+    },
+    dirname(file),
+  );
+  if (!frozen) writeFreezeRecord(path, record);
+  return { path, ...(frozen ?? record), warnings };
 }
 
 export interface StudyOptions {
@@ -153,7 +152,7 @@ export interface StudyOptions {
 
 /**
  * Runs a study and tests its hypotheses. A frozen study that has changed is refused, and one that was never frozen
- * is labelled exploratory. While it runs, the process's working folder is the study's.
+ * is labelled exploratory. Paths are relative to the study, which is where its code runs.
  */
 export async function runStudy(
   file: string,
@@ -161,15 +160,17 @@ export async function runStudy(
   context: RunContext = {},
 ): Promise<StudyResult> {
   const subject = { study: basename(file), sha256: sha256(readBytes(file)) };
-  const frozenPath = resolve(beside(file, "frozen.json"));
   const run = async (): Promise<StudyResult> => {
     const source = readStudy(file);
+    const frozen = readFreezeRecord(beside(file, "frozen.json"));
+    const status = frozen ? "preregistered" : "exploratory";
     const { title = null, notes = null, seeds } = source.study;
-    return fromFolderOf(file, context, (anchored) =>
-      Session.open(anchored, async (session) => {
-        const { plan, definition, record, claims, run } = await prepare(session, source);
-        const status = checkFrozen(frozenPath, record, file) ? "preregistered" : "exploratory";
-        const controls = runControls(definition, countSeeds(parseSeeds(seeds)));
+    return Session.open(
+      context,
+      async (session) => {
+        const { plan, definition, unit, record, claims, run } = await prepare(session, source, frozen);
+        if (frozen) session.note(...checkFrozen(frozen, record, file));
+        const controls = runControls(definition, countSeeds(parseSeeds(seeds)), unit);
         const failed = controls.find(({ passed }) => !passed);
         if (failed)
           throw new InputError(
@@ -185,12 +186,19 @@ export async function runStudy(
         });
         // Only playing shows whether the scene counts what the metric needs.
         const findings = await withPlaces(source, run, /^--metric/);
-        const hypotheses = testClaims(claims, findings);
+        const hypotheses = await session.compute(() => testClaims(claims, findings));
+        const uncovered = frozen?.version === FREEZE_VERSION ? session.filesBeside(frozen.files) : [];
+        if (uncovered.length > 0) {
+          session.note(
+            `The freeze does not cover ${listNames(uncovered)}, which the study's code read only after its first seed.`,
+          );
+        }
         return {
           study: { title, notes, status, sha256: source.sha256, controls, hypotheses } as const,
           ...findings,
         };
-      }),
+      },
+      dirname(file),
     );
   };
   return withLedger(resolve(ledger ?? beside(file, "ledger.jsonl")), subject, run, ({ study }) => ({

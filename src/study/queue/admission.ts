@@ -7,8 +7,12 @@ import { onFile, readBytes, sha256 } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import type { QueuedJob } from "./redis.js";
 
+const job = z.object({ kind: z.string(), input: z.unknown() });
 const queuedJob = z.object({
-  job: z.object({ kind: z.string(), input: z.unknown() }),
+  job,
+  // With defaults, so that an older run is refused for its build.
+  probes: z.array(z.object({ name: z.string(), job, hash: z.string() })).default([]),
+  run: z.string().default(""),
   files: z.record(z.string(), z.string()),
   build: z.string(),
 });
@@ -34,7 +38,11 @@ export function admit(data: unknown, ownBuild: string): QueuedJob {
   const queued = validate(queuedJob, data, "The job");
   if (queued.build !== ownBuild)
     throw new InputError("it has another build of tickgap. Install the same one everywhere.");
-  for (const name of new Set([...filesNamedIn(queued.job.input), ...Object.keys(queued.files)])) {
+  const jobs = [queued.job, ...queued.probes.map((probe) => probe.job)];
+  for (const name of new Set([
+    ...jobs.flatMap(({ input }) => filesNamedIn(input)),
+    ...Object.keys(queued.files),
+  ])) {
     const path = relative(
       process.cwd(),
       onFile("read", name, () => realpathSync(name)),

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Redis } from "ioredis";
 import { packagePath, readBytes, sha256 } from "../../io/files.js";
 import { InputError, messageOf } from "../../io/input-error.js";
-import type { Job } from "../run/job.js";
+import type { Job, Probe } from "../run/job.js";
 
 export const QUEUE_NAME = "tickgap";
 const CONNECT_TIMEOUT_MS = 5000;
@@ -11,7 +11,10 @@ const CONNECT_TIMEOUT_MS = 5000;
 /** A job on the queue, with what a worker must have to give the same answer as the machine that asked. */
 export interface QueuedJob {
   readonly job: Job;
-  /** The SHA-256 of each of the user's files, by its path. */
+  readonly probes: readonly Probe[];
+  /** Tells one run's jobs from another's. */
+  readonly run: string;
+  /** The SHA-256 of each file that the run names, by its path. */
   readonly files: Readonly<Record<string, string>>;
   readonly build: string;
 }

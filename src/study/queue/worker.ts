@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { hostname } from "node:os";
 import { InputError } from "../../io/input-error.js";
+import type { Reads } from "../../io/reads.js";
 import { machineOf, type RunContext } from "../run/context.js";
 import type { JobReply, Runner } from "../run/job.js";
 import { createPool } from "../run/pool.js";
@@ -10,25 +11,42 @@ import { buildHash, connectRedis, QUEUE_NAME, type QueuedJob } from "./redis.js"
 /** A dead worker's jobs go to another after about this long. The lock is renewed while the threads work. */
 const LOCK_MS = 10_000;
 
-/** Threads keep the modules and models that they have loaded, so each set of files gets threads of its own. */
-function poolsByFiles(open: () => Runner): {
+interface RunPool {
+  readonly runner: Runner;
+  /** All of it goes with every reply, since the one that first carried a file may have been lost. */
+  reads: Reads;
+  jobs: number;
+  spoilt: boolean;
+}
+
+/** Threads keep the modules and weights that they have loaded, so each run gets threads of its own. */
+function poolsByRun(open: () => Runner): {
   run(queued: QueuedJob): Promise<JobReply>;
   close(): Promise<unknown>;
 } {
-  const pools = new Map<string, { runner: Runner; jobs: number; spoilt: boolean }>();
+  const pools = new Map<string, RunPool>();
   return {
-    async run({ job, files }) {
-      const key = JSON.stringify(files);
+    async run({ job, probes, run: key }) {
       for (const [other, { runner, jobs, spoilt }] of pools) {
         if (jobs === 0 && (other !== key || spoilt) && pools.delete(other)) void runner.close();
       }
-      const pool = pools.get(key) ?? { runner: open(), jobs: 0, spoilt: false };
+      const pool = pools.get(key) ?? {
+        runner: open(),
+        reads: { files: [], packages: [] },
+        jobs: 0,
+        spoilt: false,
+      };
       pools.set(key, pool);
       pool.jobs++;
       let reply: JobReply | undefined;
       try {
-        reply = await pool.runner.run(job);
-        return reply;
+        reply = await pool.runner.run(job, probes);
+        const { files = [], packages = [] } = reply.reads ?? {};
+        pool.reads = {
+          files: pool.reads.files.concat(files),
+          packages: pool.reads.packages.concat(packages),
+        };
+        return { ...reply, reads: pool.reads, worker: `the worker on ${hostname()}` };
       } finally {
         pool.jobs--;
         // A failure may have left a dead process or a failed load behind, which the next run must not meet.
@@ -45,7 +63,7 @@ export async function worker(context: RunContext & { readonly signal: AbortSigna
   if (queue === undefined) throw new InputError("A worker needs --queue, such as redis://127.0.0.1:6379.");
   const { bullmq, connection, address } = await connectRedis(queue, true);
   const build = buildHash();
-  const pools = poolsByFiles(() => createPool(threads, host));
+  const pools = poolsByRun(() => createPool(threads, host));
 
   const work = async ({ data }: { data: unknown }): Promise<JobReply> => {
     try {

@@ -3,7 +3,7 @@ import type { Host } from "../../catalog/host.js";
 import { userError } from "../../catalog/user/error.js";
 import { LOADING, Watch } from "../../catalog/user/watch.js";
 import { loadingTimeoutMs } from "../../python/process.js";
-import type { Job, JobReply, Runner } from "./job.js";
+import type { Job, JobReply, Probe, Runner } from "./job.js";
 import type { Task, TaskReply } from "./worker.js";
 
 const CHECK_MS = 100;
@@ -49,13 +49,13 @@ export function createPool(threads: number, host: Host): Runner {
     idleDeath = describeDeath(error);
   });
 
-  async function run(job: Job): Promise<JobReply> {
+  async function run(job: Job, probes: readonly Probe[]): Promise<JobReply> {
     if (idleDeath) return { refusal: `Between two jobs, ${idleDeath}` };
     const watch = new Watch();
     const hang = new AbortController();
     const timer = guard(watch, host, (message) => hang.abort(message));
     const reply = await pool
-      .run({ job, host, memory: watch.memory }, { signal: hang.signal })
+      .run({ job, probes, host, memory: watch.memory }, { signal: hang.signal })
       .catch((error): TaskReply => {
         if (closed || error?.name === "DataCloneError") return { fault: error };
         const cause = hang.signal.aborted ? hang.signal.reason : describeDeath(error);

@@ -15,5 +15,7 @@ export interface Result {
 
 /** A result as `--json` prints it and `result.json` holds it. */
 export function formatResult(result: object): string {
-  return `${JSON.stringify({ ...result, rows: undefined, exhibits: undefined }, null, 2)}\n`;
+  const json = JSON.stringify({ ...result, rows: undefined, exhibits: undefined }, null, 2);
+  // JSON leaves these control codes as they are, and a terminal would obey them.
+  return `${json.replace(/[\u007f-\u009f]/g, (code) => `\\u00${code.charCodeAt(0).toString(16)}`)}\n`;
 }

@@ -1,11 +1,16 @@
+import { resolve } from "node:path";
 import type { Host } from "../../catalog/host.js";
 import { InputError } from "../../io/input-error.js";
 import { machineOf, type RunContext } from "./context.js";
 import { formatEpisodes } from "./episodes-csv.js";
-import type { JobKind, Runner } from "./job.js";
-import { type OutFolder, openOutFolder } from "./out-folder.js";
+import { heedSignals, interruptible } from "./interruptible.js";
+import type { JobKind, Probe, Runner } from "./job.js";
+import { EPISODES_FILE, type OutFolder, openOutFolder } from "./out-folder.js";
 import { type Plan, RESULT_VERSION } from "./plan.js";
 import { createPool } from "./pool.js";
+import { createPoolInFolder } from "./pool-in-folder.js";
+import { probeOf } from "./probe.js";
+import { Provenance } from "./provenance.js";
 import { formatResult, type Result } from "./result.js";
 
 /** One run's workers and output folder. */
@@ -13,23 +18,36 @@ export class Session {
   readonly host: Host;
   readonly threads: number;
   private runner?: Runner;
-  private folder?: OutFolder;
+  private out?: OutFolder;
   private plan?: Plan;
   private readonly files: Record<string, string | Uint8Array> = {};
-
   private readonly notes: string[] = [];
+  private readonly provenance: Provenance;
+  private named: Plan["files"] = {};
+  private hasPlayed = false;
+  private hasFailed = false;
+  private isRepeatable = false;
 
-  private constructor(readonly context: RunContext) {
-    ({ threads: this.threads, host: this.host } = machineOf(context));
+  private constructor(
+    readonly context: RunContext,
+    /** What the paths of scenes, policies and schedules are relative to, and the working folder of users' code. */
+    readonly folder: string,
+  ) {
+    const { threads, host } = machineOf(context);
+    const isPath = host.python !== undefined && /[\\/]/.test(host.python);
+    this.threads = threads;
+    this.host = isPath && folder !== "." ? { ...host, python: resolve(host.python as string) } : host;
+    this.provenance = new Provenance(folder, (warning) => this.note(warning));
   }
 
   /** Does the work, saves what it finds where the context says, and stops the workers whatever happens. */
   static async open<Findings extends object>(
     context: RunContext,
     work: (session: Session) => Promise<Findings>,
+    folder = ".",
   ): Promise<Findings & Result> {
     context.signal?.throwIfAborted();
-    const session = new Session(context);
+    const session = new Session(context, folder);
     const stopWorkers = (): void => void session.runner?.close();
     context.signal?.addEventListener("abort", stopWorkers);
     try {
@@ -40,15 +58,40 @@ export class Session {
     } finally {
       context.signal?.removeEventListener("abort", stopWorkers);
       await session.runner?.close();
-      session.folder?.close();
+      session.out?.close();
     }
+  }
+
+  /** Every worker must reproduce this before it does a job, and so must a later run in the same output folder. */
+  addProbe(probe: Probe): void {
+    this.provenance.probes.push(probe);
+  }
+
+  /** A plan of named files, with all that users' code has read and shown so far. */
+  complete(plan: Plan): Plan {
+    return this.provenance.complete(plan);
+  }
+
+  /** The files that users' code has read so far, beside these. */
+  filesBeside(files: Plan["files"]): string[] {
+    return Object.keys(this.provenance.filesOf(files)).filter((name) => !Object.hasOwn(files, name));
+  }
+
+  /** Says that the plan fixes the episodes, so that a result with others is never overwritten. */
+  expectSameEpisodes(): void {
+    this.isRepeatable = true;
   }
 
   /** States the plan once the input has been checked, and claims the output folder. Jobs are kept on disk from here on. */
   async begin(plan: Plan): Promise<void> {
-    this.plan = plan;
+    this.named = plan.files;
+    this.plan = this.complete(plan);
     const { out, queue, onNotice } = this.context;
-    if (out !== undefined) this.folder = await openOutFolder(out, plan);
+    if (out !== undefined) {
+      this.out = await openOutFolder(out, this.plan, this.folder);
+      this.provenance.add({ files: Object.entries(this.out.files), packages: [] });
+      this.note(...this.out.warnings);
+    }
     if (queue === undefined) return;
     await this.runner?.close();
     const { createQueueRunner } = await import("../queue/runner.js");
@@ -63,9 +106,8 @@ export class Session {
   ): Promise<Kind["output"][]> {
     const outputs = new Array<Kind["output"]>(inputs.length);
     let [next, done] = [0, 0];
-    let failed = false;
     const lane = async (): Promise<void> => {
-      while (next < inputs.length && !failed) {
+      while (next < inputs.length && !this.hasFailed) {
         this.context.signal?.throwIfAborted();
         const index = next++;
         const input = inputs[index];
@@ -73,13 +115,13 @@ export class Session {
         if (outputs[index] === undefined) {
           outputs[index] = await this.runAfresh<Kind>(kind, input);
           // After a failed write the journal may end in half a line, which nothing may follow.
-          if (!failed) this.folder?.journal.record({ kind, input }, outputs[index]);
+          if (!this.hasFailed) this.out?.journal.record({ kind, input }, outputs[index]);
         }
         if (activity) this.context.onProgress?.({ activity, done: ++done, total: inputs.length });
       }
     };
     const stopLanes = (error: unknown): never => {
-      failed = true;
+      this.hasFailed = true;
       throw error;
     };
     // Two lanes for each worker, so that none idles while this thread is busy.
@@ -89,14 +131,23 @@ export class Session {
 
   /** A job's output from an interrupted attempt at this run, if there is one. */
   recall<Kind extends JobKind>(kind: Kind["kind"], input: Kind["input"]): Kind["output"] | undefined {
-    return this.folder?.journal.recall({ kind, input });
+    return this.out?.journal.recall({ kind, input });
   }
 
   /** Does one job, with no regard to the journal. */
   async runAfresh<Kind extends JobKind>(kind: Kind["kind"], input: Kind["input"]): Promise<Kind["output"]> {
-    const reply = await this.workers().run({ kind, input });
+    const reply = await this.workers().run({ kind, input }, this.provenance.probes);
+    this.hasPlayed = this.plan !== undefined;
+    // First, since a file that differs says more than the failure that it led to.
+    const added = reply.reads && this.provenance.add(reply.reads, reply.worker);
+    if (added && !this.hasFailed) this.out?.journal.recordRead(added);
     if ("refusal" in reply) throw new InputError(reply.refusal);
     return reply.output;
+  }
+
+  /** Does long work on this thread, such as reading a table or resampling, so that Ctrl-C still stops it. */
+  compute<Value>(work: () => Value): Promise<Value> {
+    return interruptible(work, this.context.signal);
   }
 
   /** Adds to the result's warnings. */
@@ -110,22 +161,48 @@ export class Session {
   }
 
   private workers(): Runner {
-    this.runner ??= createPool(this.threads, this.host);
+    const { threads, host, folder } = this;
+    this.runner ??=
+      resolve(folder) === resolve(".")
+        ? createPool(threads, host)
+        : createPoolInFolder(threads, host, folder);
     return this.runner;
+  }
+
+  /** Plays each probe once more, on a worker that has now been through the run. */
+  private async driftWarnings(): Promise<string[]> {
+    const { probes } = this.provenance;
+    const outputs = await Promise.all(probes.map(({ job }) => this.runAfresh(job.kind, job.input)));
+    const drifted = probes.filter(
+      ({ name, job, hash }, index) => probeOf(name, job, outputs[index]).hash !== hash,
+    );
+    if (drifted.length === 0) return [];
+    return [
+      `${drifted.map(({ name }) => name).join(" and ")} played the first seed differently at the end of the run than at its start, so ` +
+        "the scene or a policy keeps state from one episode to the next, samples without a seed, or has loaded new " +
+        "weights. The scores then depend on when each episode was played, and another run gives other figures.",
+    ];
   }
 
   private async finish<Findings extends object>(findings: Findings): Promise<Findings & Result> {
     if (!this.plan) throw new Error("A session must begin with a plan.");
+    const drift = this.hasPlayed ? await this.driftWarnings() : [];
     const { warnings: own = [] }: Pick<Result, "warnings"> = findings;
-    const warnings = [...new Set([...this.notes, ...own])];
-    const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan: this.plan };
-    if (!this.folder) return result;
+    const warnings = [...new Set([...this.notes, ...drift, ...own])];
+    const plan = { ...this.plan, files: this.provenance.filesOf(this.named) };
+    const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan };
+    if (!this.out) return result;
     // The workers' memory is better spent on the files.
     await this.runner?.close();
-    if (result.rows) this.attach("episodes.csv", formatEpisodes(result.rows));
+    const { rows } = result;
+    if (rows) {
+      const episodes = await this.compute(() => formatEpisodes(rows));
+      if (this.isRepeatable && drift.length === 0) this.out.expectSame(episodes);
+      this.attach(EPISODES_FILE, episodes);
+    }
     const report = await this.context.report?.(result);
-    this.context.signal?.throwIfAborted();
-    this.folder.finish({ ...this.files, ...report }, formatResult(result));
+    await heedSignals(this.context.signal);
+    this.out.finish({ ...this.files, ...report }, formatResult(result));
     return result;
   }
 }

@@ -1,9 +1,13 @@
+import { setImmediate } from "node:timers/promises";
 import type { Host } from "../../catalog/host.js";
 import { watchJob } from "../../catalog/user/watch.js";
-import { type Job, type JobReply, runJob } from "./job.js";
+import { takeReads } from "../../io/reads.js";
+import { type Job, type JobReply, type Probe, runJob } from "./job.js";
+import { checkProbes } from "./probe.js";
 
 export interface Task {
   readonly job: Job;
+  readonly probes: readonly Probe[];
   readonly host: Host;
   readonly memory: SharedArrayBuffer;
 }
@@ -14,7 +18,15 @@ export type TaskReply = JobReply | { readonly fault: unknown };
 // What a user's scene or policy prints must not land in the middle of --json.
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
-export default function work({ job, host, memory }: Task): Promise<TaskReply> {
+export default async function work({ job, probes, host, memory }: Task): Promise<TaskReply> {
   watchJob(memory);
-  return runJob(job, host).catch((fault) => ({ fault }));
+  try {
+    const reply = (await checkProbes(probes, (probe) => runJob(probe, host))) ?? (await runJob(job, host));
+    // The module loader tells of imports by messages, which may still be waiting.
+    await setImmediate();
+    await setImmediate();
+    return { ...reply, reads: takeReads() };
+  } catch (fault) {
+    return { fault };
+  }
 }

@@ -3,28 +3,36 @@ import { scaleOf } from "../../catalog/latencies.js";
 import { summarizeLog } from "../../catalog/latency-summary.js";
 import { parseScheduleSpec, withSettings } from "../../catalog/schedule-spec.js";
 import type { Interval } from "../../stats/interval.js";
-import { type EpisodeRow, NO_WAITING } from "../../stats/rows.js";
+import { type EpisodeRow, NO_WAITING, TEACHER } from "../../stats/rows.js";
 import { Scores } from "../../stats/scores.js";
-import { cellsOf, playCells } from "../experiment/cells.js";
+import { cellsOf, playCells, timelinesOf } from "../experiment/cells.js";
 import type { Experiment } from "../experiment/experiment.js";
 import type { Session } from "../run/session.js";
 
-/** How a scan ended: at the first step that costs too much, past its last step, or for want of a margin or an interval. */
-export type ScanEnd = "found" | "beyond-range" | "undecided";
+/**
+ * How a scan ended. `found`: a step surely costs more than the margin. `beyond-range`: every step surely costs less.
+ * `unsettled`: some step may cost more, but none surely does. `undecided`: there is no margin, or no interval.
+ */
+export type ScanEnd = "found" | "beyond-range" | "unsettled" | "undecided";
 
 export interface Scan<Step> {
   readonly end: ScanEnd;
-  /** The last step before the first that costs too much. */
-  readonly lastWithin?: Step;
+  /** The last step before the first that may cost too much. */
+  readonly lastSafe?: Step;
+  /** The first step that surely does. */
+  readonly tooSlow?: Step;
   /** Every step that was played, with what an instant server would gain there. */
   readonly points: readonly (Step & { readonly speedGain: Interval })[];
 }
 
-/** The longest latency that costs a policy less than the margin. */
+/** The two ends between which latency starts to cost a policy more than the margin. */
 export interface Budget {
-  /** With `beyond-range`, the budget is at least this. With `undecided` it is null. */
+  /** Every latency up to this is safe. With `undecided` it is null. */
   readonly latencyMs: number | null;
   readonly ticks: number | null;
+  /** With `found`: the shortest latency that is surely too slow, to a tenth of a millisecond or finer. */
+  readonly tooSlowFromMs: number | null;
+  readonly tooSlowFromTicks: number | null;
   readonly end: ScanEnd;
   readonly scan: readonly {
     readonly schedule: string;
@@ -37,8 +45,10 @@ export interface Budget {
 /** How many times faster a log must be for its latency to cost a policy less than the margin. */
 export interface SpeedUp {
   readonly schedule: string;
-  /** 1 when the log is fast enough as it is. Null when the scan is undecided, or even its first step costs too much. */
+  /** This much is surely enough, and 1 is the log as it is. Null when the scan is undecided, or no step is safe. */
   readonly speedUp: number | null;
+  /** With `found`: this much is surely too little. */
+  readonly tooSlowAt: number | null;
   readonly end: ScanEnd;
   /** From the fastest step down. */
   readonly scan: readonly {
@@ -52,8 +62,8 @@ export interface SpeedUp {
 const SPEED_UP_STEPS = [100, 125, 160, 200, 250, 320, 400, 500, 630, 800];
 
 /**
- * Plays ever slower schedules until the upper bound of speedGain first passes the margin. It never bisects, since loss
- * does not rise steadily with latency. `rows` must hold the arm's episodes with no waiting.
+ * Plays ever slower schedules until the lower bound of speedGain passes the margin. It never bisects, since loss does
+ * not rise steadily with latency. `rows` are those of the split.
  */
 async function scanUpward<Step extends { readonly schedule: string }>(
   session: Session,
@@ -62,25 +72,43 @@ async function scanUpward<Step extends { readonly schedule: string }>(
   rows: readonly EpisodeRow[],
   steps: readonly Step[],
 ): Promise<Scan<Step>> {
-  const { definition } = experiment;
+  const { definition, unit } = experiment;
+  const { margin } = definition;
   const points: (Step & { speedGain: Interval })[] = [];
-  if (definition.margin === undefined) return { end: "undecided", points };
   const instant = rows.filter((row) => row.arm === arm.label && row.schedule === NO_WAITING);
+  const beside = rows.filter((row) => row.arm === arm.label || row.arm === TEACHER);
+  const instantScore = new Scores(instant, definition, unit, beside).of(arm.label, NO_WAITING);
+  if (margin === undefined || Number.isNaN(instantScore?.bounds().high)) return { end: "undecided", points };
   const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
-  let lastWithin: Step | undefined;
+  const timelines = await timelinesOf(session, experiment, steps);
+
+  const costOf = async (schedule: string): Promise<Interval> => {
+    if (timelines.get(schedule) === NO_WAITING) return { estimate: 0, low: 0, high: 0 };
+    const waiting = await playCells(session, experiment, cellsOf(arm, [schedule]), gameOf);
+    const scores = new Scores([...instant, ...waiting.rows], definition, unit, beside);
+    return scores
+      .loss(scores.of(arm.label, NO_WAITING), scores.of(arm.label, schedule))
+      ?.interval() as Interval;
+  };
+  let lastSafe: Step | undefined;
+  let isSafe = true;
   for (const step of steps) {
-    const waiting = await playCells(session, experiment, cellsOf(arm, [step.schedule]), gameOf);
-    const scores = new Scores([...instant, ...waiting.rows], definition);
-    const instantScore = scores.of(arm.label, NO_WAITING);
-    const speedGain = scores.loss(instantScore, scores.of(arm.label, step.schedule))?.interval();
-    if (!speedGain || (instantScore?.interval().high ?? null) === null) return { end: "undecided", points };
+    const speedGain = await costOf(step.schedule);
     points.push({ ...step, speedGain });
+    if (speedGain.low !== null && speedGain.low > margin)
+      return { end: "found", lastSafe, tooSlow: step, points };
     // A score that waiting has made undefined is not known to be within the margin.
-    if ((speedGain.high ?? Number.POSITIVE_INFINITY) > definition.margin)
-      return { end: "found", lastWithin, points };
-    lastWithin = step;
+    isSafe &&= speedGain.high !== null && speedGain.high < margin;
+    if (isSafe) lastSafe = step;
   }
-  return { end: "beyond-range", lastWithin, points };
+  return { end: isSafe ? "beyond-range" : "unsettled", lastSafe, points };
+}
+
+/** The first round latency that takes this many ticks. At 35 Hz, 28.6 ms is the first to take 2. */
+function shortestLatencyMs(ticks: number, tickMs: number): number {
+  let stepsPerMs = 10;
+  while (stepsPerMs * tickMs < 10) stepsPerMs *= 10;
+  return (Math.floor((ticks - 1) * tickMs * stepsPerMs + 1e-6) + 1) / stepsPerMs;
 }
 
 /** Scans fixed latencies tick by tick. One tick is always within the budget, since it is no waiting. */
@@ -91,13 +119,26 @@ export async function findBudget(
   rows: readonly EpisodeRow[],
   maxTicks: number,
 ): Promise<Budget> {
+  const { tickMs } = experiment.facts;
   const [oneTick, ...steps] = Array.from({ length: maxTicks }, (_, index) => {
-    const latencyMs = (index + 1) * experiment.facts.tickMs;
+    const latencyMs = (index + 1) * tickMs;
     return { schedule: `fixed:${latencyMs}ms`, latencyMs, ticks: index + 1 };
   });
-  const { end, lastWithin = oneTick, points } = await scanUpward(session, experiment, arm, rows, steps);
-  const { latencyMs = null, ticks = null } = end === "undecided" ? {} : lastWithin;
-  return { latencyMs, ticks, end, scan: points };
+  const {
+    end,
+    lastSafe = oneTick,
+    tooSlow,
+    points,
+  } = await scanUpward(session, experiment, arm, rows, steps);
+  const { latencyMs = null, ticks = null } = end === "undecided" ? {} : lastSafe;
+  return {
+    latencyMs,
+    ticks,
+    tooSlowFromMs: tooSlow ? shortestLatencyMs(tooSlow.ticks, tickMs) : null,
+    tooSlowFromTicks: tooSlow?.ticks ?? null,
+    end,
+    scan: points,
+  };
 }
 
 /** Scans scaled copies of a log, from one so fast that nothing waits down to the log as it is. Undefined without a log. */
@@ -111,7 +152,9 @@ export async function findSpeedUp(
   const spec = parseScheduleSpec(schedule);
   if (spec.kind !== "latency") return undefined;
   // A cap or a time-out hides how slow the requests behind it are, and scaling does not shorten it.
-  const log = summarizeLog(withSettings(schedule, { cap: "1e12s", timeout: "1e12s" }));
+  const log = await session.compute(() =>
+    summarizeLog(withSettings(schedule, { cap: "1e12s", timeout: "1e12s" })),
+  );
   if (!log) return undefined;
   const longestWaitMs = log.maxMs * (log.successful < log.samples ? 2 : 1);
   const steps = [{ schedule, speedUp: 1 }];
@@ -119,6 +162,12 @@ export async function findSpeedUp(
     const speedUp = Number(`${SPEED_UP_STEPS[step % 10]}e${Math.floor(step / 10) - 2}`);
     steps.unshift({ schedule: withSettings(schedule, { scale: scaleOf(spec) / speedUp }), speedUp });
   }
-  const { end, lastWithin, points } = await scanUpward(session, experiment, arm, rows, steps);
-  return { schedule, speedUp: lastWithin?.speedUp ?? null, end, scan: points };
+  const { end, lastSafe, tooSlow, points } = await scanUpward(session, experiment, arm, rows, steps);
+  return {
+    schedule,
+    speedUp: lastSafe?.speedUp ?? null,
+    tooSlowAt: tooSlow?.speedUp ?? null,
+    end,
+    scan: points,
+  };
 }

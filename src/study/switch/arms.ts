@@ -1,6 +1,6 @@
 import type { PolicySpec } from "../../catalog/specs.js";
 import { listSeeds, seedBatches } from "../../io/seeds.js";
-import { type EpisodeRow, groupBy, NO_WAITING, TEACHER, totalOf } from "../../stats/rows.js";
+import { type EpisodeRow, groupBy, NO_WAITING, nameOfSide, TEACHER, totalOf } from "../../stats/rows.js";
 import type { KeptReply } from "../../switch/kept-replies.js";
 import { type Causes, mergeCauses } from "../../switch/record.js";
 import { batchesFor } from "../experiment/cells.js";
@@ -83,11 +83,15 @@ export class ArmPlayer {
         ? await this.runSerially(inputs, activity)
         : await session.run<SwitchJob>("switch", inputs, activity);
 
+    const neverAsks = mode === "off" || (chance ?? rules.triggers.length) === 0;
+    const isActorAlone =
+      neverAsks && policy === actor.policy && arm !== "actor" && experiment.unit === "seed";
+    const copy = isActorAlone && { sameAs: nameOfSide({ arm: "actor", schedule }) };
     const rows = outputs
       .flatMap(({ outcomes }) => outcomes)
       .map((outcome, index) => {
         const seed = seeds.first + index;
-        return { arm, schedule, seed, game: gameOf.get(seed) ?? seed, ...outcome };
+        return { arm, schedule, seed, game: gameOf.get(seed) ?? seed, ...outcome, ...copy };
       });
     for (const row of rows) this.rows.push(row);
     for (const { replies } of outputs) this.replies.push(...replies);

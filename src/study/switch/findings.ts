@@ -50,11 +50,12 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
 
 export function compareArms(
   played: PlayedArms,
-  { definition, facts }: Experiment,
+  { definition, unit, facts }: Experiment,
 ): SwitchComparison & { warnings: string[] } {
   const scores = new Scores(
     Object.values(played).flatMap(({ rows }) => rows),
     definition,
+    unit,
   );
   const [{ schedule }] = played.actor.rows;
   const arms = Object.fromEntries(
@@ -68,6 +69,6 @@ export function compareArms(
     netGain: arms.gated.gain,
     overRandom: gainOf(scores, "gated", "random", schedule),
     overRule: gainOf(scores, "gated", "rule", schedule),
-    warnings: [...sampleWarnings(scores.sample), ...armWarnings(arms)],
+    warnings: [...sampleWarnings(scores), ...armWarnings(arms)],
   };
 }

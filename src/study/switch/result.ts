@@ -1,7 +1,7 @@
 import type { Metric } from "../../engine/metric.js";
 import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
-import type { Sample } from "../../stats/scores.js";
+import type { Sample } from "../../stats/sample.js";
 import type { BreakEven } from "../../switch/break-even.js";
 import type { TriggerRules } from "../../switch/gate.js";
 import type { PlanRules } from "../../switch/plan.js";

@@ -1,11 +1,11 @@
 import { definedOrNull, type Interval } from "../../stats/interval.js";
 import { mean } from "../../stats/moments.js";
 import { rankCorrelation } from "../../stats/ranks.js";
-import { forEachResample } from "../../stats/resample.js";
 import { groupBy } from "../../stats/rows.js";
-import { type IntervalMethod, intervalMethod, Statistic } from "../../stats/statistic.js";
+import type { Resampling, Unit } from "../../stats/sample.js";
 import type { Answer, AnswerSet } from "./answers.js";
 import { chooseHeldOut, type HeldOutChoice } from "./held-out.js";
+import { Resamples } from "./intervals.js";
 import {
   binOf,
   CALIBRATION_BINS,
@@ -15,7 +15,9 @@ import {
   Ranking,
 } from "./measures.js";
 
-const RESAMPLES = 2000;
+const SHARE = { low: 0, high: 1 };
+const DIFFERENCE = { low: -1, high: 1 };
+
 /** The step of the curve at 30%, where actors are compared. */
 export const HEADLINE_STEP = 6;
 
@@ -52,7 +54,7 @@ export interface ActorDeferral extends Readonly<Record<Figure, number | null>> {
   readonly questions: number;
   /** Null when the records name no games. Questions are then resampled. */
   readonly games: number | null;
-  readonly intervalMethod: IntervalMethod;
+  readonly intervalMethod: Resampling;
   /** Without a thinker's answers, the figures are those of a thinker that is always right. */
   readonly hasThinker: boolean;
   readonly intervals: Readonly<Record<Figure, Interval>>;
@@ -97,15 +99,6 @@ function rank(set: AnswerSet): Ranked {
   };
 }
 
-function resample({ ranking, units }: Ranked, method: IntervalMethod): Measures[] {
-  const resamples: Measures[] = [];
-  if (method === "bootstrap")
-    forEachResample(units, RESAMPLES, (drawn) => resamples.push(ranking.measure(drawn)));
-  for (let left = 0; method === "jackknife" && left < units; left++)
-    resamples.push(ranking.measure(new Float64Array(units).fill(1).fill(0, left, left + 1)));
-  return resamples;
-}
-
 function tally(answers: readonly Answer[]): Tally {
   return {
     questions: answers.length,
@@ -115,13 +108,25 @@ function tally(answers: readonly Answer[]): Tally {
   };
 }
 
-function analyzeActor(ranked: Ranked): ActorDeferral {
+function analyzeActor(ranked: Ranked, unit: Unit): ActorDeferral {
   const { actor, order, answers, ranking, units } = ranked;
-  const method = intervalMethod(units);
-  const whole = ranking.measure(new Float64Array(units).fill(1));
-  const resamples = resample(ranked, method);
-  const intervalOf = (pick: (measures: Measures) => number): Interval =>
-    new Statistic(pick(whole), method, Float64Array.from(resamples, pick)).interval();
+  const resamples = new Resamples(ranking, units, answers.length, unit);
+  const { whole, method } = resamples;
+  const hasThinker = answers[0].thinkerCorrect !== undefined;
+  const errors = answers.filter(({ correct }) => !correct).length;
+  const intervalOf = (figure: Figure): Interval => {
+    const pick = (measures: Measures): number => measures[figure];
+    if (figure === "accuracy" || (figure === "thinkerAccuracy" && hasThinker)) return resamples.share(pick);
+    if (figure === "auroc" || figure === "withinCategoryAuroc") return resamples.auroc(pick);
+    return resamples.within(pick, SHARE, figure === "brier" || figure === "ece" ? errors : undefined);
+  };
+  // Where nothing is deferred, or everything, the two sides of a gain are the same by construction.
+  const changesAt = (step: number): number | undefined =>
+    deferredCount(answers.length, step) === 0
+      ? undefined
+      : whole.curve[step].fixed + whole.curve[step].introduced;
+  const differsFromRandom = (step: number): boolean =>
+    deferredCount(answers.length, step) % answers.length > 0;
   const byFigure = <Value>(read: (figure: Figure) => Value): Record<Figure, Value> =>
     Object.fromEntries(FIGURES.map((figure) => [figure, read(figure)])) as Record<Figure, Value>;
   const errorsFirst = [...answers].sort((one, other) => Number(one.correct) - Number(other.correct));
@@ -138,16 +143,24 @@ function analyzeActor(ranked: Ranked): ActorDeferral {
     questions: answers.length,
     games: answers[0].game === undefined ? null : units,
     intervalMethod: method,
-    hasThinker: answers[0].thinkerCorrect !== undefined,
+    hasThinker,
     ...byFigure((figure) => definedOrNull(whole[figure])),
-    intervals: byFigure((figure) => intervalOf((measures) => measures[figure])),
+    intervals: byFigure(intervalOf),
     curve: whole.curve.map((point, step) => ({
       ...point,
       errorsFirst: deferErrors(deferredCount(answers.length, step)),
       intervals: {
-        byConfidence: intervalOf(({ curve }) => curve[step].byConfidence),
-        gain: intervalOf(({ curve }) => curve[step].byConfidence - curve[step].random),
-        netGain: intervalOf(({ curve, accuracy }) => curve[step].byConfidence - accuracy),
+        byConfidence: resamples.share(({ curve }) => curve[step].byConfidence),
+        gain: resamples.within(
+          ({ curve }) => curve[step].byConfidence - curve[step].random,
+          DIFFERENCE,
+          differsFromRandom(step) ? changesAt(whole.curve.length - 1) : undefined,
+        ),
+        netGain: resamples.within(
+          ({ curve, accuracy }) => curve[step].byConfidence - accuracy,
+          DIFFERENCE,
+          changesAt(step),
+        ),
       },
     })),
     calibration: [...groupBy(answers, ({ confidence }) => binOf(confidence))]
@@ -161,7 +174,10 @@ function analyzeActor(ranked: Ranked): ActorDeferral {
       category === undefined ? [] : { category, ...tally(members) },
     ),
     overChoice: ranking.kinds
-      .map((kind, number) => ({ kind, ratio: intervalOf(({ overChoice }) => overChoice[number]) }))
+      .map((kind, number) => ({
+        kind,
+        ratio: resamples.overChoice(number),
+      }))
       .filter(({ ratio }) => ratio.estimate !== null),
   };
 }
@@ -195,9 +211,9 @@ function haveSameQuestions([{ answers: first }, ...others]: readonly Ranked[]): 
 }
 
 /** What deferring each actor's least confident answers to the thinker gains. No set may be empty. */
-export function analyzeDeferral(sets: readonly AnswerSet[]): DeferralAnalysis {
+export function analyzeDeferral(sets: readonly AnswerSet[], unit: Unit = "seed"): DeferralAnalysis {
   const ranked = sets.map(rank);
-  const actors = ranked.map(analyzeActor);
+  const actors = ranked.map((each) => analyzeActor(each, unit));
   const warnings = actors.flatMap(warningsOf);
   const heldOut = [...groupBy(ranked, ({ order }) => order)].flatMap(([order, rivals]) => {
     if (rivals.length < 2) return [];

@@ -31,6 +31,8 @@ export interface Measures {
   readonly curve: readonly CurvePoint[];
   /** For each of `Ranking.kinds`. */
   readonly overChoice: readonly number[];
+  /** How many errors a blind choice among the wrong options would give each kind. */
+  readonly blindChoices: Float64Array;
 }
 
 /** The bin (b/15, (b+1)/15] of a confidence. 0 is in the first. */
@@ -115,7 +117,7 @@ export class Ranking {
       auroc: this.auroc([this.all]),
       withinCategoryAuroc: this.auroc(this.categories),
       curve: this.curve(total, rights, fixable, spoilable),
-      overChoice: this.overChoice(),
+      ...this.overChoice(),
     };
   }
 
@@ -168,7 +170,7 @@ export class Ranking {
   }
 
   /** How often errors choose each kind, over how often a blind choice among the wrong options would. */
-  private overChoice(): number[] {
+  private overChoice(): Pick<Measures, "overChoice" | "blindChoices"> {
     const chosen = new Float64Array(this.kinds.length);
     const expected = new Float64Array(this.kinds.length);
     for (const error of this.errors) {
@@ -176,6 +178,9 @@ export class Ranking {
       chosen[error.chosen] += times;
       for (const kind of error.wrong) expected[kind] += times / error.wrong.length;
     }
-    return Array.from(chosen, (times, kind) => times / expected[kind]);
+    return {
+      overChoice: Array.from(chosen, (times, kind) => times / expected[kind]),
+      blindChoices: expected,
+    };
   }
 }

@@ -95,7 +95,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
     const { page, faults, files } = await open(
       "split --policy wide-cone idle --schedule fixed:50ms --seeds 1..5",
     );
-    expect(await page.locator("h1").innerText()).toMatch(/^On fixed:50ms, wide-cone trails .*: .*\.$/);
+    expect(await page.locator("h1").innerText()).toMatch(/^On fixed:50ms, wide-cone should .*\.$/);
     const slider = page.getByRole("slider");
     const views = () =>
       page.locator(".panels canvas").evaluateAll((all) => all.map((view) => view.toDataURL()));

@@ -32,7 +32,7 @@ function resultOf(levels, definition = {}, games = 8) {
     policies: Object.keys(levels).filter((arm) => arm !== "teacher"),
     schedules: ["slow"],
   });
-  return { version: 1, scene: null, ...analysis, rows, plan: PLAN };
+  return { version: 2, scene: null, ...analysis, rows, plan: PLAN };
 }
 
 const SQUARE = { teacher: [90, 80], mine: [85, 60] };
@@ -52,12 +52,17 @@ describe("htmlReport", () => {
     [
       "worse decisions that lateness hides",
       resultOf({ teacher: [90, 50], mine: [70, 50] }),
-      /still trail by (19|20)/,
+      /neither is enough alone/,
     ],
     [
       "worse decisions that lateness causes",
       resultOf({ teacher: [90, 90], mine: [90, 50] }),
-      /or retrain, since with no waiting/,
+      /mine should first .*, which gains 40.*Whether that is enough is inconclusive/s,
+    ],
+    [
+      "a remedy that alone does harm",
+      resultOf({ teacher: [90, 70], mine: [50, 60] }, {}, 100),
+      /First match the teacher, since the other alone would do harm/,
     ],
     ["no teacher", resultOf({ mine: [85, 60] }), /against itself with no waiting/],
     ["no policy", resultOf({ teacher: [90, 80] }), /waiting costs the teacher/],

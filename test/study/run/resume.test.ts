@@ -96,5 +96,7 @@ it("refuses to resume with a policy whose weights have changed meanwhile", async
   writeFileSync(join(folder, "weights.mjs"), "export default 5;");
   await interrupt(out, options);
   writeFileSync(join(folder, "weights.mjs"), "export default 6;");
-  await expect(split(options, { out })).rejects.toThrow(/policy plays seed 1 differently/);
+  await expect(split(options, { out })).rejects.toThrow(
+    /unfinished run of another plan: it differs in \S*weights\.mjs\./,
+  );
 });

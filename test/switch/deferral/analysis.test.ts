@@ -128,8 +128,23 @@ test("intervals go by game, so copies of a question within its game narrow nothi
     return Number(high) - Number(low);
   };
   expect(width(answers(1, true))).toBeCloseTo((2 * 1.96 * 0.5) / Math.sqrt(40), 1);
-  expect(width(answers(9, true))).toBe(width(answers(1, true)));
+  expect(width(answers(9, true))).toBeCloseTo(width(answers(1, true)), 3);
   expect(width(answers(9, false))).toBeCloseTo((2 * 1.96 * 0.5) / Math.sqrt(360), 1.7);
+});
+
+test("answers that are all right, or all but one, settle nothing and stay within 0 and 1", () => {
+  const answers = (wrong: number) =>
+    Array.from({ length: 10 }, (_, index) => ({
+      index,
+      confidence: 0.5 + index / 20,
+      correct: index >= wrong,
+      thinkerCorrect: true,
+    }));
+  const [{ intervals, curve }] = analyze(answers(0)).actors;
+  expect(intervals.accuracy).toEqual({ estimate: 1, low: expect.closeTo(0.6915, 4), high: 1 });
+  expect(curve[6].intervals.netGain).toEqual({ estimate: 0, low: -0.3, high: 0.3 });
+  expect(curve[0].intervals.netGain).toEqual({ estimate: 0, low: 0, high: 0 });
+  expect(analyze(answers(1)).actors[0].intervals.accuracy.high).toBe(1);
 });
 
 test("with no wrong answers AUROC is undefined, and says why", () => {

@@ -80,7 +80,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): Figure |
         : `What the clock costs ${subject}, on ${split.schedule}`,
       caption:
         "Dots are scores with their 95% intervals, and each bar is the step between two. A step's " +
-        "interval is paired by game, so it can be narrower than those of its ends.",
+        "interval is paired by seed, so it can be narrower than those of its ends.",
       drawing: rowChart({ rows, axis: scoreAxis(result), fromZero: false, threaded: true }),
     }
   );
@@ -94,14 +94,15 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): Figure | fa
   const group = (label: string, ...rows: Row[][]): Row[] =>
     rows.flat().length > 0 ? [{ label }, ...rows.flat()] : [];
   const rows = [
-    ...group("Teacher", row("time: retraining leaves", split.time, TIME)),
+    ...group("Teacher", row("time: what lateness costs it", split.time, TIME)),
     ...Object.entries(split.policies).flatMap(([label, policy]) =>
       group(
         label,
         row("gap: the whole loss", policy.gap, INK),
-        row("quality: retraining gains", policy.quality, QUALITY),
-        row("speedGain: a speed-up gains", policy.speedGain, TIME),
-        row("qualityNoWait: a speed-up leaves", policy.qualityNoWait, QUALITY),
+        row("matching the teacher gains", policy.quality, QUALITY),
+        row("matching the teacher leaves", policy.retrainLeaves, TIME),
+        row("answering within a tick gains", policy.speedGain, TIME),
+        row("answering within a tick leaves", policy.speedUpLeaves, QUALITY),
         row(`improvement over ${result.baseline}`, policy.improvement, GREY),
       ),
     ),
@@ -118,7 +119,9 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): Figure | fa
   );
 }
 
-function describePairs(pairs: readonly GamePair[], { definition, games }: SplitAnalysis): string {
+function describePairs(pairs: readonly GamePair[], analysis: SplitAnalysis): string {
+  const { definition, unit } = analysis;
+  const games = unit === "game" ? analysis.games : analysis.seeds;
   const sign = definition.better === "higher" ? 1 : -1;
   const count = (wanted: number): string =>
     grouped(
@@ -141,7 +144,7 @@ export function gamePairs(
   const [reference, name] = teacher.onSchedule
     ? [{ arm: TEACHER, schedule }, "the teacher"]
     : [{ arm: label, schedule: NO_WAITING }, "itself with no waiting"];
-  const pairs = pairGames(rows, result.definition, reference, { arm: label, schedule });
+  const pairs = pairGames(rows, result.definition, result.unit, reference, { arm: label, schedule });
   const axis = scoreAxis(result);
   return (
     pairs.length > 0 && {

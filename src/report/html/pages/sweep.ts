@@ -1,8 +1,9 @@
 import type { SpeedUp } from "../../../study/sweep/budget.js";
 import type { SweepResult } from "../../../study/sweep.js";
-import { describeSpeedUp } from "../../findings/speed-up.js";
-import { describeBudget, formatOf } from "../../findings/split.js";
-import { grouped, milliseconds } from "../../numbers.js";
+import { describeBudget, describeSpeedUp } from "../../findings/budget.js";
+import { describeUnseen } from "../../findings/remedy.js";
+import { formatOf } from "../../findings/split.js";
+import { grouped, millisecondsDown } from "../../numbers.js";
 import { sweepCells } from "../../text/sweep.js";
 import { components } from "../figures/components.js";
 import { lossAxis, marginRule } from "../figures/split.js";
@@ -13,8 +14,8 @@ import { rowChart } from "../plots/rows.js";
 import { splitFacts, splitFindings, splitSections } from "./split.js";
 
 function budgetFigure(result: SweepResult): Figure | false {
-  const budgets = Object.entries(result.budgets).flatMap(([label, { latencyMs, end, scan }], index) =>
-    latencyMs === null ? [] : [{ label, latencyMs, end, scan, colour: seriesColour(index) }],
+  const budgets = Object.entries(result.budgets).flatMap(([label, { latencyMs, scan }], index) =>
+    latencyMs === null ? [] : [{ label, latencyMs, scan, colour: seriesColour(index) }],
   );
   const latencies = [...new Set(budgets.map(({ latencyMs }) => latencyMs))];
   const noWaiting = [0, result.timing.tickMs].map((x) => ({ x, estimate: 0 }));
@@ -24,18 +25,18 @@ function budgetFigure(result: SweepResult): Figure | false {
       title: "What a fixed latency costs",
       caption:
         "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan " +
-        "stops when the top of the 95% interval first passes the margin. Upright dashes mark the " +
-        "budgets.",
+        "stops when the whole 95% interval is past the margin. Upright dashes mark how far each " +
+        "policy is surely safe.",
       drawing: lineChart({
-        series: budgets.map(({ label, latencyMs, end, scan, colour }) => ({
-          label: `${label}: ${end === "found" ? "" : "at least "}${milliseconds(latencyMs)}`,
+        series: budgets.map(({ label, latencyMs, scan, colour }) => ({
+          label: `${label}: safe up to ${millisecondsDown(latencyMs)}`,
           colour,
           stepped: true,
           runs: [[...noWaiting, ...scan.map((step) => ({ x: step.latencyMs, ...step.speedGain }))]],
         })),
         xAxis: "latency (ms)",
         yAxis: `speedGain: ${lossAxis(result)}`,
-        xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "budget" : undefined })),
+        xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "safe" : undefined })),
         yRules: marginRule(result),
       }),
     }
@@ -61,7 +62,7 @@ function speedUpFigure(label: string, { schedule, scan }: SpeedUp, result: Sweep
 export function sweepPage(result: SweepResult): Page {
   const budgets = Object.entries(result.budgets);
   const sentences = budgets.flatMap(([label, budget]) => [
-    describeBudget(label, budget, formatOf(result)),
+    describeBudget(label, budget, result),
     ...budget.speedUps.map((speedUp) => describeSpeedUp(label, speedUp, result)),
   ]);
   return {
@@ -78,7 +79,10 @@ export function sweepPage(result: SweepResult): Page {
       {
         title: "The latency budget",
         parts: [
-          list(sentences),
+          list([
+            ...sentences,
+            ...(budgets.some(([, { ticks }]) => (ticks ?? 0) > 1) ? [describeUnseen(result)] : []),
+          ]),
           budgetFigure(result),
           ...budgets.flatMap(([label, { speedUps }]) =>
             speedUps.map((each) => speedUpFigure(label, each, result)),

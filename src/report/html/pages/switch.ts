@@ -8,7 +8,7 @@ import { rowChart } from "../plots/rows.js";
 
 export function switchPage(result: SwitchResult): Page {
   const format = switchFormat(result);
-  const { scan, stopsPayingMs } = result.breakEven;
+  const { scan, surelyPaysUpToMs, stopsPayingMs } = result.breakEven;
   const axis = `gain in ${result.metric}${format.differenceUnit && ` (${format.differenceUnit.trim()})`}`;
   const rows = Object.entries(result.arms)
     .filter(([name]) => name !== "actor")
@@ -54,7 +54,10 @@ export function switchPage(result: SwitchResult): Page {
                     ],
                     xAxis: "thinking time (ms)",
                     yAxis: axis,
-                    xRules: stopsPayingMs === null ? [] : [{ at: stopsPayingMs, label: "stops paying" }],
+                    xRules: [
+                      ...(surelyPaysUpToMs ? [{ at: surelyPaysUpToMs, label: "surely pays" }] : []),
+                      ...(stopsPayingMs === null ? [] : [{ at: stopsPayingMs, label: "surely does not" }]),
+                    ],
                   }),
                 },
                 table(scanCells(result)),

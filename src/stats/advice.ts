@@ -1,0 +1,53 @@
+// From a policy's four scores to its remedy.
+import { type Bounds, intervalOf } from "./interval.js";
+import { chooseFirst, chooseRemedy, type Prospects, seedsToSettle } from "./remedy.js";
+import { NO_WAITING, TEACHER } from "./rows.js";
+import type { Scores } from "./scores.js";
+import type { Advice } from "./split-types.js";
+import type { IntervalOptions, Statistic } from "./statistic.js";
+
+function largerBounds(statistics: readonly Statistic[], options: IntervalOptions): Bounds {
+  const all = statistics.map((statistic) => statistic.bounds(options));
+  return { low: Math.max(...all.map(({ low }) => low)), high: Math.max(...all.map(({ high }) => high)) };
+}
+
+/** `seen` is the range of the scores of the policy's four arms. */
+export function advise(scores: Scores, label: string, schedule: string, seen: Bounds): Advice {
+  const { margin } = scores.metric;
+  const [teacherInstant, teacherWaiting, instant, waiting] = [TEACHER, label].flatMap((arm) =>
+    [NO_WAITING, schedule].map((clock) => scores.of(arm, clock)),
+  );
+  const gains = { "speed-up": scores.loss(instant, waiting), retrain: scores.loss(teacherWaiting, waiting) };
+  const sureGains = {
+    "speed-up": gains["speed-up"]?.interval({ seen }) ?? null,
+    retrain: gains.retrain?.interval({ seen }) ?? null,
+  };
+  const first = margin === undefined ? null : chooseFirst(sureGains, margin);
+  if (!teacherInstant || !teacherWaiting || !instant || !waiting)
+    return { speedUpLeaves: null, retrainLeaves: null, remedy: null, first, seedsToSettle: null };
+
+  // A policy may beat its teacher, so what a remedy leaves is measured from each of them with no waiting.
+  const [gap, speedUp, retrain] = [waiting, instant, teacherWaiting].map((score) =>
+    [teacherInstant, instant].map((best) => scores.loss(best, score) as Statistic),
+  );
+  const prospectsAt = (seedFactor?: number): Prospects => {
+    const options = { seen, seedFactor };
+    return {
+      gap: gap[0].bounds(options),
+      gains: { "speed-up": gap[1].bounds(options), retrain: (gains.retrain as Statistic).bounds(options) },
+      leaves: { "speed-up": largerBounds(speedUp, options), retrain: largerBounds(retrain, options) },
+    };
+  };
+  const prospects = prospectsAt();
+  const largest = (statistics: readonly Statistic[]): number =>
+    Math.max(...statistics.map(({ value }) => value));
+  const remedy = margin === undefined ? null : chooseRemedy(prospects, margin);
+  const isOpen = remedy === "inconclusive" && margin !== undefined;
+  return {
+    speedUpLeaves: intervalOf(largest(speedUp), prospects.leaves["speed-up"]),
+    retrainLeaves: intervalOf(largest(retrain), prospects.leaves.retrain),
+    remedy,
+    first,
+    seedsToSettle: isOpen ? seedsToSettle(prospectsAt, scores.sample.seeds, margin) : null,
+  };
+}
