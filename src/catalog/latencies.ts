@@ -20,7 +20,19 @@ export interface Requests {
 }
 
 const WHAT_IF_SETTINGS = ["scale", "cap", "timeout"];
-const LOG_SETTINGS = ["column", "unit", "status", "ok", "filter", "run", "order"];
+const LOG_SETTINGS = [
+  "column",
+  "unit",
+  "status",
+  "ok",
+  "filter",
+  "run",
+  "records",
+  "after",
+  "skip",
+  "lost",
+  "order",
+];
 const MAX_SCALE = 1_000_000;
 /** With rarer successes, a single decision would wait out thousands of requests. */
 const LEAST_SUCCESS_SHARE = 0.001;
@@ -29,9 +41,17 @@ const loadLog = memoizedByFile(readLatencyLog);
 
 function logOf({ place, value: path, settings }: ScheduleSpec): LatencyLog {
   if (path === "") throw new InputError(`${place}: name the log, as in latency:run.csv.`);
-  const [column, unit, status, ok, filter, run] = LOG_SETTINGS.map((key) => settings.get(key));
-  const runNumber = run === undefined ? undefined : parseWhole(run, `${place}, run`, 1, 100_000);
-  return loadLog(path, { column, unit, status, ok, filter, run: runNumber });
+  const [column, unit, status, ok, filter, run, records, after, skip, lost] = LOG_SETTINGS.map((key) =>
+    settings.get(key),
+  );
+  const empty = ["records", "after"].find((key) => settings.get(key) === "");
+  if (empty) throw new InputError(`${place}: ${empty}= needs a value.`);
+  return loadLog(path, {
+    ...{ column, unit, status, ok, filter, records, after },
+    run: run === undefined ? undefined : parseWhole(run, `${place}, run`, 1, 100_000),
+    skip: skip === undefined ? undefined : parseWhole(skip, `${place}, skip`, 0, 1_000_000_000),
+    lostMs: lost === undefined ? undefined : parseDurationMs(lost, `${place}, lost`),
+  });
 }
 
 export function scaleOf({ place, settings }: ScheduleSpec): number {

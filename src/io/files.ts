@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import {
   closeSync,
@@ -13,6 +14,7 @@ import {
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
+import { describeBinary, OTHER_ENCODING } from "./encodings.js";
 import { InputError, messageOf, systemCauseOf } from "./input-error.js";
 
 /** The largest input file, before and after unpacking. */
@@ -48,13 +50,14 @@ export function readBytes(path: string): Buffer {
 
 /** A UTF-8 file, gzipped or not, without its byte order mark. */
 export function readText(path: string): string {
-  const bytes = readBytes(path);
-  const gzipped = bytes[0] === 0x1f && bytes[1] === 0x8b;
-  return onFile("read", path, () =>
-    new TextDecoder("utf-8", { fatal: true }).decode(
-      gzipped ? gunzipSync(bytes, { maxOutputLength: MAX_FILE_BYTES }) : bytes,
-    ),
-  );
+  const stored = readBytes(path);
+  const gzipped = stored[0] === 0x1f && stored[1] === 0x8b;
+  const bytes = gzipped
+    ? onFile("unpack", path, () => gunzipSync(stored, { maxOutputLength: MAX_FILE_BYTES }))
+    : stored;
+  const fault = describeBinary(bytes) ?? (isUtf8(bytes) ? undefined : OTHER_ENCODING);
+  if (fault) throw new InputError(`Cannot read ${path}: ${fault}`);
+  return new TextDecoder().decode(bytes);
 }
 
 /** What an atomic write leaves behind when it is killed. */

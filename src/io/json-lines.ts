@@ -1,4 +1,5 @@
 import { InputError, messageOf } from "./input-error.js";
+import { changeLines, linesOf } from "./lines.js";
 
 export interface JsonLine {
   /** Counted from 1. */
@@ -14,12 +15,21 @@ export function isOpenObject(line: string): boolean {
 }
 
 /** Quotes are followed one by one, since a pattern for a whole string overflows the stack on a long one. */
-function withoutPythonNumbers(text: string): string {
+function replaceUnquoted(text: string, pattern: RegExp, replace: (found: string) => string): string {
+  if (!pattern.test(text)) return text;
+  const tokens = new RegExp(`\\\\.|"|(${pattern.source})`, "g");
   let quoted = false;
-  return text.replace(/\\.|"|(NaN|-?Infinity)/g, (token, word?: string) => {
-    if (token === '"') quoted = !quoted;
-    return word && !quoted ? "null" : token;
-  });
+  return changeLines(text, (lines) =>
+    lines.replace(tokens, (token, found?: string) => {
+      if (token === '"') quoted = !quoted;
+      return found && !quoted ? replace(found) : token;
+    }),
+  );
+}
+
+/** Puts quotes around whole numbers that a double would round, such as those of a nanosecond clock. */
+export function withExactIntegers(text: string): string {
+  return replaceUnquoted(text, /(?<![\d.eE+-])\d{16,}(?![\d.eE])/, (digits) => `"${digits}"`);
 }
 
 /** Parses JSON as Python writes it too: its bare NaN and Infinity become null. */
@@ -27,7 +37,7 @@ export function parseJson(text: string, place: string): unknown {
   try {
     return JSON.parse(text);
   } catch (error) {
-    const standard = withoutPythonNumbers(text);
+    const standard = replaceUnquoted(text, /NaN|-?Infinity/, () => "null");
     if (standard !== text) return parseJson(standard, place);
     throw new InputError(`${place}: not valid JSON (${messageOf(error)}).`);
   }
@@ -42,15 +52,19 @@ export function* parseJsonLines(
   path: string,
   onCutOff?: (warning: string) => void,
 ): Generator<JsonLine> {
-  const lines = text.trimEnd().split("\n");
-  for (const [index, content] of lines.entries()) {
+  const whole = text.trimEnd();
+  let charactersLeft = whole.length + 1;
+  for (const [content, line] of linesOf(whole)) {
+    charactersLeft -= content.length + 1;
     if (content.trim() === "") continue;
-    const line = index + 1;
     let value: unknown;
     try {
-      value = parseJson(content.replace(/,\s*$/, ""), `${path}, line ${line}`);
+      value = parseJson(
+        content.trimEnd().endsWith(",") ? content.trimEnd().slice(0, -1) : content,
+        `${path}, line ${line}`,
+      );
     } catch (error) {
-      if (!onCutOff || line < lines.length || !isOpenObject(content)) throw error;
+      if (!onCutOff || charactersLeft > 0 || !isOpenObject(content)) throw error;
       onCutOff(`${path}, line ${line}: the last line is cut off, and is left out.`);
       return;
     }

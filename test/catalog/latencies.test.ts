@@ -79,7 +79,7 @@ it("describes a log's skipped share as a sum over its requests does", () => {
         if (succeeded)
           [waited, ticks, decisions] = [0, ticks + Math.max(1, Math.ceil(waited / 10)), decisions + 1];
       }
-      const spec = `${logOf(all.map(([ms, succeeded]) => `${ms},${succeeded ? 200 : 500}`))},order=replay`;
+      const spec = `${logOf(all.map(([ms, succeeded]) => `${ms},${succeeded ? 200 : 500}`))},order=replay,lost=0`;
       expect(describeSchedule(spec, CLOCK).skippedShare).toBeCloseTo(1 - decisions / ticks, 12);
     }),
     { numRuns: 15 },

@@ -5,7 +5,11 @@ import { addExamples, addFlags } from "../flags.js";
 import { type Flags, runCommand } from "../run.js";
 
 const SETTINGS = `A log's settings follow its name, as in latency:run.csv,unit=ms,scale=0.5:
-  column=NAME   the column of latencies, by name or by number from 1
+  column=NAME   the column of latencies, by name or by number from 1, or END-START, or A+B
+  records=PATH  the records or numbers inside JSON, as in data.spans
+  after=TEXT    what each latency follows, in lines of text
+  skip=N        leave out the first N requests, as warm-up
+  lost=2s       what a request with no time costs
   unit=UNIT     s, ms, us or ns
   status=NAME   the column that marks failed requests, or none
   ok=A|B        the statuses that are successes

@@ -1,33 +1,17 @@
+// Which column of a table holds the latencies.
 import { InputError } from "../input-error.js";
-import { MS_PER_UNIT } from "../quantities.js";
-import type { Column, Row, Table } from "../table/table.js";
+import type { Column, Table } from "../table/table.js";
+import { isSummaryName, refuseSummaryName } from "./summaries.js";
+import { unitOfName } from "./units.js";
 
 export const LATENCY_NAME = /latenc|duration|elapsed|(response|total|round.?trip).?time|\brtt/i;
 const CLOCK_NAME = /elapsed|time|wall|clock/i;
 const SURE_NAME = /latenc|duration|response|round.?trip/i;
+const START_NAME = /start|begin|sent|(^|[^a-z])(send|t0|tx)/i;
+const END_NAME = /(^|[^a-z])end|finish|stop|done|receiv|recv|complet|(^|[^a-z])(t1|rx)/i;
 
-/** A day. Anything longer is a timestamp, or is in another unit. */
-const MAX_LATENCY_MS = 86_400_000;
 /** Fewer rows are often in order by chance, or by design. */
 export const LEAST_SORTED_ROWS = 8;
-
-const UNIT_WORDS: readonly (readonly [unit: string, words: RegExp])[] = [
-  ["ns", /^(ns|nsecs?|nanos|nanoseconds?)$/i],
-  ["us", /^([uµμ]s|usecs?|micros|microseconds?)$/i],
-  ["ms", /^(ms|msecs?|millis|milliseconds?)$/i],
-  ["s", /^(s|secs?|seconds?)$/i],
-];
-const LETTERS_AFTER_NUMBER = /^(.*\d)\s*([a-zµμ]+)$/i;
-
-export function unitOfWord(word = ""): string | undefined {
-  return UNIT_WORDS.find(([, words]) => words.test(word))?.[0];
-}
-
-/** The unit at the end of a name such as `latency_ms`, `latencyMs` or `Time (s)`. A rate such as `tokens/s` has none. */
-export function unitOfName(name: string): string | undefined {
-  const words = name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").match(/[a-zµμ]+/gi) ?? [];
-  return name.includes("/") || /^per$/i.test(words.at(-2) ?? "") ? undefined : unitOfWord(words.at(-1));
-}
 
 /** Whether a column may be the time since the start: it only rises, and another column could hold the latencies. */
 function couldBeClock(table: Table, column: Column): boolean {
@@ -50,41 +34,70 @@ function couldBeClock(table: Table, column: Column): boolean {
   return fall === undefined && rows >= LEAST_SORTED_ROWS;
 }
 
+/** The setting for two clocks, if the table seems to have them. */
+function clocksOf({ columns }: Table): { end: Column; setting: string } | undefined {
+  const [start, end] = [START_NAME, END_NAME].map((pattern) =>
+    columns.find(({ name }) => pattern.test(name) && !LATENCY_NAME.test(name) && !/byte/i.test(name)),
+  );
+  return start && end && start !== end ? { end, setting: `column=${end.name}-${start.name}` } : undefined;
+}
+
 /** The only column, or the only one that is named like a latency, or else like a time. */
 export function findLatencyColumn(table: Table): Column {
   if (table.columns.length === 1) return table.columns[0];
-  const named = table.columns.filter(({ name }) => LATENCY_NAME.test(name));
-  const timed = (named.length > 0 ? named : table.columns).filter(
-    ({ name }) => unitOfName(name) && !/stamp|start|end|offset|epoch|^t?_?s$/i.test(name),
+  const single = table.columns.filter(({ name }) => !isSummaryName(name));
+  const named = single.filter(({ name }) => LATENCY_NAME.test(name));
+  const clocks = clocksOf(table);
+  const timed = (named.length > 0 ? named : single).filter(
+    (column) =>
+      unitOfName(column.name) &&
+      column !== clocks?.end &&
+      !(clocks && START_NAME.test(column.name)) &&
+      !/stamp|start|end|offset|epoch|^t?_?s$/i.test(column.name),
   );
+  const summary = table.columns.find(
+    ({ name }) => isSummaryName(name) && (LATENCY_NAME.test(name) || unitOfName(name)),
+  );
+  if (summary && named.length === 0) refuseSummaryName(summary.name, table.path);
   const [found] = [named, timed].find((each) => each.length === 1) ?? [];
   if (found && !couldBeClock(table, found)) return found;
-  const clock = found ? ` ${found.name} only rises, as a clock does.` : "";
+
+  const stages = timed.length > 1 ? timed : named;
   const commas = !table.hasHeader && table.columns.length === 2 && table.grid.separator === ",";
+  const advice = [
+    found && `${found.name} only rises, as a clock does.`,
+    table.describeColumns(),
+    "Name it with column=, and its unit with unit=.",
+    clocks && `For the time between two clocks, write ${clocks.setting}`,
+    !clocks && stages.length > 1 && `For a sum of stages, write column=${stages[0].name}+${stages[1].name}`,
+    commas && "If the commas are decimal commas, put a header such as latency_ms above the numbers.",
+  ];
   throw new InputError(
-    `${table.path}: which column holds the latencies?${clock} ${table.describeColumns()} Name it with column=, and its unit with unit=.` +
-      (commas ? " If the commas are decimal commas, put a header such as latency_ms above the numbers." : ""),
+    `${table.path}: which column holds the latencies? ${advice.filter(Boolean).join(" ")}`,
   );
 }
 
-export function latencyReader(table: Table, column: Column, unit?: string): (row: Row) => number {
-  return (row) => {
-    let [amount, ownUnit] = [column.numberOrNaN(row), unit];
-    if (Number.isNaN(amount)) {
-      const [, number, word] = LETTERS_AFTER_NUMBER.exec(column.text(row)) ?? [];
-      ownUnit = unitOfWord(word);
-      if (ownUnit) amount = column.numberOrNaN(row, number);
-    }
-    if (!(amount >= 0)) throw column.fault(row, "a latency of 0 or more");
-    if (ownUnit === undefined) {
-      throw new InputError(
-        `${table.placeOf(row)}: what unit is ${column.text(row)} in? Add unit=s, unit=ms, unit=us or ` +
-          `unit=ns to the schedule, as in latency:${table.path},unit=ms.`,
-      );
-    }
-    // To the nanosecond, so that 0.0421 s is the same as 42.1 ms.
-    const latencyMs = Math.round(amount * (MS_PER_UNIT.get(ownUnit) as number) * 1e6) / 1e6;
-    if (latencyMs > MAX_LATENCY_MS) throw column.fault(row, `a latency in ${ownUnit} of a day at most`);
-    return latencyMs + 0;
-  };
+/** A column that is added to a latency, or subtracted from it. */
+export interface Term {
+  readonly column: Column;
+  readonly sign: 1 | -1;
+}
+
+const MAX_OPERATORS = 12;
+
+/** A name may hold a hyphen or a plus too, so each cut is tried, and whole names first. */
+function cutIntoTerms(table: Table, text: string, sign: Term["sign"]): Term[] | undefined {
+  const whole = table.findOrNumbered(text.trim());
+  if (whole) return [{ column: whole, sign }];
+  for (const { index, 0: operator } of [...text.matchAll(/[+-]/g)].slice(0, MAX_OPERATORS).reverse()) {
+    const column = table.findOrNumbered(text.slice(0, index).trim());
+    const rest = column && cutIntoTerms(table, text.slice(index + 1), operator === "+" ? 1 : -1);
+    if (rest) return [{ column, sign }, ...rest];
+  }
+  return undefined;
+}
+
+/** `NAME`, `END-START` or `A+B`, with names or numbers from 1. */
+export function parseTerms(table: Table, text: string): Term[] {
+  return cutIntoTerms(table, text, 1) ?? [{ column: table.column(text), sign: 1 }];
 }

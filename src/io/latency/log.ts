@@ -1,33 +1,32 @@
 import { readText } from "../files.js";
 import { InputError } from "../input-error.js";
 import { type Column, listNames, type Row, type Table } from "../table/table.js";
-import {
-  findLatencyColumn,
-  LEAST_SORTED_ROWS,
-  latencyReader,
-  unitOfName,
-  unitOfWord,
-} from "./latency-column.js";
-import { openLog } from "./open-log.js";
+import { collectK6, type RowReader } from "./k6.js";
+import { findLatencyColumn, LEAST_SORTED_ROWS, parseTerms, type Term } from "./latency-column.js";
+import { dateNs, latencyReader, MAX_LATENCY_MS } from "./latency-reader.js";
+import { type LayoutSettings, withLog } from "./open-log.js";
+import { RequestList } from "./request-list.js";
 import { readStatus, type StatusSettings } from "./request-status.js";
+import { refuseSummaryName } from "./summaries.js";
 import { recogniseTool, type Tool } from "./tools.js";
+import { unitOfName, unitOfWord } from "./units.js";
 
 /** How to read a log. Each setting overrides what the tool's preset or the header says. */
-export interface LogSettings extends StatusSettings {
-  /** The column of latencies, by name or by number from 1. */
-  readonly column?: string;
+export interface LogSettings extends StatusSettings, LayoutSettings {
   readonly unit?: string;
   /** Keeps the requests whose URL or label is this text, or else holds it. */
   readonly filter?: string;
-  /** Which of a file's several benchmarks, from 1. */
-  readonly run?: number;
+  /** How many of the first requests are warm-up. */
+  readonly skip?: number;
+  /** How long a caller waits for a request that has no time. */
+  readonly lostMs?: number;
 }
 
 /** Every request, in the order in which they were sent. */
 export interface LatencyLog {
   readonly tool: string | null;
   readonly column: string;
-  /** Null where each cell states its own. */
+  /** Null where each cell or column states its own. */
   readonly unit: string | null;
   /** The columns that mark failures. */
   readonly status: readonly string[];
@@ -39,38 +38,25 @@ export interface LatencyLog {
   readonly warnings: readonly string[];
 }
 
+const LISTED_LINES = 5;
+
 /** A number, or a date with its year first, as a number that sorts. NaN for anything else. */
 function startOf(column: Column, row: Row): number {
   const number = column.numberOrNaN(row);
-  if (!Number.isNaN(number)) return number;
-  const [, day, time, zone = "Z"] =
-    /^(\d{4}[/-]\d\d[/-]\d\d)[T ]([\d:.]+)(Z|[+-][\d:]+)?$/.exec(column.text(row)) ?? [];
-  return Date.parse(`${day?.replaceAll("/", "-")}T${time}${zone}`);
+  return Number.isNaN(number) ? Number(dateNs(column.text(row))) : number;
 }
 
-/** Which rows are requests that the filter keeps. Without a tool's column of labels, any cell may match. */
-function rowTest(
-  table: Table,
-  tool: Tool | undefined,
-  label: Column | undefined,
-  filter?: string,
-): (row: Row) => boolean {
-  const required = Object.entries(tool?.requests ?? {}).map(([name, value]) => ({
-    column: table.column(name),
-    value: value.toLowerCase(),
-  }));
-  const isRequest = (row: Row): boolean =>
-    required.every(({ column, value }) => column.text(row).toLowerCase() === value);
-  if (filter === undefined) return isRequest;
+/** Which rows the filter keeps. Without a tool's column of labels, any cell may match. */
+function filterOf(table: Table, label: Column | undefined, filter?: string): (row: Row) => boolean {
+  if (filter === undefined) return () => true;
   const searched = label ? [label] : table.columns;
-  const isExact = (row: Row): boolean =>
-    isRequest(row) && searched.some((column) => column.text(row) === filter);
+  const isExact = (row: Row): boolean => searched.some((column) => column.text(row) === filter);
   return table.first(isExact)
     ? isExact
-    : (row) => isRequest(row) && searched.some((column) => column.text(row).includes(filter));
+    : (row) => searched.some((column) => column.text(row).includes(filter));
 }
 
-function isMonotone(values: readonly number[]): boolean {
+function isMonotone(values: Float64Array): boolean {
   const direction = Math.sign(values[values.length - 1] - values[0]);
   return (
     direction !== 0 &&
@@ -78,56 +64,115 @@ function isMonotone(values: readonly number[]): boolean {
   );
 }
 
-/** Reads a load tool's log, or any table with a column of latencies. An unknown unit is asked for, never guessed. */
-export function readLatencyLog(path: string, settings: LogSettings = {}): LatencyLog {
-  const table = openLog(readText(path), path, settings.run);
-  const tool = recogniseTool(table);
-  const named = settings.column ?? tool?.latency;
-  const column = named === undefined ? findLatencyColumn(table) : table.column(named);
-  if (settings.unit !== undefined && !unitOfWord(settings.unit)) {
-    throw new InputError(`${path}: unit= is s, ms, us or ns, but found "${settings.unit}".`);
+function termsOf(table: Table, tool: Tool | undefined, { column, after }: LogSettings): Term[] {
+  const named = column ?? tool?.latency;
+  const terms: Term[] =
+    named === undefined
+      ? [{ column: after === undefined ? findLatencyColumn(table) : table.columns[0], sign: 1 }]
+      : parseTerms(table, named);
+  for (const term of terms) refuseSummaryName(term.column.name, table.path);
+  return terms;
+}
+
+/** One request in each row. JSON lines may mix in records of other kinds, which have none of the `telling` keys. */
+function collectRows(
+  table: Table,
+  reader: RowReader,
+  requests: RequestList,
+  telling: readonly Column[],
+  start?: Column,
+): string[] {
+  const strayLines: number[] = [];
+  let strays = 0;
+  table.forEach((row) => {
+    if (!reader.isWanted(row)) return;
+    if (telling.length > 0 && telling.every((column) => column.value(row) === undefined)) {
+      if (++strays <= LISTED_LINES) strayLines.push(row.line);
+      return;
+    }
+    requests.add(reader.latencyOf(row), reader.hasFailed(row), row.line, start && startOf(start, row));
+    reader.onRequest(row);
+  });
+  const more = strays > LISTED_LINES ? ` and ${strays - LISTED_LINES} more` : "";
+  return strays === 0
+    ? []
+    : [
+        `records without ${telling[0].name} are left out (${table.grid.counting} ${listNames(strayLines)}${more}).`,
+      ];
+}
+
+/** In the order of sending, without the warm-up, and with a price on those that have no time. */
+function arrange(
+  table: Table,
+  requests: RequestList,
+  { skip = 0, lostMs }: LogSettings,
+): Pick<LatencyLog, "latenciesMs" | "failed"> {
+  const { count, latenciesMs: all, failed: marks, lostLines } = requests;
+  if (skip >= count)
+    throw new InputError(`${table.path}: skip=${skip} leaves none of its ${count} requests.`);
+  const order = requests.order()?.subarray(skip);
+  const indexOf = (place: number): number => order?.[place] ?? skip + place;
+  const latenciesMs = new Float64Array(count - skip).map((_, place) => all[indexOf(place)]);
+  const failed = new Uint8Array(count - skip).map((_, place) => marks[indexOf(place)]);
+  const firstLost = latenciesMs.findIndex(Number.isNaN);
+  if (firstLost < 0) return { latenciesMs, failed };
+  if (lostMs === undefined) {
+    const line = lostLines.get(indexOf(firstLost));
+    throw new InputError(
+      `${line === undefined ? table.path : table.placeOf({ line })}: this request has no time, or failed in none. Say how long your client waits ` +
+        "for such a one before it tries again, as in lost=2s, or lost=0 if it really fails at once.",
+    );
   }
-  const unit = unitOfWord(settings.unit) ?? unitOfName(column.name) ?? tool?.unit;
+  return {
+    latenciesMs: latenciesMs.map((latencyMs) => (Number.isNaN(latencyMs) ? lostMs : latencyMs)),
+    failed,
+  };
+}
+
+function readRequests(table: Table, settings: LogSettings): LatencyLog {
+  const { path } = table;
+  const tool = recogniseTool(table);
+  const terms = termsOf(table, tool, settings);
+  const columns = terms.map(({ column }) => column);
+  const unitOf = ({ name }: Column): string | undefined =>
+    unitOfWord(settings.unit) ?? unitOfName(name) ?? tool?.unit;
   const [start, label] = [tool?.start, tool?.label].map((name) =>
     name === undefined ? undefined : table.find(name),
   );
-  const isWanted = rowTest(table, tool, label, settings.filter);
-  const latencyOf = latencyReader(table, column, unit);
-  const status = readStatus(table, column, settings, tool?.status);
-
-  const [latenciesMs, failed, starts, strayLines]: number[][] = [[], [], [], []];
+  const status = readStatus(table, columns, settings, tool);
   const labels = new Set<string>();
-  table.forEach((row) => {
-    if (!isWanted(row)) return;
-    // JSON lines may mix in records of other kinds, which have neither a latency nor a status.
-    if (!tool && [column, ...status.columns].every((each) => each.value(row) === undefined)) {
-      strayLines.push(row.line);
-      return;
-    }
-    latenciesMs.push(latencyOf(row));
-    failed.push(status.hasFailed(row) ? 1 : 0);
-    if (start) starts.push(startOf(start, row));
-    if (label && labels.size < 2) labels.add(label.text(row));
-  });
-  if (latenciesMs.length === 0) {
-    const wanted = [
-      tool?.requests && Object.values(tool.requests)[0],
-      settings.filter && `"${settings.filter}"`,
-    ].filter(Boolean);
+  const latencyOf = latencyReader(table, terms, unitOf);
+  const reader: RowReader = {
+    // Some tools write -1 for the time of a failure.
+    latencyOf: (row) =>
+      columns[0].text(row) === "-1" && status.hasFailed(row) ? Number.NaN : latencyOf(row),
+    hasFailed: status.hasFailed,
+    isWanted: filterOf(table, label, settings.filter),
+    onRequest: (row) => label && labels.size < 2 && labels.add(label.text(row)),
+  };
+
+  const requests = new RequestList();
+  const notes = tool?.metrics
+    ? collectK6(table, tool, reader, requests)
+    : collectRows(table, reader, requests, tool ? [] : [...columns, ...status.columns], start);
+  if (requests.count === 0) {
+    const wanted = [tool?.metrics && "http_req_duration", settings.filter && `"${settings.filter}"`].filter(
+      Boolean,
+    );
     throw new InputError(
       `${path} holds no request${wanted.length > 0 ? ` with ${wanted.join(" and ")}` : ""}.`,
     );
   }
+  const whole = requests.latenciesMs.subarray(0, requests.count);
+  const sorted =
+    tool?.sorted ?? (!requests.isDated && whole.length >= LEAST_SORTED_ROWS && isMonotone(whole));
+  if (sorted && settings.skip)
+    throw new InputError(`${path} is sorted by latency, so skip= cannot tell which requests came first.`);
 
-  const isDated = starts.length > 0 && !starts.some(Number.isNaN);
-  const order = latenciesMs.map((_, index) => index);
-  if (isDated) order.sort((one, other) => starts[one] - starts[other]);
-  const inOrder = order.map((index) => latenciesMs[index]);
   const caveats = [
-    strayLines.length > 0 &&
-      `records without ${column.name} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
+    ...notes,
     start &&
-      !isDated &&
+      !requests.isDated &&
       `the dates in ${start.name} do not begin with the year, so requests keep the file's order.`,
     // The labels are not quoted, since a URL may hold a secret.
     labels.size > 1 &&
@@ -136,17 +181,27 @@ export function readLatencyLog(path: string, settings: LogSettings = {}): Latenc
     status.columns.length === 0 &&
       settings.status !== "none" &&
       "nothing in it marks failed requests, so a quick failure counts as a quick " +
-        `answer.${tool ? "" : " Name a column with status=, or write status=none."}`,
+        `answer.${tool || settings.after ? "" : " Name a column with status=, or write status=none."}`,
     tool?.caveat && `${tool.name} ${tool.caveat}.`,
   ];
+  const units = new Set(columns.map(unitOf));
   return {
     tool: tool?.name ?? null,
-    column: column.name,
-    unit: unit ?? null,
+    column: terms
+      .map(({ column, sign }, index) => (index === 0 ? "" : sign > 0 ? "+" : "-") + column.name)
+      .join(""),
+    unit: (units.size === 1 && [...units][0]) || null,
     status: status.columns.map(({ name }) => name),
-    latenciesMs: Float64Array.from(inOrder),
-    failed: Uint8Array.from(order, (index) => failed[index]),
-    sorted: tool?.sorted ?? (!isDated && inOrder.length >= LEAST_SORTED_ROWS && isMonotone(inOrder)),
+    ...arrange(table, requests, settings),
+    sorted,
     warnings: [...table.warnings, ...caveats.flatMap((caveat) => (caveat ? `${path}: ${caveat}` : []))],
   };
+}
+
+/** Reads a load tool's log, or any table with a column of latencies. An unknown unit is asked for, never guessed. */
+export function readLatencyLog(path: string, settings: LogSettings = {}): LatencyLog {
+  if (settings.unit !== undefined && !unitOfWord(settings.unit))
+    throw new InputError(`${path}: unit= is s, ms, us or ns, but found "${settings.unit}".`);
+  if ((settings.lostMs ?? 0) > MAX_LATENCY_MS) throw new InputError(`${path}: lost= is a day at most.`);
+  return withLog(readText(path), path, settings, (table) => readRequests(table, settings));
 }

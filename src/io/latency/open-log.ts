@@ -1,8 +1,25 @@
 import { InputError } from "../input-error.js";
-import { parseTable } from "../table/read-table.js";
-import { gridOfRecords, isRecord, numbered } from "../table/records.js";
+import { withExactIntegers } from "../json-lines.js";
+import { parseDelimited } from "../table/delimited.js";
+import { tableOfRecords, tableText } from "../table/read-table.js";
+import { isRecord, numbered, parseRecords } from "../table/records.js";
 import { listNames, Table } from "../table/table.js";
 import { LATENCY_NAME } from "./latency-column.js";
+import { recordsAt, suggestRecords } from "./nested-records.js";
+import { refuseSummaryTable, refuseSummaryText } from "./summaries.js";
+import { suggestAfter, tableAfter } from "./text-log.js";
+
+/** Where in a file the requests are. */
+export interface LayoutSettings {
+  /** The column of latencies, by name or by number from 1, or `END-START` or `A+B`. */
+  readonly column?: string;
+  /** The path to records or numbers inside JSON. */
+  readonly records?: string;
+  /** The text that each latency follows, in lines of a log. */
+  readonly after?: string;
+  /** Which of a file's several benchmarks, from 1. */
+  readonly run?: number;
+}
 
 const JMETER_ATTRIBUTES = {
   ts: "timeStamp",
@@ -31,7 +48,7 @@ const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []
 
 function tableOf(path: string, counting: string, records: readonly unknown[]): Table {
   if (records.length === 0) throw new InputError(`${path} holds no request.`);
-  return new Table(path, gridOfRecords(numbered(records), path, counting));
+  return tableOfRecords(numbered(records, counting), path);
 }
 
 function chooseRun<Run>(
@@ -68,15 +85,6 @@ function jmeterSamples(text: string): object[] {
     if (!attributes.endsWith("/")) depth += closing ? -1 : 1;
   }
   return samples;
-}
-
-function harRequests(entries: readonly unknown[]): unknown[] {
-  // A request that was cut short has a time of −1 and no status, and is a failure like any other.
-  return entries.map((entry) =>
-    isRecord(entry) && entry.time === -1 && isRecord(entry.response) && Number(entry.response.status) <= 0
-      ? { ...entry, time: 0 }
-      : entry,
-  );
 }
 
 function hyperfineRequests({ times, exit_codes: codes, measurements }: Record<string, unknown>): object[] {
@@ -116,7 +124,7 @@ function unpackDocument(table: Table, run?: number): Table | undefined {
   const first = table.first();
   const exactly = (name: string) => table.columns.find((column) => column.name === name);
   const [entries, results] = ["log.entries", "results"].map((name) => first && exactly(name)?.value(first));
-  if (Array.isArray(entries)) return tableOf(path, "entry", harRequests(entries));
+  if (Array.isArray(entries)) return tableOf(path, "entry", entries);
   const commands = listOf(results)
     .filter(isRecord)
     .filter(({ times, measurements }) => Array.isArray(times ?? measurements));
@@ -161,14 +169,64 @@ function withKnownHeader(table: Table): Table {
   });
 }
 
-/** A log as a table of requests, whatever its form. `run` counts from 1. */
-export function openLog(text: string, path: string, run?: number): Table {
-  const file = /^\s*(<\?xml|<testResults)/.test(text)
-    ? tableOf(path, "sample", jmeterSamples(text))
-    : parseTable(text, path, LATENCY_NAME);
+/** A table of requests, where the file is a tool's document or lacks a tool's header. */
+function requestsIn(file: Table, run?: number): Table {
+  refuseSummaryTable(file);
   const unpacked = unpackDocument(file, run);
   if (!unpacked && run !== undefined)
-    throw new InputError(`${path}: run= is only for logs of hyperfine and vLLM.`);
+    throw new InputError(`${file.path}: run= is only for logs of hyperfine and vLLM.`);
   unpacked?.warnings.push(...file.warnings);
   return unpacked ?? withKnownHeader(file);
+}
+
+function withAdvice<Value>(advise: () => string | undefined, read: () => Value): Value {
+  try {
+    return read();
+  } catch (error) {
+    const advice = error instanceof InputError && advise();
+    throw advice ? new InputError(`${error.message} ${advice}`) : error;
+  }
+}
+
+/** Reads a log as a table, whatever its form. A refusal then says which setting a file of that form may need. */
+export function withLog<Value>(
+  source: string,
+  path: string,
+  settings: LayoutSettings,
+  read: (table: Table) => Value,
+): Value {
+  const { column, records: inside, after, run } = settings;
+  refuseSummaryText(source, path);
+  if (after !== undefined && (column ?? inside ?? run) !== undefined)
+    throw new InputError(
+      `${path}: after= reads lines of text, and does not go with column=, records= or run=.`,
+    );
+  const { text, json } = tableText(source);
+  if (after !== undefined) return read(tableAfter(text, after, path));
+  if (json === undefined && inside !== undefined)
+    throw new InputError(`${path}: records= is for JSON, and this is none.`);
+  if (/^\s*(<\?xml|<testResults)/.test(text))
+    return read(requestsIn(tableOf(path, "sample", jmeterSamples(text)), run));
+  if (json === undefined) {
+    return withAdvice(
+      () => (column === undefined ? suggestAfter(text) : undefined),
+      () => read(requestsIn(new Table(path, parseDelimited(text, path, LATENCY_NAME)), run)),
+    );
+  }
+
+  const records = parseRecords(column?.includes("-") ? withExactIntegers(json) : json, path);
+  if (inside !== undefined)
+    return read(requestsIn(tableOfRecords(recordsAt(records, inside, path), path), run));
+  const file = tableOfRecords(records, path);
+  const table = requestsIn(file, run);
+  if (table !== file) return read(table);
+  return withAdvice(
+    () => suggestRecords(records),
+    () => {
+      // A key such as "duration" beside the list would otherwise pass for a log of one request.
+      if (!file.first(({ line }) => line > 1) && suggestRecords(records))
+        throw new InputError(`${path} is one JSON record, where a log needs one for each request.`);
+      return read(file);
+    },
+  );
 }

@@ -14,8 +14,8 @@ export interface Tool {
   readonly start?: string;
   /** What was requested. */
   readonly label?: string;
-  /** The cells of the rows that are requests, where there are others. */
-  readonly requests?: Readonly<Record<string, string>>;
+  /** For k6, whose rows are metrics: the columns of their names and values, and how those of their tags begin. */
+  readonly metrics?: { readonly name: string; readonly value: string; readonly tags: string };
   /** Its rows are sorted by latency. */
   readonly sorted?: boolean;
   readonly caveat?: string;
@@ -49,6 +49,7 @@ const TOOLS: readonly Tool[] = [
     unit: "s",
     status: ["status"],
     start: "request-start",
+    caveat: NO_DROPPED_ROWS,
   },
   { name: "ab", signature: ["ctime", "dtime", "ttime"], latency: "ttime", unit: "ms", sorted: true },
   {
@@ -58,7 +59,7 @@ const TOOLS: readonly Tool[] = [
     unit: "ms",
     status: ["expected_response", "status"],
     label: "name",
-    requests: { metric_name: "http_req_duration" },
+    metrics: { name: "metric_name", value: "metric_value", tags: "" },
   },
   {
     name: "k6",
@@ -67,7 +68,7 @@ const TOOLS: readonly Tool[] = [
     unit: "ms",
     status: ["data.tags.expected_response", "data.tags.status"],
     label: "data.tags.name",
-    requests: { metric: "http_req_duration", type: "Point" },
+    metrics: { name: "metric", value: "data.value", tags: "data.tags." },
   },
   // Its columns can be switched off, and people's own logs have an "elapsed" in seconds.
   ...["timeStamp", "responseCode", "threadName"].map((name) => ({

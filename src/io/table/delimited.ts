@@ -1,6 +1,7 @@
 import Papa from "papaparse";
 import { InputError } from "../input-error.js";
-import type { Grid, Row } from "./table.js";
+import { changeLines } from "../lines.js";
+import type { Grid, Row } from "./grid.js";
 import { isNumber } from "./written-number.js";
 
 interface TextRow extends Row {
@@ -19,7 +20,6 @@ const SPACED_NUMBERS = /^ *\d+([.,]\d+)?( +\d+([.,]\d+)?)+ *$/;
 const COMMENT = /^#[\s{]/;
 /** Cells that are no numbers, but no names of columns either. */
 const STANDS_FOR_NUMBER = /^(nan|n\/a|-?inf(inity)?|null|#(n\/a|.*[!?])|-?\d[\d.,]* ?[nuμm]?s)$/i;
-const SUMMARY = /^((grand )?totals?|sum|average|mean):?$/i;
 
 const filledOf = ({ cells }: TextRow): string[] =>
   cells.map((cell) => cell.normalize("NFKC").trim()).filter(Boolean);
@@ -100,14 +100,14 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
   const [stated = "", statedSeparator] = /^"?sep=([,;\t|])"?.*/i.exec(source) ?? [];
   let text = source.slice(stated.length);
   const separator = statedSeparator ?? findSeparator(text);
-  if (separator === " ") text = text.replace(/[ \t]+/g, " ").replace(/^ | $/gm, "");
+  if (separator === " ")
+    text = changeLines(text, (lines) => lines.replace(/[ \t]+/g, " ").replace(/^ | $/gm, ""));
   const sample = sampleOf(text, separator);
   if (sample.length === 0) throw new InputError(`${path} is empty.`);
   const header = findHeader(sample, likelyName);
   const firstRow = sample.find((row) => (header ? row.line > header.line : hasNumber(row)));
   if (!firstRow) throw new InputError(`${path} has no rows below its header.`);
   const width = header?.cells.length ?? modeOf(sample.map(({ cells }) => cells.length)).value;
-  const startsWithNumbers = isNumber(firstRow.cells[0].trim());
 
   return {
     names: Array.from({ length: width }, (_, index) => header?.cells[index].trim() ?? ""),
@@ -126,9 +126,6 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
             `${path}, line ${line}: the row has ${cells.length} cells, but the table has ${width} ` +
               "columns. Put quotes around a value that holds the separator.",
           );
-        }
-        if (width > 1 && SUMMARY.test(cells[0]) && (startsWithNumbers || cells.includes(""))) {
-          throw new InputError(`${path}, line ${line}: "${cells[0]}" sums up other rows. Delete that row.`);
         }
         return visit(
           cells.length < width ? { line, cells: [...cells, ...Array(width - cells.length).fill("")] } : row,

@@ -1,16 +1,34 @@
 import { readText } from "../files.js";
+import { changeLines, withPlainLineEnds } from "../lines.js";
 import { parseDelimited } from "./delimited.js";
-import { parseRecords } from "./records.js";
+import { gridOfRecords, type JsonRecords, parseRecords } from "./records.js";
 import { Table } from "./table.js";
+
+/** A file's text, made ready for either reader. */
+export interface TableText {
+  readonly text: string;
+  /** The text without its opening comments, if it is JSON. */
+  readonly json?: string;
+}
+
+export function tableText(source: string): TableText {
+  // A Markdown fence becomes a blank line, so that the others keep their numbers.
+  const text = changeLines(withPlainLineEnds(source), (lines) => lines.replace(/^```\w*$/gm, ""));
+  const [comments = ""] = /^(\s*(#|\/\/).*\n){1,100}/.exec(text) ?? [];
+  const isJson = /^\s*(\{|\[\s*[-\d{\]])/.test(text.slice(comments.length));
+  return isJson ? { text, json: comments.replace(/.+/g, "") + text.slice(comments.length) } : { text };
+}
+
+export function tableOfRecords(records: JsonRecords, path: string): Table {
+  return new Table(path, gridOfRecords(records, path));
+}
 
 /** A table from its text. Where several rows could be the header, it is the last with a `likelyName` in it. */
 export function parseTable(source: string, path: string, likelyName?: RegExp): Table {
-  // A Markdown fence becomes a blank line, so that the others keep their numbers.
-  const text = source.replace(/\r\n?/g, "\n").replace(/^```\w*$/gm, "");
-  const [comments = ""] = /^(\s*(#|\/\/).*\n){1,100}/.exec(text) ?? [];
-  const body = comments.replace(/.+/g, "") + text.slice(comments.length);
-  const isJson = /^\s*(\{|\[\s*[-\d{\]])/.test(body);
-  return new Table(path, isJson ? parseRecords(body, path) : parseDelimited(text, path, likelyName));
+  const { text, json } = tableText(source);
+  return json === undefined
+    ? new Table(path, parseDelimited(text, path, likelyName))
+    : tableOfRecords(parseRecords(json, path), path);
 }
 
 /**

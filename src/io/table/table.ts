@@ -1,27 +1,15 @@
 import { InputError } from "../input-error.js";
+import type { Grid, Row } from "./grid.js";
+import { scanWithoutTotals } from "./totals.js";
 import { AMBIGUOUS_NUMBER, type DecimalMark, markOf, readNumber } from "./written-number.js";
 
-export interface Row {
-  /** Counted from 1. In a JSON document it is the record's number. */
-  readonly line: number;
-  /** Text, or JSON values. A key that a record lacks is undefined. */
-  readonly cells: readonly unknown[];
-}
-
-/** What a format's reader hands to `Table`. */
-export interface Grid {
-  /** Empty for a column that has no name. */
-  readonly names: readonly string[];
-  /** What `Row.line` counts. */
-  readonly counting: string;
-  readonly separator?: string;
-  readonly warnings?: readonly string[];
-  /** Visits rows until `visit` returns true. */
-  scan(visit: (row: Row) => unknown): void;
-}
+export type { Row };
 
 /** How many rows are searched for a number that shows the decimal mark. */
 const MARK_ROWS = 10_000;
+
+/** Most numbers read only one way, and need none of the care that the others do. */
+const SIMPLE_NUMBER = /^(\d{1,20}|0\.\d+|\d{1,20}\.(\d\d?|\d{4,}))$/;
 
 const BOOLEANS = new Map([
   ...["true", "yes", "1", "1.0", "1,0"].map((word) => [word, true] as const),
@@ -79,9 +67,14 @@ export class Table {
     return undefined;
   }
 
-  /** The column with this name, or this number from 1. `advice` ends the message if there is none. */
+  /** The column with this name, or this number from 1. */
+  findOrNumbered(name: string): Column | undefined {
+    return this.find(name) ?? this.columns.find(({ index }) => String(index + 1) === name);
+  }
+
+  /** The same, and `advice` ends the message if there is none. */
   column(name: string, advice = ""): Column {
-    const column = this.find(name) ?? this.columns.find(({ index }) => String(index + 1) === name);
+    const column = this.findOrNumbered(name);
     if (column) return column;
     throw new InputError(`${this.path} has no column "${name}". ${this.describeColumns()} ${advice}`.trim());
   }
@@ -96,8 +89,11 @@ export class Table {
     return `${this.path}, ${this.grid.counting} ${line}`;
   }
 
+  /** Every row. One of totals is refused. */
   forEach(visit: (row: Row) => void): void {
-    this.grid.scan((row) => void visit(row));
+    scanWithoutTotals(this.grid, visit, (row, word) => {
+      throw new InputError(`${this.placeOf(row)}: "${word}" sums up other rows. Delete that row.`);
+    });
   }
 
   map<Value>(read: (row: Row) => Value): Value[] {
@@ -142,9 +138,7 @@ export class Column {
   fault(row: Row, expected: string): InputError {
     const text = this.text(row);
     const missing = this.value(row) === null ? "found null, NaN or Infinity" : "the cell is empty";
-    const shown = Array.isArray(this.value(row))
-      ? "a list. Save a record or a line for each value"
-      : JSON.stringify(text.slice(0, 60));
+    const shown = Array.isArray(this.value(row)) ? "a list" : JSON.stringify(text.slice(0, 60));
     const found = text === "" ? missing : `found ${shown}`;
     return new InputError(`${this.placeOf(row)}: expected ${expected}, but ${found}.`);
   }
@@ -153,6 +147,7 @@ export class Column {
   numberOrNaN(row: Row, text?: string): number {
     const value = text ?? this.value(row);
     if (typeof value === "number") return Number.isFinite(value) ? value : Number.NaN;
+    if (typeof value === "string" && SIMPLE_NUMBER.test(value)) return Number(value);
     const written = (text ?? this.text(row)).normalize("NFKC").replace("−", "-");
     const ambiguous = AMBIGUOUS_NUMBER.exec(written);
     if (ambiguous) this.mark ??= this.settleMark(row, ambiguous[1] as DecimalMark);

@@ -1,4 +1,5 @@
 import { gzipSync } from "node:zlib";
+import fc from "fast-check";
 import { expect, it } from "vitest";
 import { readLatencyLog } from "../../../src/io/latency/log.js";
 import { scratchFile } from "../../support/cli.js";
@@ -134,6 +135,32 @@ it.each([
   ["t,took,success\n1,42ms,1\n2,3 ms,0\n3,1.5s,1", { column: "TOOK" }],
   ["ms,result\n42,hit\n3,miss\n1500,Warm", { status: "result", ok: "hit|warm" }],
   ["ms,error_code\n42,\n3,429\n1500,", {}],
+  ["ms,StatusCode\n42,Unset\n3,Error\n1500,STATUS_CODE_OK", {}],
+  ["ms,grpc_status\n42,0\n3,1\n1500,0", {}],
+  ["ms,code\n42,0\n3,14\n1500,0", {}],
+  ["ms,error\n42,0\n3,1\n1500,0", {}],
+  ["ms,error\n42,0\n3,7\n1500,0", { status: "error" }],
+  ["ms,ok\n9000,1\n800,0\n42,1\n3,0\n1500,1", { skip: 2 }],
+  ["queue_ms,run-time_s,ok\n2,0.04,1\n3,0,0\n500,1,1", { column: "queue_ms+run-time_s" }],
+  [
+    "a,b,ok\n2020-01-01T00:00:00Z,2020-01-01T01:00:00.042+01:00,1\n2020-01-01 00:00:01.5,2020-01-01 00:00:01.503,0\n2020-01-01T23:59:59Z,2020-01-02T00:00:00.5Z,1",
+    { column: "b-a" },
+  ],
+  [
+    JSON.stringify({
+      duration: 9,
+      runs: [
+        {
+          calls: [
+            { ms: 42, ok: true },
+            { ms: 3, ok: false },
+          ],
+        },
+        { calls: [{ ms: 1500, ok: true }] },
+      ],
+    }),
+    { records: "runs.calls" },
+  ],
   ["ms,exception\n42,\n3,Reset\n1500,", {}],
   ["ms,status,timeout\n42,200,False\n3,200,True\n1500,200,False", {}],
   ["ms,status,timeout\n42,200,5000\n3,500,5000\n1500,200,5000", {}],
@@ -169,6 +196,7 @@ it.each([
   "My test\nlatency\n42\n3\n1500",
   ",0\n0,42\n1,3\n2,1500",
   "[42, 3, 1500]",
+  "ms,status\n42,\n3,\n1500,",
 ])("reads the lone column of %j, and says that failures are unmarked", (content) => {
   const log = read(content, { unit: "ms" });
   expect([...log.latenciesMs]).toEqual([42, 3, 1500]);
@@ -195,11 +223,75 @@ it("finds the decimal mark in cells that state their unit", () => {
   expect(read("28.918 ms\n5.5 ms", { status: "none" }).warnings).toEqual([]);
 });
 
-it("counts a request with no timings as failed", () => {
-  expect([...read(JSON.stringify({ ttfts: [0, 1], itls: [[], []], errors: ["", ""] })).failed]).toEqual([
-    1, 0,
+it.each([
+  ["vLLM's zero", JSON.stringify({ ttfts: [0, 0.005], itls: [[], []], errors: ["", ""] })],
+  ["a browser's -1", har(harEntry(1, -1, -1), harEntry(2, 5, 200))],
+  [
+    "k6's zero",
+    jsonLines(
+      ...[
+        [0, "0"],
+        [5, "200"],
+      ].map(([ms, status]) => k6Point("http_req_duration", ms, { status })),
+    ),
+  ],
+  ["a blank", "ms,status\n,200\n5,200"],
+  ["a quoted blank", 'ms\n""\n5'],
+  ["NaN", "NaN\n5ms"],
+  ["a missing key", '{"status":500}\n{"ms":5,"status":200}'],
+])("asks what a request with %s for its time cost, and charges that", (_, content) => {
+  expect(() => read(content)).toThrow(/ [12]: this request has no time.*lost=2s/);
+  const log = read(content, { lostMs: 2000 });
+  expect([[...log.latenciesMs], [...log.failed]]).toEqual([
+    [2000, 5],
+    [1, 0],
   ]);
-  expect([...read(har(harEntry(1, -1, -1), harEntry(2, 5, 200))).failed]).toEqual([1, 0]);
+});
+
+it("does not charge for a success that took no time, or for a loss in the warm-up", () => {
+  expect([...read("ms,status\n0,200\n5,200", { lostMs: 9 }).latenciesMs]).toEqual([0, 5]);
+  expect([...read("ms,status\n,500\n5,200", { skip: 1 }).latenciesMs]).toEqual([5]);
+});
+
+const k6Exchange = (url, status, durationMs, blockedMs) =>
+  [
+    ["http_req_duration", durationMs],
+    ["http_req_blocked", blockedMs],
+  ].map(([metric, ms]) => k6Point(metric, ms, { url, name: url, status }));
+
+it("adds to a k6 request its connecting and its redirects, though users interleave", () => {
+  const log = read(
+    jsonLines(
+      ...k6Exchange("/old", "302", 1, 30),
+      ...k6Exchange("/old", "302", 2, 0),
+      ...k6Exchange("/new", "200", 11, 0),
+      ...k6Exchange("/new", "500", 1, 0),
+      ...k6Exchange("/old", "307", 100, 400),
+      ...k6Exchange("/new", "200", 900, 100),
+    ),
+  );
+  expect([[...log.latenciesMs], [...log.failed]]).toEqual([
+    [42, 3, 1500],
+    [0, 1, 0],
+  ]);
+  expect(log.warnings).toEqual([expect.stringMatching(/3 redirects count as part/)]);
+});
+
+it("says that oha leaves out what got no reply", () => {
+  expect(read("DNS+dialup,request-duration,status\n0,1,200").warnings).toEqual([
+    expect.stringMatching(/oha writes no row/),
+  ]);
+});
+
+it.each([
+  "ms,error\n42,0.03\n3,-1.2",
+  "ms,error\n42,0\n3,2.5",
+  jsonLines({ ms: 42, error: [0.1, 0.2] }, { ms: 3, error: [0, 1] }),
+  jsonLines({ ms: 42, error: { x: 0.5 } }, { ms: 3, error: { x: 0.25 } }),
+])("does not take a controller's error for a failure in %j", (content) => {
+  const log = read(content);
+  expect([...log.failed]).toEqual([0, 0]);
+  expect(log.warnings[0]).toMatch(/holds measurements/);
 });
 
 it("warns of mixed URLs without quoting them", () => {
@@ -222,16 +314,84 @@ it.each([
   ["elapsed,response_code\n0.5,200", /what unit/],
   ["200 0.1\n200 0.2", /which column.*no header.*column=/],
   ["latency_ms\n5\n-1", /line 3, column latency_ms: expected a latency of 0 or more, but found "-1"/],
-  ["latency_ms,status\n5,200\n,200", /line 3.*the cell is empty/],
-  ['latency_ms\n5\n""\n6', /line 3.*the cell is empty/],
+  ["latency_ms,status\r\r\n5,200\r\r\nx,200\r\r\n", /line 3, column latency_ms/],
+  ["ms,error\n5,0\n6,7", /line 3: is 7 in error the code of a failure, or a measurement/],
+  ["sent_ns,received_ns\n1,2", /column=received_ns-sent_ns/],
+  ["queue_ms,infer_ms\n1,2", /column=queue_ms\+infer_ms/],
+  ["INFO loaded\nINFO step took 12 ms\nINFO the next step took 13 ms", /after=took/],
+  [
+    "Type,Name,Request Count,Failure Count,Median Response Time\nGET,/,9,0,5",
+    /Locust's statistics: a summary.*request event/,
+  ],
+  ["Concurrency,Inferences/Second,p50 latency\n1,80,12000", /perf_analyzer's report.*--profile-export-file/],
+  [
+    "Requests      [total, rate]  5, 1\nLatencies     [min, mean, 50]  1ms, 2ms, 2ms",
+    /vegeta's report.*encode/,
+  ],
+  ['{"latencies":{"mean":5,"50th":4},"requests":9}', /vegeta's report/],
+  ["average delay: 0.012\n\tmin: 0.010s max: 0.020s", /ros2 topic/],
+  ...["avg_latency_ms", "Median (ms)", "latencyP99Ms", "95% ms"].map((name) => [
+    `step,${name}\n1,5\n2,6`,
+    /by its name a summary/,
+  ]),
+  ["ctime\tdtime\tttime\n0\t2\t2\nTotal\t2\t2", /line 3: "Total" sums up/],
+  ['{"name":"a","ms":5}\n{"name":"a","ms":6}\n{"name":"TOTAL","ms":11}', /line 3: "TOTAL" sums up/],
+  ["step,ms\n1,5\nAverage,5", /line 3: "Average" sums up/],
+  [Buffer.from("\ufeffms\n5\n6", "utf16le"), /UTF-16 text.*Save it as UTF-8/],
+  [Buffer.from("ms\n5\n6", "utf16le"), /UTF-16 text/],
+  [Buffer.from("durée_ms\n5", "latin1"), /another encoding.*Save it as UTF-8/],
+  [Buffer.from("504b03041400", "hex"), /zip archive/],
   ["latency_ms\nslow\n5", /line 2.*"slow"/],
   ["latency_ms\n#DIV/0!\n5", /line 2.*#DIV/],
-  ['{"latencies_ms":[5,6]}', /found a list\. Save a record or a line for each/],
-  ["NaN\n5", /line 1.*"NaN"/],
-  ['{"ms":5,"status":200}\n{"status":500}', /line 2, column ms/],
+  ['{"latencies_ms":[5,6]}', /records=latencies_ms/],
   ["latency_s\n1600000000", /line 2.*a day at most/],
   ["ms,status\n5,1\n6,0", /line 2, column status.*ok=/],
   [JSON.stringify({ results: [HYPERFINE, HYPERFINE] }), /holds 2 runs.*run=2 \(ask\)/],
   ['{"request_throughput":1,"request_rate":Infinity}', /--save-detailed/],
   ["metric_name,metric_value\nvus,1", /no request with http_req_duration/],
 ])("refuses %j", (content, message) => expect(() => read(content)).toThrow(message));
+
+it("subtracts nanosecond clocks exactly, as text and as JSON numbers", () => {
+  const clocks = fc.tuple(fc.bigInt(10n ** 18n, 2n * 10n ** 18n), fc.bigInt(0n, 10n ** 10n));
+  const inSeconds = (ns) => String(ns).replace(/\d{9}$/, ".$&");
+  fc.assert(
+    fc.property(clocks, ([start, waitNs]) => {
+      const end = start + waitNs;
+      for (const content of [
+        `start_ns,end_ns\n${start},${end}`,
+        `start_s;end_s\n${inSeconds(start)};${inSeconds(end)}`,
+        `{"start_ns":${start},"end_ns":${end}}`,
+      ])
+        expect([...read(content, { column: "2-1" }).latenciesMs]).toEqual([Number(waitNs) / 1e6]);
+    }),
+    { numRuns: 25 },
+  );
+});
+
+it("reads the number and unit after a text, and counts the lines passed over", () => {
+  const log = read(
+    "boot\n[1] Infer time: 42ms\n[2] \u001b[32minfer  time\u001b[0m=0.003 s, ok\nsaved\ninfer time 1500",
+    { after: "infer time", unit: "ms" },
+  );
+  expect([...log.latenciesMs]).toEqual([42, 3, 1500]);
+  expect(log.warnings[0]).toMatch(/2 of 5 lines lack "infer time"/);
+});
+
+it("pools the numbers of nested lists, and says so", () => {
+  const log = read('{"tasks":[{"wait_ms":[42,3]},{"wait_ms":[1500,7]}]}', { records: "tasks.wait_ms" });
+  expect([...log.latenciesMs]).toEqual([42, 3, 1500, 7]);
+  expect(log.warnings[0]).toMatch(/2 lists at tasks.wait_ms are pooled/);
+});
+
+it.each([
+  ["a,b\n5,3", { column: "b-a", unit: "ms" }, /line 2: the columns give -2 ms/],
+  ["a,b\n1.6E+18,1.6E+18", { column: "b-a", unit: "ns" }, /all the digits of a clock/],
+  ["p99,ms\n5,3", { column: "p99", unit: "ms" }, /by its name a summary/],
+  ["ms\n5\n6", { skip: 2 }, /skip=2 leaves none/],
+  [`ms\n${rows(String)}`, { skip: 2 }, /sorted by latency, so skip=/],
+  ['{"a":[1,2]}', { records: "b" }, /nothing at records=b.*records=a/],
+  ["took 1m30s", { after: "took" }, /line 1.*"1m30s"/],
+  ["took 5ms", { after: "lasted" }, /no line holds "lasted"/],
+])("refuses %j with %j", (content, settings, message) =>
+  expect(() => read(content, settings)).toThrow(message),
+);
