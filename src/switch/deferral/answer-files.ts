@@ -5,12 +5,14 @@ import { type Column, listNames, type Row, type Table } from "../../io/table/tab
 import { groupBy } from "../../stats/rows.js";
 import { type Answer, type AnswerSet, kindOf } from "./answers.js";
 import { byIndex, type Entry, findColumn, type Join, joinWith, need, readEntries, setOf } from "./entries.js";
+import { foldSpelling, Vocabulary } from "./spellings.js";
 
 const MAX_SETS = 200;
 const HEADER = /^(conf|confidence|correct|right)$/i;
 /** The kind of question that the paper analyses. */
 const USUAL_KIND = "command";
-/** The paper's records tell the order of the options by their folder alone. */
+/** The paper's records tell the order of the options by their folder, and its follow-up's by the end of their name. */
+const SHUFFLED_SUFFIX = /(?<=.)_shuffled$/i;
 const ORDER_OF_FOLDER = new Map([
   ["fixed_order", "fixed"],
   ["shuffled_options", "shuffled"],
@@ -27,10 +29,10 @@ export interface Companions {
   readonly kind?: string;
 }
 
-function readThinker(path: string, warnings: string[]): Join {
+function readThinker(path: string, names: Vocabulary, warnings: string[]): Join {
   const table = readTable(path, HEADER);
   const correct = need(table, [...THINKER_CORRECT, "correct", "right"]);
-  const entries = readEntries(table).map((entry) => ({
+  const entries = readEntries(table, names).map((entry) => ({
     ...entry,
     thinkerCorrect: correct.boolean(entry.row),
   }));
@@ -38,7 +40,7 @@ function readThinker(path: string, warnings: string[]): Join {
   return joinWith(table, entries);
 }
 
-function readQuestions(path: string): Join {
+function readQuestions(path: string, names: Vocabulary): Join {
   const table = readTable(path);
   const prefix = "question.criteria.";
   const offers = table.columns.filter(({ name }) => name.startsWith(prefix));
@@ -46,7 +48,7 @@ function readQuestions(path: string): Join {
     offers.flatMap((column) => (column.value(row) === undefined ? [] : column.name.slice(prefix.length)));
   return joinWith(
     table,
-    readEntries(table).map((entry) => ({
+    readEntries(table, names).map((entry) => ({
       ...entry,
       options: offers.length > 0 ? optionsOf(entry.row) : undefined,
     })),
@@ -55,8 +57,9 @@ function readQuestions(path: string): Join {
 
 function keepKind(entries: Entry[], path: string, wanted: string | undefined, warnings: string[]): Entry[] {
   const kinds = [...new Set(entries.flatMap(({ kind }) => kind ?? []))];
-  if (wanted === undefined && (kinds.length < 2 || !kinds.includes(USUAL_KIND))) return entries;
-  const kept = entries.filter(({ kind }) => kind === (wanted ?? USUAL_KIND));
+  const chosen = kinds.find((kind) => foldSpelling(kind) === foldSpelling(wanted ?? USUAL_KIND));
+  if (wanted === undefined && (kinds.length < 2 || chosen === undefined)) return entries;
+  const kept = entries.filter(({ kind }) => kind !== undefined && kind === chosen);
   if (kept.length === 0)
     throw new InputError(
       `--kind: ${path} has no questions of the kind "${wanted}". It has ${listNames(kinds) || "no kinds"}.`,
@@ -80,7 +83,12 @@ function readOptions(column: Column | undefined, row: Row): string[] | undefined
 }
 
 /** Gives the reader of each entry's answer. What the table itself lacks comes from the other files. */
-function answerReader(table: Table, thinker?: Join, questions?: Join): (entry: Entry) => Answer {
+function answerReader(
+  table: Table,
+  names: Vocabulary,
+  thinker?: Join,
+  questions?: Join,
+): (entry: Entry) => Answer {
   const advice = table.find("right") ? " A thinker's records go after --thinker." : "";
   const confidence = need(table, ["conf", "confidence"], advice);
   const correct = need(table, ["correct", "right"]);
@@ -100,8 +108,8 @@ function answerReader(table: Table, thinker?: Join, questions?: Join): (entry: E
       game: entry.game ?? asked?.game,
       category: entry.category ?? asked?.category,
       label: entry.label ?? asked?.label,
-      choice: choice?.text(row) || undefined,
-      options: readOptions(options, row) ?? asked?.options,
+      choice: names.optionOf(choice?.text(row) || undefined),
+      options: (readOptions(options, row) ?? asked?.options)?.map((each) => names.optionOf(each)),
     };
   };
 }
@@ -113,14 +121,35 @@ function withCategories(answers: Answer[]): Answer[] {
     : answers;
 }
 
+type FileSet = AnswerSet & { readonly path: string };
+
+/** `kev_shuffled` is the actor `kev` with shuffled options, and the sets beside it that state no order have the fixed one. */
+function withSuffixOrders(sets: readonly FileSet[], names: Vocabulary): readonly FileSet[] {
+  const isMarked = ({ actor, order }: FileSet): boolean =>
+    SHUFFLED_SUFFIX.test(actor) && foldSpelling(order ?? "shuffled") === "shuffled";
+  if (!sets.some(isMarked)) return sets;
+  return sets.map((set) =>
+    isMarked(set)
+      ? {
+          ...set,
+          actor: names.actor.of(set.actor.replace(SHUFFLED_SUFFIX, "")),
+          order: names.order.of("shuffled"),
+        }
+      : { ...set, order: set.order ?? names.order.of("fixed") },
+  );
+}
+
 /** Actors that several files give one name are told apart by their paths. */
-function withOwnNames(sets: readonly (AnswerSet & { readonly path: string })[]): AnswerSet[] {
+function withOwnNames(sets: readonly FileSet[]): AnswerSet[] {
   return sets.map(({ path, ...set }) => {
     const isShared = sets.some(
       (other) => other.actor === set.actor && other.order === set.order && other.path !== path,
     );
     if (!isShared) return set;
-    return { ...set, actor: set.actor === parse(path).name ? path : `${path}: ${set.actor}` };
+    return {
+      ...set,
+      actor: foldSpelling(set.actor) === foldSpelling(parse(path).name) ? path : `${path}: ${set.actor}`,
+    };
   });
 }
 
@@ -130,23 +159,26 @@ export function readAnswers(
   companions: Companions = {},
 ): { sets: AnswerSet[]; warnings: string[] } {
   const warnings: string[] = [];
-  const thinker = companions.thinker === undefined ? undefined : readThinker(companions.thinker, warnings);
-  const questions = companions.questions === undefined ? undefined : readQuestions(companions.questions);
+  const names = new Vocabulary();
+  const thinker =
+    companions.thinker === undefined ? undefined : readThinker(companions.thinker, names, warnings);
+  const questions =
+    companions.questions === undefined ? undefined : readQuestions(companions.questions, names);
 
   const sets = paths.flatMap((path) => {
     const table = readTable(path, HEADER);
-    const answerOf = answerReader(table, thinker, questions);
-    const groups = groupBy(keepKind(readEntries(table), path, companions.kind, warnings), setOf);
+    const answerOf = answerReader(table, names, thinker, questions);
+    const groups = groupBy(keepKind(readEntries(table, names), path, companions.kind, warnings), setOf);
     if (groups.size * paths.length > MAX_SETS)
       throw new InputError(`${path} makes over ${MAX_SETS} pairs of actor and order, which is the limit.`);
     const own = [...groups.values()].map((group) => ({
       path,
-      actor: group[0].actor ?? parse(path).name,
-      order: group[0].order ?? ORDER_OF_FOLDER.get(basename(dirname(resolve(path)))) ?? null,
+      actor: group[0].actor ?? names.actor.of(parse(path).name),
+      order: group[0].order ?? names.order.of(ORDER_OF_FOLDER.get(basename(dirname(resolve(path))))) ?? null,
       answers: withCategories([...byIndex(table, group).values()].map(answerOf)),
     }));
     warnings.push(...table.warnings);
     return own;
   });
-  return { sets: withOwnNames(sets), warnings: [...new Set(warnings)] };
+  return { sets: withOwnNames(withSuffixOrders(sets, names)), warnings: [...new Set(warnings)] };
 }

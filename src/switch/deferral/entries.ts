@@ -1,7 +1,9 @@
 // What the rows of any file of records say of their questions, and how two files are joined by them.
 import { InputError } from "../../io/input-error.js";
 import { type Column, foldName, type Row, type Table } from "../../io/table/table.js";
+import { printableName } from "../../io/terminal-text.js";
 import { type Answer, MAX_ANSWERS } from "./answers.js";
+import { foldSpelling, type Vocabulary } from "./spellings.js";
 
 /** What one row says of its question. */
 export type Entry = Partial<Answer> &
@@ -34,31 +36,49 @@ export function need(table: Table, names: readonly string[], advice = ""): Colum
 /** Reads a column that a table may lack, but in which no cell may be empty. */
 function filled(column: Column | undefined, row: Row): string | undefined {
   if (column?.text(row) === "") throw column.fault(row, "a value");
-  return column?.text(row);
+  return column && printableName(column.text(row));
+}
+
+/** The names that answered a question which another spelling of theirs answered too. They must be different actors. */
+function findNamesakes(table: Table, actor?: Column, order?: Column, index?: Column): Set<string> {
+  const [firsts, namesakes] = [new Map<string, string>(), new Set<string>()];
+  if (!actor || !index) return namesakes;
+  table.first((row) => {
+    const name = actor.text(row);
+    const key = foldSpelling(`${name}\n${order?.text(row)}\n${index.numberOrNaN(row)}`);
+    const first = firsts.get(key) ?? name;
+    if (first.normalize() !== name.normalize()) namesakes.add(first).add(name);
+    return firsts.set(key, first).size > MAX_ANSWERS;
+  });
+  return namesakes;
 }
 
 /** Without an index, each actor's rows count from 0. */
-export function readEntries(table: Table): Entry[] {
+export function readEntries(table: Table, names: Vocabulary): Entry[] {
   const [index, game] = [findColumn(table, "index", "i"), findColumn(table, "game", "source_run")];
   const [actor, order, category, kind, label] = ["actor", "order", "category", "kind", "label"].map((name) =>
     findColumn(table, name),
   );
+  const namesakes = findNamesakes(table, actor, order, index);
   const rowsOf = new Map<string, number>();
   let rows = 0;
   const entries = table.map((row) => {
     if (++rows > MAX_ANSWERS)
       throw new InputError(`${table.path} has over ${MAX_ANSWERS} rows, which is the limit.`);
-    const who = { actor: filled(actor, row), order: filled(order, row) };
+    const who = {
+      actor: actor && namesakes.has(actor.text(row)) ? actor.text(row) : names.actor.of(filled(actor, row)),
+      order: names.order.of(filled(order, row)),
+    };
     const earlier = rowsOf.get(setOf(who)) ?? 0;
     rowsOf.set(setOf(who), earlier + 1);
     return {
       row,
       index: index?.whole(row) ?? earlier,
       ...who,
-      game: filled(game, row),
-      category: filled(category, row),
-      kind: filled(kind, row),
-      label: label?.text(row) || undefined,
+      game: names.game.of(filled(game, row)),
+      category: names.category.of(filled(category, row)),
+      kind: names.kind.of(filled(kind, row)),
+      label: names.optionOf(label?.text(row) || undefined),
     };
   });
   if (rows === 0) throw new InputError(`${table.path} has no rows.`);

@@ -133,3 +133,24 @@ test.each([
 ])("bad input names its line: %j", (text, message) => {
   expect(() => read(text)).toThrow(message);
 });
+
+test("names that differ in letter case or Unicode form are one", () => {
+  const table = (actor, category, label) =>
+    `actor,game,category,label,choice,conf,correct\nZoë,a,café,shoot_1,wait,0.2,0\n${actor},A,${category},${label},wait,0.9,0`;
+  expect(read(table("ZOË".normalize("NFD"), "Café".normalize("NFD"), "Shoot_2")).sets).toEqual(
+    read(table("Zoë", "café", "shoot_2").replace(",A,", ",a,")).sets,
+  );
+});
+
+test("two spellings that answered one question are two actors", () => {
+  const { sets } = read("actor,i,conf,correct\nm,0,0.2,0\nM,0,0.9,1");
+  expect(sets.map((set) => set.actor)).toEqual(["m", "M"]);
+});
+
+test("the suffix _shuffled gives the order of the options", () => {
+  const { sets } = readAnswers([lines("kev.jsonl", actor), lines("kev_shuffled.jsonl", actor)]);
+  expect(sets.map((set) => [set.actor, set.order])).toEqual([
+    ["kev", "fixed"],
+    ["kev", "shuffled"],
+  ]);
+});
