@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -14,6 +15,11 @@ from tickgap.tally import Fingerprint, Tally
 from tickgap.user_files import UserFile
 
 MAX_NAMED_ACTIONS = 1000
+POLICY_ACTION = "The policy's action"
+CHUNK_ADVICE = (
+    "If these are actions for successive ticks, return tickgap.Chunk(actions), or in TypeScript chunk(actions)."
+)
+OLD_GYM_ADVICE = "Wrap one of the old gym in shimmy.GymV21CompatibilityV0(env=env), or port it to Gymnasium."
 # Wrappers that learn from one episode to the next, each with the attribute that stops it.
 LEARNING_WRAPPERS = {
     "NormalizeReward": "update_running_mean",
@@ -29,6 +35,18 @@ def _make_registered(name: str) -> Any:
         return gymnasium.make(name.removeprefix("gym:"))
     except gymnasium.error.Error as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _refuse_other_interfaces(name: str, env: Any) -> None:
+    if is_kind(env, "VectorEnv", "VecEnv"):
+        raise InputError(
+            f"{name}: make_env gave a vector environment, {type(env).__name__}. Return a single one, as "
+            "gymnasium.make does: episodes already run side by side."
+        )
+    if any(kind.__module__.startswith("gym.") for kind in type(env).__mro__):
+        version = sys.modules["gym"].__version__
+        if [int(part) for part in version.split(".")[:2]] < [0, 26]:
+            raise InputError(f"{name}: make_env gave an environment of the old gym, {version}. {OLD_GYM_ADVICE}")
 
 
 def _refuse_learning(name: str, env: Any) -> None:
@@ -58,6 +76,7 @@ class Scene:
             if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
                 raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
             self.reset, self.step = file.among_siblings(self.env.reset), file.among_siblings(self.env.step)
+        _refuse_other_interfaces(name, self.env)
         _refuse_learning(name, self.env)
         self.space = self.env.action_space
         self.reader = action_reader(self.space)
@@ -82,11 +101,23 @@ class Scene:
             "framesPerSecond": getattr(self.env, "metadata", {}).get("render_fps"),
         }
 
-    def read_action(self, value: Any, whose: str = "The policy's action") -> Any:
+    def read_action(self, value: Any, whose: str = POLICY_ACTION) -> Any:
         try:
             return self.reader(value)
         except OutsideSpace as how:
-            raise InputError(f"{whose} {value!r:.200} is outside the action space {self.space}. {how}") from None
+            advice = CHUNK_ADVICE if whose == POLICY_ACTION and self._holds_actions(value) else how
+            raise InputError(f"{whose} {value!r:.200} is outside the action space {self.space}. {advice}") from None
+
+    def _holds_actions(self, value: Any) -> bool:
+        """Whether its first item is an action, or would be one if it were clipped."""
+        shape = getattr(value, "shape", None)
+        if shape and len(shape) > 1 and tuple(shape[1:]) == getattr(self.space, "shape", None):
+            return bool(shape[0] > 1)
+        try:
+            self.reader(value[0])
+            return not isinstance(value, str) and len(value) > 1
+        except (OutsideSpace, LookupError, TypeError):
+            return False
 
     def read_decision(self, value: Any) -> Any:
         return Chunk(map(self.read_action, value.actions)) if isinstance(value, Chunk) else self.read_action(value)
@@ -102,7 +133,7 @@ class Episode:
         self.generators: list[Generator] = []
         first = self.stream.watching(lambda: scene.reset(seed=seed), self.generators)
         if not (isinstance(first, tuple) and len(first) == 2):
-            raise InputError("The scene's reset must return (observation, info), as in Gymnasium.")
+            raise InputError(f"The scene's reset must return (observation, info), as in Gymnasium. {OLD_GYM_ADVICE}")
         self.observation = first[0]
         self.done = False
         self.ticks = 0
@@ -126,7 +157,9 @@ class Episode:
                 self.stream.take(self.generators)
             stepped = self.scene.step(copy_of(action))
         if not (isinstance(stepped, tuple) and len(stepped) == 5):
-            raise InputError("The scene's step must return (observation, reward, terminated, truncated, info).")
+            raise InputError(
+                f"The scene's step must return (observation, reward, terminated, truncated, info). {OLD_GYM_ADVICE}"
+            )
         self.observation, reward, terminated, truncated, info = stepped
         self.tally.add(reward, info)
         self.ticks += 1

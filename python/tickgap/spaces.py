@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -65,7 +66,12 @@ def _array_reader(space: Any) -> Reader:
 def _dict_reader(space: Any) -> Reader:
     readers = {key: action_reader(part) for key, part in space.spaces.items()}
 
-    def read(value: Any) -> dict[str, Any]:
+    # JSON's keys are all text.
+    keys_by_text = {str(key): key for key in readers}
+
+    def read(value: Any) -> dict[Any, Any]:
+        if isinstance(value, Mapping) and set(value) == set(keys_by_text):
+            value = {keys_by_text[text]: part for text, part in value.items()}
         if not isinstance(value, Mapping) or set(value) != set(readers):
             raise OutsideSpace(f"It must be a dict with the keys {', '.join(map(str, readers))}.")
         return {key: read_part(value[key]) for key, read_part in readers.items()}
@@ -85,6 +91,62 @@ def _tuple_reader(space: Any) -> Reader:
     return read
 
 
+def _read_items(item_space: Any, value: Any, is_stacked: bool) -> Any:
+    if not isinstance(value, (list, tuple)):
+        raise OutsideSpace("It must be a list.")
+    items = tuple(map(action_reader(item_space), value))
+    if not is_stacked:
+        return items
+    from gymnasium.vector.utils import concatenate, create_empty_array
+
+    stacked: Any = create_empty_array(item_space, len(items))
+    return concatenate(item_space, items, stacked) if items else stacked
+
+
+def _read_graph(space: Any, value: Mapping[str, Any]) -> Any:
+    import numpy as np
+    from gymnasium.spaces import GraphInstance
+
+    nodes = _read_items(space.node_space, value["nodes"], is_stacked=True)
+    if "edges" not in value:
+        return GraphInstance(nodes, None, None)
+    edges = _read_items(space.edge_space, value["edges"], is_stacked=True)
+    return GraphInstance(nodes, edges, np.array(value["edge_links"]))
+
+
+def _one_of_reader(space: Any) -> Reader:
+    readers = [action_reader(part) for part in space.spaces]
+
+    def read(value: Any) -> tuple[int, Any]:
+        if not isinstance(value, (list, tuple)) or len(value) != 2 or value[0] not in range(len(readers)):
+            raise OutsideSpace(
+                f"It must be the number of a part, from 0 to {len(readers) - 1}, and that part's action."
+            )
+        return int(value[0]), readers[int(value[0])](value[1])
+
+    return read
+
+
+def _read_written(space: Any, value: Any) -> Any:
+    """A space that is not known here says itself how it is written in JSON."""
+    if is_kind(space, "Sequence"):
+        return _read_items(space.feature_space, value, getattr(space, "stack", False))
+    return _read_graph(space, value) if is_kind(space, "Graph") else space.from_jsonable([value])[0]
+
+
+def _other_reader(space: Any) -> Reader:
+
+    def read(value: Any) -> Any:
+        for is_written in (False, True):
+            with suppress(AttributeError, LookupError, TypeError, ValueError):
+                action = _read_written(space, value) if is_written else deepcopy(value)
+                if space.contains(action):
+                    return action
+        raise OutsideSpace
+
+    return read
+
+
 def action_reader(space: Any) -> Reader:
     """Turns an action, as Python or JSON gives it, into a private copy of the space's type. It raises OutsideSpace."""
     if is_kind(space, "Discrete"):
@@ -95,13 +157,7 @@ def action_reader(space: Any) -> Reader:
         return _dict_reader(space)
     if is_kind(space, "Tuple"):
         return _tuple_reader(space)
-
-    def read(value: Any) -> Any:
-        if not space.contains(value):
-            raise OutsideSpace
-        return deepcopy(value)
-
-    return read
+    return _one_of_reader(space) if is_kind(space, "OneOf") else _other_reader(space)
 
 
 def from_json(space: Any, value: Any) -> Any:
@@ -125,6 +181,14 @@ def near_zero(space: Any) -> Any:
         return {key: near_zero(part) for key, part in space.spaces.items()}
     if is_kind(space, "Tuple"):
         return [near_zero(part) for part in space.spaces]
+    if is_kind(space, "Sequence"):
+        return []
+    if is_kind(space, "OneOf"):
+        return [0, near_zero(space.spaces[0])]
+    if is_kind(space, "Graph"):
+        return {"nodes": [near_zero(space.node_space)]}
+    if is_kind(space, "Text"):
+        return min(space.character_set) * space.min_length
     if is_kind(space, "Box"):
         return space.low.clip(0, None).clip(None, space.high)
     return space.sample() * 0 if is_kind(space, "MultiDiscrete", "MultiBinary") else None

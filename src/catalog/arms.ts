@@ -3,6 +3,7 @@ import { parse, resolve } from "node:path";
 import { InputError } from "../io/input-error.js";
 import { parseWhole } from "../io/quantities.js";
 import { groupBy, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
+import { withKind } from "./schedule-spec.js";
 import { isName, isUrl, type PolicySpec } from "./specs.js";
 
 /** A label under test, with the one or more policies that it stands for. */
@@ -56,6 +57,21 @@ function takeLabel(text: string, folder: string): { label?: string; source: stri
   return cut;
 }
 
+/** A path may hold "@" too, so what follows one is a log only if that file exists and the whole is no policy. */
+function takeSchedule(text: string, folder: string): { body: string; schedule?: string } {
+  const [, body, schedule] = OWN_SCHEDULE.exec(text) ?? [];
+  if (body !== undefined) return { body, schedule };
+  const exists = (path: string): boolean =>
+    existsSync(resolve(folder, path.replace(/,\s*[a-z]+\s*=.*/i, "")));
+  const isWhole = exists(text) || exists(text.slice(text.indexOf("=") + 1));
+  const at = [...text.matchAll(/(?<=.)@(?=.)/g)].find(
+    ({ index }) => !isWhole && exists(text.slice(index + 1)),
+  )?.index;
+  return at === undefined
+    ? { body: text }
+    : { body: text.slice(0, at), schedule: withKind(text.slice(at + 1), folder) };
+}
+
 function shortName(source: string): string {
   return isUrl(source) ? source.replace(/^.*?\/\/|\/.*/g, "") : parse(source).name;
 }
@@ -63,7 +79,7 @@ function shortName(source: string): string {
 /** Reads each `[LABEL=]POLICY[@SCHEDULE]`. A label that is given several times stands for all of those policies. */
 export function parseArms(texts: readonly string[], folder = "."): Arm[] {
   const entries = texts.map((text) => {
-    const [, body = text, schedule] = OWN_SCHEDULE.exec(text) ?? [];
+    const { body, schedule } = takeSchedule(text, folder);
     const spec = parsePolicy(body);
     const { label, source } = takeLabel(spec.source, folder);
     const policy = { ...spec, source };

@@ -1,11 +1,13 @@
 import type { Metric } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
 import type { Unit } from "../stats/sample.js";
+import { type Margin, marginIn } from "./margin.js";
 
 export interface MetricChoice {
   /** A named metric, one count (`kills`) or a ratio of two (`hits/shots`). The default is the first named one. */
   readonly metric?: string;
-  readonly margin?: number;
+  /** The largest loss that does not matter: a number in the metric's units, or for a rate a text such as `5%`. */
+  readonly margin?: Margin;
   readonly lowerIsBetter?: boolean;
   /** What counts once: each `seed` (the default), or as in the paper each distinct `game`. */
   readonly unit?: Unit;
@@ -32,7 +34,9 @@ export function resolveMetric(
   const definition: Metric = {
     ...(Object.hasOwn(named, metric) ? named[metric] : metricOfCounts(named, metric)),
     ...(lowerIsBetter && { better: "lower" }),
-    ...(margin !== undefined && { margin }),
   };
-  return { metric, definition };
+  return {
+    metric,
+    definition: margin === undefined ? definition : { ...definition, margin: marginIn(definition, margin) },
+  };
 }

@@ -17,7 +17,10 @@ const FLAGS = {
   ],
   seeds: ["--seeds <first..last>", "the seeds to play, both ends included"],
   metric: ["--metric <name>", "one of the scene's metrics, a count, or a ratio such as hits/shots"],
-  margin: ["--margin <loss>", "the largest loss that does not matter, in the metric's units"],
+  margin: [
+    "--margin <loss>",
+    "the largest loss that does not matter: in the metric's units, or 5% for a rate",
+  ],
   lowerIsBetter: ["--lower-is-better", "the metric is a cost"],
   unit: [
     "--unit <unit>",

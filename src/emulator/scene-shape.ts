@@ -13,7 +13,7 @@ const method = z.custom((value) => typeof value === "function", "expected a func
 const action = z.custom((value) => value !== undefined, "expected an action");
 const policy = z.object({ start: method }, "expected a policy, such as statelessPolicy(decide) makes");
 
-const metric = z.strictObject({
+export const metricShape = z.strictObject({
   count: z.string().min(1),
   per: z.string().min(1).optional(),
   unit: z.string().optional(),
@@ -28,7 +28,7 @@ const sceneShape = z.object({
   lag: z.int().min(0).max(1000),
   idle: action,
   metrics: z
-    .record(z.string(), metric)
+    .record(z.string(), metricShape)
     .refine((metrics) => Object.keys(metrics).length > 0, "expected at least one metric"),
   start: method,
   actions: z

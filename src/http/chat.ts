@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { THOUGHT_CHARACTERS, writePrompt } from "../switch/prompt.js";
 import type { Question, Reply, Thinker } from "../switch/thinker.js";
-import { CallError, endpointOf, postJson, quote } from "./client.js";
+import { Dialect } from "./chat-dialect.js";
+import { CallError, postJson, quote } from "./client.js";
 
 /** Apart from the actor's, so that neither server is sent the other's key. */
 const THINKER_KEY_VARIABLE = "TICKGAP_THINKER_API_KEY";
@@ -13,21 +14,45 @@ export interface ChatOptions {
   readonly reasoning?: boolean;
   /** Whether a reply that holds no choice is asked for again, without reasoning. The default is true. */
   readonly fallsBack?: boolean;
-  /** How often a transient failure is tried again. The default is never. */
+  /** How often a transient failure is tried again. By default only a busy server is, three times. */
   readonly retries?: number;
 }
 
-const MAX_TOKENS = { reasoning: 4000, direct: 200 };
+const BUSY = { retries: 3, retriedStatuses: [429, 503, 529] };
 const TEMPERATURE = { inGame: 0.3, offline: 0 };
 
 const completion = z.object({
   choices: z
     .array(
-      z.object({ finish_reason: z.string().nullish(), message: z.object({ content: z.string().nullish() }) }),
+      z.object({
+        finish_reason: z.string().nullish(),
+        message: z.object({
+          content: z.string().nullish(),
+          reasoning: z.unknown().optional(),
+          reasoning_content: z.unknown().optional(),
+        }),
+      }),
     )
     .min(1),
-  usage: z.object({ completion_tokens: z.number() }).optional().catch(undefined),
+  usage: z
+    .object({
+      completion_tokens: z.number(),
+      completion_tokens_details: z.object({ reasoning_tokens: z.number() }).optional().catch(undefined),
+    })
+    .optional()
+    .catch(undefined),
 });
+type Completion = z.output<typeof completion>;
+
+/** OpenAI only counts the reasoning. The others give it under a key of their own, or leave it in the content. */
+function showsReasoning({ choices: [{ message }], usage }: Completion): boolean {
+  const inContent =
+    /<\/?think>/.test(message.content ?? "") && message.content?.split("</think>")[0].replace("<think>", "");
+  const isWritten = [inContent || "", message.reasoning, message.reasoning_content].some((text) =>
+    String(text ?? "").trim(),
+  );
+  return isWritten || (usage?.completion_tokens_details?.reasoning_tokens ?? 0) > 0;
+}
 
 // Only the choice is needed: a server that ignores the schema may leave out the rest.
 const answer = z.object({
@@ -52,48 +77,42 @@ export function chatThinker(
   address: string,
   { timeoutMs, model, reasoning = false, fallsBack = true, retries }: ChatOptions,
 ): Thinker {
-  const endpoint = endpointOf(address, "/v1/chat/completions");
-  const rules = { timeoutMs, retries, keyVariable: THINKER_KEY_VARIABLE };
-  let takesReasoningFields = true;
+  const dialect = new Dialect(address);
+  const rules = {
+    timeoutMs,
+    keyVariable: THINKER_KEY_VARIABLE,
+    ...(retries === undefined ? BUSY : { retries }),
+  };
 
-  async function complete(question: Question, reasons: boolean): Promise<z.output<typeof completion>> {
+  /** Its time is that of the last attempt: being turned away is no part of thinking. */
+  async function ask(question: Question, reasons: boolean): Promise<Reply & { latencyMs: number }> {
     const { messages, schema } = writePrompt(question);
     const body = {
       model,
       stream: false,
-      temperature: question.game ? TEMPERATURE.inGame : TEMPERATURE.offline,
-      max_tokens: reasons ? MAX_TOKENS.reasoning : MAX_TOKENS.direct,
       messages,
       response_format: { type: "json_schema", json_schema: { name: "pick", schema } },
     };
-    // llama.cpp reads the first, and Ollama the second.
-    const fields = {
-      chat_template_kwargs: { enable_thinking: reasons },
-      reasoning_effort: reasons ? "medium" : "none",
+    const temperature = question.game ? TEMPERATURE.inGame : TEMPERATURE.offline;
+    let startedAt = performance.now();
+    const onAttempt = (): void => {
+      startedAt = performance.now();
     };
-    const post = (extra?: object): Promise<z.output<typeof completion>> =>
-      postJson(endpoint, JSON.stringify({ ...body, ...extra }), completion, rules);
-    if (!takesReasoningFields) return post();
+    let reply: Reply;
     try {
-      return await post(fields);
-    } catch (error) {
-      // A strict server refuses fields that it does not know. Reasoning that was asked for is never dropped silently.
-      if (reasoning || !(error instanceof CallError && [400, 422].includes(error.details.status ?? 0)))
-        throw error;
-      const completed = await post();
-      takesReasoningFields = false;
-      return completed;
-    }
-  }
-
-  async function ask(question: Question, reasons: boolean): Promise<Reply> {
-    let completed: z.output<typeof completion>;
-    try {
-      completed = await complete(question, reasons);
+      const completed = await dialect.call({ reasons, temperature }, (url, fields) =>
+        postJson(url, JSON.stringify({ ...body, ...fields }), completion, { ...rules, onAttempt }),
+      );
+      reply = { ...replyIn(completed, question), reasoned: showsReasoning(completed) };
+      dialect.reasonsAnyway ||= !reasons && reply.reasoned === true;
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
-      return { failure: error.details.timedOut ? "timeout" : "server", error: error.message };
+      reply = { failure: error.details.timedOut ? "timeout" : "server", error: error.message };
     }
+    return { ...reply, latencyMs: Math.round(performance.now() - startedAt) };
+  }
+
+  function replyIn(completed: Completion, question: Question): Reply {
     const [{ finish_reason: finish, message }] = completed.choices;
     const tokens = completed.usage?.completion_tokens;
     const content = message.content ?? "";
@@ -117,13 +136,15 @@ export function chatThinker(
   }
 
   return async (question) => {
-    const startedAt = performance.now();
-    let reply = await ask(question, reasoning);
-    const { failure, tokens = 0 } = reply;
-    if (fallsBack && failure && failure !== "timeout" && failure !== "server") {
-      const second = await ask(question, false);
-      reply = { ...second, fallback: failure, tokens: tokens + (second.tokens ?? 0) || undefined };
-    }
-    return { ...reply, latencyMs: Math.round(performance.now() - startedAt) };
+    const first = await ask(question, reasoning);
+    const { failure, tokens = 0 } = first;
+    if (!fallsBack || !failure || failure === "timeout" || failure === "server") return first;
+    const second = await ask(question, false);
+    return {
+      ...second,
+      fallback: failure,
+      tokens: tokens + (second.tokens ?? 0) || undefined,
+      latencyMs: first.latencyMs + second.latencyMs,
+    };
   };
 }

@@ -3,12 +3,16 @@ import https from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { InputError, systemCauseOf } from "../io/input-error.js";
+import { routeTo } from "./agents.js";
 
 export interface CallRules {
   /** How long one attempt may take, up to the last byte of the reply. A time-out is never retried. */
   readonly timeoutMs: number;
   /** How often a transient failure is tried again. The default is never. */
   readonly retries?: number;
+  /** Tries again only after these statuses, and not after every transient failure. */
+  readonly retriedStatuses?: readonly number[];
+  readonly onAttempt?: () => void;
   /** The environment variable whose value, if it is set, goes out as a bearer token. */
   readonly keyVariable?: string;
 }
@@ -35,10 +39,6 @@ const QUOTED_CHARACTERS = 300;
 const TRANSIENT_STATUSES = [408, 429, 500, 502, 503, 504, 529];
 const TRANSIENT_CODES = ["ECONNREFUSED", "ECONNRESET", "EPIPE", "ETIMEDOUT", "EAI_AGAIN"];
 
-// With a time-out of its own, an agent also heeds the server's, and drops a connection before the server does.
-const AGENT_OPTIONS = { keepAlive: true, timeout: 60_000 };
-const agents = { plain: new http.Agent(AGENT_OPTIONS), secure: new https.Agent(AGENT_OPTIONS) };
-
 /** A server's endpoint, such as `/v1/systemone`, from its base URL, with or without `/v1`, or from the endpoint itself. */
 export function endpointOf(address: string, path: `/v1/${string}`): URL {
   if (!URL.canParse(address)) throw new InputError(`"${address}" is not a valid URL.`);
@@ -50,30 +50,41 @@ export function endpointOf(address: string, path: `/v1/${string}`): URL {
 
 interface Reply {
   readonly status: number;
-  readonly retryAfter?: string;
+  readonly retryAfterMs?: number;
   readonly text: string;
 }
 
-function connectionError(url: URL, error: NodeJS.ErrnoException): CallError {
+/** `Retry-After` is seconds or a date, which is taken from the server's own clock. OpenAI and Azure add milliseconds. */
+function retryAfterMs(headers: http.IncomingHttpHeaders): number | undefined {
+  const { "retry-after": after = "", date = "" } = headers;
+  const untilDate = Date.parse(after) - (Date.parse(date) || Date.now());
+  return (
+    Number(headers["retry-after-ms"]) ||
+    (/^[\d.]+$/.test(after) ? 1000 * Number(after) : untilDate) ||
+    undefined
+  );
+}
+
+function connectionError(url: URL, error: NodeJS.ErrnoException, isProxied: boolean): CallError {
   const { code = "", message } = error;
   const cause = systemCauseOf(error) ?? (message.trim() || code);
-  return new CallError(url, `the connection failed (${cause}).`, {
+  return new CallError(url, `the connection${isProxied ? " through the proxy" : ""} failed (${cause}).`, {
     transient: TRANSIENT_CODES.includes(code),
   });
 }
 
 /** One request and its whole reply. A redirect is a reply like any other, so a key never travels to another host. */
-function exchange(url: URL, body: string, timeoutMs: number, key?: string): Promise<Reply> {
+async function exchange(url: URL, body: string, timeoutMs: number, key?: string): Promise<Reply> {
+  const { agent, isProxied } = await routeTo(url);
   return new Promise((resolve, reject) => {
-    const secure = url.protocol === "https:";
-    const request = (secure ? https : http).request(url, {
+    const request = (url.protocol === "https:" ? https : http).request(url, {
       method: "POST",
-      agent: secure ? agents.secure : agents.plain,
+      agent,
       headers: { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) },
     });
     const fail = (error: Error): void => {
       clearTimeout(timer);
-      reject(error instanceof CallError ? error : connectionError(url, error));
+      reject(error instanceof CallError ? error : connectionError(url, error, isProxied));
       request.destroy();
     };
     const timer = setTimeout(
@@ -92,7 +103,7 @@ function exchange(url: URL, body: string, timeoutMs: number, key?: string): Prom
       response.on("end", () => {
         clearTimeout(timer);
         const text = Buffer.concat(pieces).toString();
-        resolve({ status: response.statusCode ?? 0, retryAfter: response.headers["retry-after"], text });
+        resolve({ status: response.statusCode ?? 0, retryAfterMs: retryAfterMs(response.headers), text });
       });
     });
     request.end(body);
@@ -119,7 +130,7 @@ export function quote(text: string, { keyVariable }: CallRules): string {
   return line.length > QUOTED_CHARACTERS ? `${line.slice(0, QUOTED_CHARACTERS)}…` : line || "(empty)";
 }
 
-function statusError(url: URL, { status, retryAfter, text }: Reply, rules: CallRules): CallError {
+function statusError(url: URL, { status, retryAfterMs, text }: Reply, rules: CallRules): CallError {
   const advice =
     status >= 300 && status < 400
       ? " (a redirect, which is not followed)"
@@ -129,7 +140,7 @@ function statusError(url: URL, { status, retryAfter, text }: Reply, rules: CallR
   return new CallError(url, `HTTP status ${status}${advice}: ${quote(text, rules)}`, {
     status,
     transient: TRANSIENT_STATUSES.includes(status),
-    retryAfterMs: 1000 * Number(retryAfter) || undefined,
+    retryAfterMs,
   });
 }
 
@@ -139,6 +150,7 @@ async function attempt<Schema extends z.ZodType>(
   schema: Schema,
   rules: CallRules,
 ): Promise<z.output<Schema>> {
+  rules.onAttempt?.();
   const reply = await exchange(url, body, rules.timeoutMs, keyIn(rules.keyVariable));
   if (reply.status < 200 || reply.status > 299) throw statusError(url, reply, rules);
   let value: unknown;
@@ -168,6 +180,7 @@ export async function postJson<Schema extends z.ZodType>(
       return await attempt(url, body, schema, rules);
     } catch (error) {
       if (!(error instanceof CallError && error.details.transient && rules.retries)) throw error;
+      if (rules.retriedStatuses?.includes(error.details.status ?? 0) === false) throw error;
       if (tries > rules.retries)
         throw new CallError(url, `${error.reason} (Tried ${tries} times.)`, error.details);
       await sleep(Math.min(rules.timeoutMs, Math.max(backoffMs, error.details.retryAfterMs ?? 0)));

@@ -61,8 +61,11 @@ export const PAUSED = "paused";
 /** The schedule on which the world runs, but every answer is instant. */
 export const NO_WAITING = "none";
 
+/** What an episode's score is taken from. */
+export type Scored = Pick<EpisodeRow, "ticks" | "decisions" | "counts" | "whenIdle">;
+
 /** One of a row's counts. `ticks` and `decisions` serve as counts too. */
-export function countOf(row: EpisodeRow, name: string): number | undefined {
+export function countOf(row: Scored, name: string): number | undefined {
   if (Object.hasOwn(row.counts, name)) return row.counts[name];
   return name === "ticks" || name === "decisions" ? row[name] : undefined;
 }

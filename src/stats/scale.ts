@@ -1,7 +1,7 @@
 // The values that a metric takes: those that were seen, and those that it is known to be held to.
 import { isPercent, type Metric } from "../engine/metric.js";
 import type { Bounds } from "./interval.js";
-import { countOf, type EpisodeRow } from "./rows.js";
+import { countOf, type EpisodeRow, type Scored } from "./rows.js";
 
 export interface Scale {
   /** An end that is not known is infinite. */
@@ -11,20 +11,20 @@ export interface Scale {
 }
 
 /** Not finite where a ratio's denominator is 0. */
-export function episodeScore(row: EpisodeRow, metric: Metric): number {
+export function episodeScore(row: Scored, metric: Metric): number {
   const count = countOf(row, metric.count) ?? Number.NaN;
   if (metric.per === undefined) return count;
   return ((isPercent(metric) ? 100 : 1) * count) / (countOf(row, metric.per) ?? Number.NaN);
 }
 
-function idleEpisode(row: EpisodeRow): EpisodeRow | undefined {
+function idleEpisode(row: Scored): Scored | undefined {
   return row.whenIdle && { ...row, counts: row.whenIdle };
 }
 
 /** From the lowest score of an episode to the highest, those of idling included. */
-export function seenIn(rows: readonly EpisodeRow[], metric: Metric): Bounds {
+export function seenIn(rows: readonly Scored[], metric: Metric): Bounds {
   let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
-  const see = (row: EpisodeRow | undefined): void => {
+  const see = (row: Scored | undefined): void => {
     const score = row ? episodeScore(row, metric) : Number.NaN;
     if (!Number.isFinite(score)) return;
     if (score < low) low = score;
@@ -55,7 +55,7 @@ function successScore(seen: Bounds, metric: Metric): number {
 export function scaleOf(rows: readonly EpisodeRow[], metric: Metric): Scale {
   const seen = seenIn(rows, metric);
   const success = successScore(seen, metric);
-  const isOutcome = (row: EpisodeRow): boolean => {
+  const isOutcome = (row: Scored): boolean => {
     const score = episodeScore(row, metric);
     return (score === 0 || score === success) && (metric.per === undefined || countOf(row, metric.per) === 1);
   };

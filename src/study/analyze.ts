@@ -1,14 +1,11 @@
 import { z } from "zod";
-import { type MetricChoice, resolveMetric } from "../catalog/metrics.js";
-import { CONVEYOR, conveyorScene } from "../conveyor/scene.js";
-import { DOOM_SCENES } from "../doom/scenes.js";
-import type { Metric } from "../engine/metric.js";
-import { readTable } from "../io/table/read-table.js";
-import { foldName, type Table } from "../io/table/table.js";
+import { checkMargin } from "../catalog/margin.js";
+import type { MetricChoice } from "../catalog/metrics.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { splitRows } from "../stats/split.js";
 import type { SplitAnalysis } from "../stats/split-types.js";
-import { type EpisodeColumns, readEpisodes } from "./analyze/episode-table.js";
+import { type EpisodeColumns, unifySpellings } from "./analyze/episode-table.js";
+import { type Imported, importRuns, importTable } from "./analyze/imported.js";
 import { pairEpisodes } from "./analyze/pairing.js";
 import {
   assignRole,
@@ -19,17 +16,18 @@ import {
   requireName,
   splitSchedules,
 } from "./analyze/roles.js";
+import { type PairedBy, parseRuns } from "./analyze/runs.js";
 import { metricOptions } from "./experiment/options.js";
 import type { RunContext } from "./run/context.js";
 import { listOption, parseOptions } from "./run/options.js";
-import { createPlan } from "./run/plan.js";
+import { createPlan, pathsOf } from "./run/plan.js";
 import type { Result } from "./run/result.js";
 import { Session } from "./run/session.js";
 
 /** Which table `analyze` reads, and what its columns, arms and schedules are called. */
 export interface AnalyzeOptions extends MetricChoice, EpisodeColumns {
-  /** A table with one row for each episode. */
-  readonly file: string;
+  /** A table with one row for each episode, or `ARM@SCHEDULE=FILE` for each run. */
+  readonly file: string | readonly string[];
   /** The teacher's arm. The default is `teacher`. */
   readonly teacher?: string;
   /** The schedule with instant answers. The default is `none`. */
@@ -49,49 +47,25 @@ export type AnalyzeResult = Result &
   SplitAnalysis & {
     /** The bundled scene whose counts the table has, if any. */
     readonly scene: string | null;
+    /** Only where each run has a file of its own. */
+    readonly pairedBy?: PairedBy;
     readonly rows: readonly EpisodeRow[];
   };
 
 const name = z.string().trim().min(1).optional();
 const analyzeOptions = metricOptions.extend({
-  file: z.string().min(1),
+  file: z.union([z.string().min(1), z.array(z.string().min(1)).min(1).max(10_000)]),
   ...{ teacher: name, noWaiting: name, paused: name, baseline: name },
   ...{ armColumn: name, scheduleColumn: name, seedColumn: name, gameColumn: name },
   policy: listOption.optional(),
   schedule: listOption.optional(),
 });
 
-function recogniseScene(
-  table: Table,
-): { name: string; counts: string[]; metrics: Readonly<Record<string, Metric>> } | undefined {
-  const columns = new Set(table.columns.map((column) => foldName(column.name).replace(/.*\./, "")));
-  return Object.entries({ ...DOOM_SCENES, [CONVEYOR]: conveyorScene })
-    .map(([name, { start, metrics }]) => ({ name, counts: Object.keys(start(0).counts()), metrics }))
-    .find(({ counts }) => counts.every((count) => columns.has(foldName(count))));
-}
-
-function chooseMetric(
-  table: Table,
-  scene: ReturnType<typeof recogniseScene>,
-  choice: MetricChoice,
-): ReturnType<typeof resolveMetric> {
-  const given = choice.metric ?? Object.keys(scene?.metrics ?? {}).at(0) ?? "return";
-  // A column's own name may hold a slash, as eval/return does.
-  const whole = given.includes("/") && table.find(given);
-  if (whole) return resolveMetric({ [given]: { count: given, better: "higher" } }, choice);
-  const known = scene ? [...Object.keys(scene.metrics), ...scene.counts] : [];
-  const metric = given.replace(
-    /[^/]+/g,
-    (part) => known.find((name) => foldName(name) === foldName(part)) ?? part,
-  );
-  return resolveMetric(scene?.metrics ?? {}, { ...choice, metric });
-}
-
-function analyzeTable(checked: z.output<typeof analyzeOptions>): Omit<AnalyzeResult, "version" | "plan"> {
-  const table = readTable(checked.file, /^seed$/i);
-  const scene = recogniseScene(table);
-  const { metric, definition } = chooseMetric(table, scene, checked);
-  const episodes = readEpisodes(table, checked, definition, scene?.counts ?? []);
+function splitImported(
+  { source, scene, metric, definition, episodes, pairedBy }: Imported,
+  checked: z.output<typeof analyzeOptions>,
+): Omit<AnalyzeResult, "version" | "plan"> {
+  unifySpellings(episodes);
   assignRole(episodes, "arm", TEACHER, checked.teacher, "--teacher");
   assignRole(episodes, "arm", SENTENCE_TEACHER);
   assignRole(episodes, "schedule", NO_WAITING, checked.noWaiting, "--no-waiting");
@@ -110,10 +84,11 @@ function analyzeTable(checked: z.output<typeof analyzeOptions>): Omit<AnalyzeRes
   const coreSchedules = new Set([NO_WAITING, ...chosenSchedules]);
   const usedSchedules = new Set([PAUSED, ...coreSchedules, ...chosenSchedules.map(knownConversionOf)]);
   const rows = pairEpisodes(
-    table,
+    source,
     episodes.filter(({ arm, schedule }) => usedArms.has(arm) && usedSchedules.has(schedule)),
     ({ arm, schedule }) => arm === SENTENCE_TEACHER || !coreSchedules.has(schedule),
   );
+  checkMargin(definition, checked.margin, rows);
 
   const stillPlayed = (names: readonly string[], field: Field): string[] => {
     const played = new Set(namesOf(rows, field));
@@ -130,14 +105,14 @@ function analyzeTable(checked: z.output<typeof analyzeOptions>): Omit<AnalyzeRes
     conversionOf: knownConversionOf,
   });
   const warnings = [
-    ...table.warnings,
+    ...source.warnings,
     ...(checked.gameColumn !== undefined && checked.unit === "seed"
       ? ["Each seed counts once. To count each game of --game-column once, give --unit game."]
       : []),
     ...missingArmWarnings(rows, analysis, policies),
     ...analysis.warnings,
   ];
-  return { scene: scene?.name ?? null, ...analysis, warnings, rows };
+  return { scene, ...(pairedBy && { pairedBy }), ...analysis, warnings, rows };
 }
 
 /**
@@ -149,7 +124,11 @@ function analyzeTable(checked: z.output<typeof analyzeOptions>): Omit<AnalyzeRes
 export async function analyze(options: AnalyzeOptions, context: RunContext = {}): Promise<AnalyzeResult> {
   const checked = parseOptions(analyzeOptions, options);
   return Session.open(context, async (session) => {
-    await session.begin(createPlan("analyze", checked, { [checked.file]: checked.file }));
-    return session.compute(() => analyzeTable(checked));
+    const named = [checked.file].flat();
+    const runs = parseRuns(named);
+    await session.begin(createPlan("analyze", checked, pathsOf(runs?.map(({ path }) => path) ?? named)));
+    return session.compute(() =>
+      splitImported(runs ? importRuns(runs, checked) : importTable(named[0], checked), checked),
+    );
   });
 }

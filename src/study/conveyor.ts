@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { MAX_DELAY_MS, parseConveyorArms, parseDelays, resolveLine } from "../catalog/conveyor.js";
+import { marginIn } from "../catalog/margin.js";
 import { scheduleFile } from "../catalog/schedule-spec.js";
 import { fileOf } from "../catalog/specs.js";
 import type { Operation } from "../conveyor/belt.js";
@@ -194,7 +195,7 @@ export async function prepareConveyor(
     roundTrip: `${roundTripMs}ms`,
     seeds: formatSeeds(seeds),
   };
-  const { margin = line.costs.escape / 1000 } = options;
+  const margin = marginIn(COST_PER_PART, options.margin ?? line.costs.escape / 1000);
   const definition = { ...COST_PER_PART, ...(margin > 0 && { margin }) };
   return {
     plan: createPlan("conveyor", { ...options, ...stated }, paths, session.folder),

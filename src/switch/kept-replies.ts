@@ -25,6 +25,7 @@ const keptReply = z.object({
       failure: z.enum(FAILURES).optional(),
       error: z.string().optional(),
       fallback: z.enum(FAILURES).optional(),
+      reasoned: z.boolean().optional(),
       latencyMs: z.number().min(0),
       tokens: z.number().optional(),
     })

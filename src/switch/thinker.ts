@@ -39,6 +39,8 @@ export interface Reply {
   readonly error?: string;
   /** Why the first reply was of no use, when the thinker was asked again without reasoning. */
   readonly fallback?: Failure;
+  /** Whether a chat server showed that its model reasoned. */
+  readonly reasoned?: boolean;
   /** On the wall clock, where it was measured. */
   readonly latencyMs?: number;
   readonly tokens?: number;

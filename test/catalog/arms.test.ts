@@ -50,3 +50,11 @@ it("refuses a secret in a URL without repeating it", () => {
     expect(() => parseArms([url])).toThrow(/^(?!.*hunter2).*no user name/);
   }
 });
+
+it("takes a bare path after @ for a log, unless it is part of the policy's own path", () => {
+  const [log, file] = [scratchFile("waits.csv", "ms\n5"), scratchFile("p@waits.py", "")];
+  expect(parseArms([`p.py,hold=2@${log},scale=2`])).toEqual(
+    parseArms([`p.py,hold=2@latency:${log},scale=2`]),
+  );
+  expect(parseArms([file])).toEqual([{ label: "p@waits", policies: [{ source: file }] }]);
+});

@@ -127,3 +127,15 @@ describe.skipIf(!pythonHas())("a Python policy", () => {
     expect(python.totals).toEqual(twin.totals);
   });
 });
+
+test("rows of actions are told to be a chunk", async () => {
+  const project = installedIn({
+    "scene.mjs": SUM_SCENE,
+    "rows.mjs": "export const policy = () => [[1], [2]];",
+  });
+  await expectRefusal(
+    "play --scene scene.mjs --policy rows.mjs --seeds 1..2",
+    /return chunk\(actions\)/,
+    project,
+  );
+});

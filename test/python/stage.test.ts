@@ -254,3 +254,59 @@ def make_policy(seed):
     expect((await stage.play(loaded, PAUSED, 10)).ticks).toBe(10);
   });
 });
+
+describe.skipIf(!pythonHas("gymnasium"))("what people bring", () => {
+  test.each([
+    ["Sequence(Box(0, 1, (1,)))", "[[0.5], [1]]"],
+    ["Sequence(Dict(a=Discrete(2)), stack=True)", '[{"a": 1}]'],
+    ["Sequence(Discrete(2), stack=True)", "[]"],
+    ["OneOf([Discrete(2), Box(0, 1, (2,))])", "[1, [0, 0.5]]"],
+    ["Graph(Box(0, 1, (1,)), Discrete(2))", '{"nodes": [[0], [1]], "edges": [1], "edge_links": [[0, 1]]}'],
+    ["Text(4)", '"go"'],
+    ["Dict({1: Discrete(2), 2: MultiBinary(2)})", '{"1": 0, "2": [0, 1]}'],
+  ])("--idle expresses an action of %s, and so does the advice", async (space, idle) => {
+    const files = { "env.py": envWith(space, "assert self.action_space.contains(action)") };
+    const { stage, bridge } = await open(files, idle);
+    expect(
+      (
+        await stage.play(
+          await bridge.loadPolicy(
+            join(
+              projectWith({ "p.py": `from gymnasium.spaces import *\npolicy = lambda o: ${space}.sample()` }),
+              "p.py",
+            ),
+          ),
+          LATE,
+          4,
+        )
+      ).ticks,
+    ).toBe(4);
+    const advice = await open(files, "no JSON").catch(({ message }) => message);
+    await open(files, /written like '(.*?)'/.exec(advice)[1]);
+  });
+
+  test.each([
+    [
+      "import gymnasium\nmake_env = lambda: gymnasium.make_vec('CartPole-v1', 2)",
+      /vector environment.*single one/,
+    ],
+    [
+      "import sys, types\nsys.modules['gym'] = types.SimpleNamespace(__version__='0.21.0')\n" +
+        "make_env = type('Env', (), dict(__module__='gym.core', reset=0, step=0, action_space=0))",
+      /old gym, 0.21.0.*shimmy/,
+    ],
+  ])("make_env is told what it gave: %#", (code, message) =>
+    expect(open({ "env.py": code })).rejects.toThrow(message),
+  );
+
+  test.each([
+    ["Box(0, 1, (2,))", "[0, 0]", "np.zeros((8, 2))"],
+    ["Discrete(2)", "0", "np.array([0, 1, 1])"],
+  ])("rows of actions in %s are told to be a Chunk", async (space, idle, answer) => {
+    const { stage, load } = await open(
+      { "env.py": envWith(space), "policy.py": `import numpy as np\npolicy = lambda o: ${answer}` },
+      idle,
+    );
+    await expect(stage.play(await load(), LATE, 4)).rejects.toThrow(/return tickgap.Chunk\(actions\)/);
+  });
+});

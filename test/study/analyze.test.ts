@@ -131,3 +131,23 @@ it("takes the schedule with no waiting from its flag", async () => {
   const file = scratchFile("e.csv", [HEADER, ...EPISODES].join("\n").replaceAll("none", "instant"));
   expect((await tickgapJson(`analyze ${file} --no-waiting instant`)).splits[0].time.estimate).toBe(7);
 });
+
+it("asks which of the columns agent and policy says who played", async () => {
+  const rows = EPISODES.map((row) => ["robot", ...row]);
+  const header = "agent,policy,schedule,seed,return";
+  await expect(analyzeRows(rows, {}, header)).rejects.toThrow(/policy and agent.*--arm-column/);
+  expect((await analyzeRows(rows, { armColumn: "policy" }, header)).splits[0].time.estimate).toBe(7);
+});
+
+it("takes a margin in percent for a rate alone, and none as large as the whole range", async () => {
+  const rate = EPISODES.map(([arm, schedule, seed]) => [arm, schedule, seed, seed % 2, 1]);
+  const marginOf = async (rows, options) =>
+    (await analyzeRows(rows, options, `${HEADER},tries`)).definition.margin;
+  expect(await marginOf(rate, { margin: "7%" })).toBe(0.07);
+  expect(await marginOf(rate, { margin: "7%", metric: "return/tries" })).toBe(7);
+  await expect(marginOf(rate, { margin: 5 })).rejects.toThrow(
+    /from 0 to 1, so no loss could matter.*write 5%/,
+  );
+  await expect(marginOf(rate, { margin: "0%" })).rejects.toThrow(/--margin: expected a number above 0/);
+  await expect(analyzeRows(EPISODES, { margin: "5%" })).rejects.toThrow(/for a rate, but the score 106.5/);
+});

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Redis } from "ioredis";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { admit } from "../../src/study/queue/admission.js";
+import { connectRedis } from "../../src/study/queue/redis.js";
 import { expectRefusal, ROOT, scratchFolder, tickgap } from "../support/cli.js";
 import { hasRedis, startRedis, startWorker } from "../support/redis.js";
 
@@ -40,6 +41,13 @@ describe.skipIf(!hasRedis)("with Redis", () => {
     await refusal;
     expect(linesInJournal(out)).toBeGreaterThan(10);
     await expectRefusal(`${split} --queue ${url}`, /Cannot reach Redis at redis:\/\/127.*ECONNREFUSED/);
+  });
+
+  it("names the database to a worker, and no password", async () => {
+    const { url } = await startRedis();
+    const { connection, address } = await connectRedis(`${url}/3`, false);
+    connection.disconnect();
+    expect(address).toMatch(/^redis:\/\/127.0.0.1:\d+\/3$/);
   });
 
   it("sends its jobs again when Redis has lost them", async () => {

@@ -17,7 +17,10 @@ export function completion(content: string | null, more = {}, finish = "stop") {
 
 /** A loopback server that lasts until the test ends. When `reply` gives nothing, it never answers. */
 export async function chatServer(
-  reply: (body: ChatBody, call: number) => { status?: number; body: unknown } | undefined,
+  reply: (
+    body: ChatBody,
+    call: number,
+  ) => { status?: number; headers?: Record<string, string>; body: unknown } | undefined,
 ) {
   const calls: { path?: string; authorization?: string; body: ChatBody }[] = [];
   const server = createServer(async (request, response) => {
@@ -26,7 +29,7 @@ export async function chatServer(
       body,
       calls.push({ path: request.url, authorization: request.headers.authorization, body }) - 1,
     );
-    if (answer) response.writeHead(answer.status ?? 200).end(JSON.stringify(answer.body));
+    if (answer) response.writeHead(answer.status ?? 200, answer.headers).end(JSON.stringify(answer.body));
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   const close = () => void server.close().closeAllConnections();

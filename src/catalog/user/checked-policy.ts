@@ -26,6 +26,23 @@ function copyAction(action: unknown): unknown {
   return Object.fromEntries(Object.entries(action).map(([key, part]) => [key, copyAction(part)]));
 }
 
+const CHUNK_ADVICE = "If these are actions for successive ticks, return chunk(actions).";
+
+function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}
+
+/** Whether an answer is rows of numbers where the idle action is one such row. */
+function isRowsOfActions(action: unknown, idle: unknown): boolean {
+  return (
+    Array.isArray(action) &&
+    isList(action[0]) &&
+    isList(idle) &&
+    typeof idle[0] === "number" &&
+    action[0].length === idle.length
+  );
+}
+
 function readAction(
   action: unknown,
   idle: unknown,
@@ -36,6 +53,8 @@ function readAction(
     throw new InputError("The policy gave no action. Is a return missing?");
   if (typeof action === "function")
     throw new InputError("The policy gave a function. Export a factory by seed under the name makePolicy.");
+  if (!offered && isRowsOfActions(action, idle))
+    throw new InputError(`The policy's action ${show(action)} is a list of actions. ${CHUNK_ADVICE}`);
   if (!offered) return copyAction(action);
   if (isSameAction(idle, action)) return idle;
   const found =
@@ -45,9 +64,12 @@ function readAction(
   const listed = offered
     .slice(0, MOST_LISTED)
     .map(({ name, action }) => (name === String(action) ? show(action) : `${show(action)} (${name})`));
+  const isOffered = (first: unknown): boolean =>
+    offered.some((each) => isSameAction(each.action, first) || each.name === first);
+  const advice = isList(action) && isOffered(action[0]) ? ` ${CHUNK_ADVICE}` : "";
   throw new InputError(
     `The policy's action ${show(action)} is outside the scene's actions: ` +
-      `${listed.join(", ")}${offered.length > MOST_LISTED ? ", …" : "."}`,
+      `${listed.join(", ")}${offered.length > MOST_LISTED ? ", …" : "."}${advice}`,
   );
 }
 

@@ -7,8 +7,14 @@ import { type Flags, runCommand } from "../run.js";
 
 export function define(command: Command): void {
   command
-    .argument("<file>", "one row for each episode, in CSV, TSV or JSON lines")
-    .option("--metric <name>", "a column, or a ratio of two such as hits/shots (default: return)");
+    .argument(
+      "<file...>",
+      "a table with one row for each episode, or ARM@SCHEDULE=FILE for each run of LeRobot, vla-evaluation-harness or Stable-Baselines3",
+    )
+    .option(
+      "--metric <name>",
+      "a column, or a ratio of two such as hits/shots (default: return, or a tool's success)",
+    );
   addFlags(command, "margin", "lowerIsBetter", "unit", "baseline");
   command
     .option("--teacher <arm>", "the teacher's arm (default: teacher)")
@@ -26,7 +32,15 @@ export function define(command: Command): void {
   addFlags(command, "out", "json");
   addExamples(command, [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`]);
   // Commander takes --no-waiting for the negation of a flag --waiting.
-  command.action((file: string, { waiting, ...flags }: Flags) =>
-    runCommand({ ...flags, file, ...(waiting !== true && { noWaiting: waiting }) }, analyze, renderSplit),
+  command.action((files: string[], { waiting, ...flags }: Flags) =>
+    runCommand(
+      {
+        ...flags,
+        file: files.length > 1 ? files : files[0],
+        ...(waiting !== true && { noWaiting: waiting }),
+      },
+      analyze,
+      renderSplit,
+    ),
   );
 }

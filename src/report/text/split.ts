@@ -10,6 +10,7 @@ import { blocks, paragraph, table } from "./layout.js";
 export type AnySplit = SplitAnalysis & {
   readonly scene: string | null;
   readonly timing?: SceneSummary["timing"];
+  readonly pairedBy?: string;
 };
 
 type Line = readonly [
@@ -50,7 +51,11 @@ export function renderHeading(result: AnySplit): string {
     definition.margin !== undefined && `margin ${definition.margin}${differenceUnit}`,
     describeSample(result),
   ];
-  return [`${scene ? `${scene}: ` : ""}${facts.filter(Boolean).join(", ")}`, timing && describeTiming(timing)]
+  return [
+    `${scene ? `${scene}: ` : ""}${facts.filter(Boolean).join(", ")}`,
+    timing && describeTiming(timing),
+    result.pairedBy && `episodes paired by ${result.pairedBy}`,
+  ]
     .filter(Boolean)
     .join("\n");
 }

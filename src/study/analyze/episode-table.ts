@@ -15,12 +15,28 @@ export interface EpisodeColumns {
 
 /** An episode as its table has it, before arms and schedules are given their roles. */
 export interface TableEpisode extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule"> {
+  readonly table: Table;
   readonly line: number;
   arm: string;
   schedule: string;
   readonly seed: Identifier;
   readonly game: Identifier;
   readonly run?: Identifier;
+}
+
+/** An episode of a file that holds one run. */
+export interface RunEpisode extends Omit<TableEpisode, "arm" | "schedule" | "seed" | "game"> {
+  readonly seed?: Identifier;
+  readonly game?: Identifier;
+  readonly task?: string;
+  /** Among the episodes of its task, from 0. */
+  readonly position: number;
+}
+
+/** Which counts are read: the metric's, and whichever of the others are numbers. */
+export interface WantedCounts {
+  readonly metric: Metric;
+  readonly others: readonly string[];
 }
 
 /** A whole number, or a name such as `episode-7`. */
@@ -68,7 +84,7 @@ export function foldLabel(label: string): string {
 }
 
 /** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
-function unifySpellings(episodes: readonly TableEpisode[], field: "arm" | "schedule"): void {
+function unifyField(episodes: readonly TableEpisode[], field: "arm" | "schedule"): void {
   const spellings = groupBy(
     groupBy(episodes, (episode) => episode[field]),
     ([name]) => foldLabel(name),
@@ -85,21 +101,24 @@ function unifySpellings(episodes: readonly TableEpisode[], field: "arm" | "sched
   }
 }
 
-/** Reads the episodes, with the metric's counts and whichever of `otherCounts` are numbers. */
-export function readEpisodes(
+export function unifySpellings(episodes: readonly TableEpisode[]): void {
+  unifyField(episodes, "schedule");
+  unifyField(episodes, "arm");
+}
+
+/** Reads what any episode has. `complete` adds whose it is, from the columns in `naming`. */
+function readRows<Episode>(
   table: Table,
-  names: EpisodeColumns,
-  metric: Metric,
-  otherCounts: readonly string[],
-): TableEpisode[] {
-  const arm = requireColumn(table, "arm", names.armColumn, ["arm", "policy", "agent"]);
-  const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
-  const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
+  naming: readonly Column[],
+  { gameColumn }: EpisodeColumns,
+  { metric, others }: WantedCounts,
+  complete: (episode: Omit<RunEpisode, "position">, row: Row) => Episode,
+): Episode[] {
   const optional = (name: string): Column | undefined => {
     const column = table.find(name);
-    return column && ![arm, schedule, seed].includes(column) ? column : undefined;
+    return column && !naming.includes(column) ? column : undefined;
   };
-  const game = names.gameColumn === undefined ? optional("game") : table.column(names.gameColumn);
+  const game = gameColumn === undefined ? optional("game") : table.column(gameColumn);
   const [model, run, sameAs, ticks, decisions] = ["model", "run", "sameAs", "ticks", "decisions"].map(
     optional,
   );
@@ -114,10 +133,10 @@ export function readEpisodes(
     idling.length === needed.length && idling[0].column.text(row)
       ? Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]))
       : undefined;
-  const others = otherCounts.map((name) => ({ name, column: table.column(name) }));
-  const required = [arm, schedule, seed, ...needed.map(({ column }) => column)];
+  const extras = others.map((name) => ({ name, column: table.column(name) }));
+  const required = [...naming, ...needed.map(({ column }) => column)];
 
-  const episodes: TableEpisode[] = [];
+  const episodes: Episode[] = [];
   const strayLines: number[] = [];
   table.forEach((row) => {
     // JSON lines may mix in records of other kinds, such as steps.
@@ -131,15 +150,12 @@ export function readEpisodes(
       );
     }
     const counts: Record<string, number> = {};
-    for (const { name, column } of others) counts[name] = column.numberOrNaN(row);
+    for (const { name, column } of extras) counts[name] = column.numberOrNaN(row);
     for (const { name, column } of needed) counts[name] = countIn(column, row);
-    const seedId = identifierIn(seed, row);
-    episodes.push({
+    const episode = {
+      table,
       line: row.line,
-      arm: nameIn(arm, row),
-      schedule: nameIn(schedule, row),
-      seed: seedId,
-      game: game ? identifierIn(game, row) : seedId,
+      game: game && identifierIn(game, row),
       model: model?.text(row) ? nameIn(model, row) : undefined,
       run: run?.text(row) ? identifierIn(run, row) : undefined,
       sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
@@ -147,7 +163,8 @@ export function readEpisodes(
       decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
       counts,
       whenIdle: whenIdleIn(row),
-    });
+    };
+    episodes.push(complete(episode, row));
   });
   const keys = required.map(({ name }) => name).join(", ");
   if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
@@ -156,7 +173,56 @@ export function readEpisodes(
       `${table.path}: records that lack one of ${keys} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
     );
   }
-  unifySpellings(episodes, "schedule");
-  unifySpellings(episodes, "arm");
   return episodes;
+}
+
+function findArmColumn(table: Table, given?: string): Column {
+  const [arm, policy, agent] = ["arm", "policy", "agent"].map((name) =>
+    given ? undefined : table.find(name),
+  );
+  if (!arm && policy && agent) {
+    throw new InputError(
+      `${table.path} has the columns ${policy.name} and ${agent.name}, and either could say who played. Choose with --arm-column.`,
+    );
+  }
+  return arm ?? policy ?? agent ?? requireColumn(table, "arm", given, []);
+}
+
+/** The episodes of a table that names their arms, schedules and seeds. */
+export function readEpisodes(table: Table, names: EpisodeColumns, wanted: WantedCounts): TableEpisode[] {
+  const arm = findArmColumn(table, names.armColumn);
+  const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
+  const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
+  return readRows(table, [arm, schedule, seed], names, wanted, (episode, row) => {
+    const id = identifierIn(seed, row);
+    return Object.assign(episode, {
+      arm: nameIn(arm, row),
+      schedule: nameIn(schedule, row),
+      seed: id,
+      game: episode.game ?? id,
+    });
+  });
+}
+
+/** The episodes of a file that holds one run. `numbers` is the column in which its tool numbers them. */
+export function readRunEpisodes(
+  table: Table,
+  names: EpisodeColumns,
+  wanted: WantedCounts,
+  numbers?: Column,
+): RunEpisode[] {
+  const seed = names.seedColumn === undefined ? table.find("seed") : table.column(names.seedColumn);
+  const task = table.find("task");
+  const earlier = new Map<string, number>();
+  return readRows(table, [], names, wanted, (episode, row) => {
+    const taskName = task && nameIn(task, row);
+    const series = `${taskName}\n${episode.model}\n${episode.run}`;
+    const position = earlier.get(series) ?? 0;
+    earlier.set(series, position + 1);
+    return Object.assign(episode, {
+      seed: seed?.text(row) ? identifierIn(seed, row) : undefined,
+      task: taskName,
+      position: numbers?.whole(row) ?? position,
+    });
+  });
 }

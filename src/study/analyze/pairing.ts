@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../io/input-error.js";
-import { listNames, type Table } from "../../io/table/table.js";
+import { listNames } from "../../io/table/table.js";
 import { type EpisodeRow, groupBy } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
@@ -15,13 +15,22 @@ interface Cell {
 
 const MAX_CELLS = 2000;
 
-function linesOf(table: Table, episodes: readonly TableEpisode[]): string {
-  const lines = episodes.map(({ line }) => line).sort((one, other) => one - other);
-  return `${table.grid.counting}${lines.length > 1 ? "s" : ""} ${listNames(lines, 5)}`;
+/** Where episodes come from, for messages: one table, or the files of several runs. */
+export interface Source {
+  readonly name: string;
+  readonly warnings: string[];
+}
+
+function linesOf({ name }: Source, episodes: readonly TableEpisode[]): string {
+  const places = [...groupBy(episodes, ({ table }) => table)].map(([{ path, grid }, own]) => {
+    const lines = own.map(({ line }) => line).sort((one, other) => one - other);
+    return `${grid.counting}${lines.length > 1 ? "s" : ""} ${listNames(lines, 5)}${path === name ? "" : ` of ${path}`}`;
+  });
+  return places.slice(0, 4).join("; ") + (places.length > 4 ? " and more" : "");
 }
 
 /** A row that is there twice counts once. Two that disagree are refused, since either could be the right one. */
-function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableEpisode[] {
+function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): TableEpisode[] {
   const firsts = new Map<string, TableEpisode>();
   const games = new Map<Identifier, TableEpisode>();
   const repeats: TableEpisode[] = [];
@@ -31,7 +40,7 @@ function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableE
     const first = firsts.get(key);
     if (first && !isDeepStrictEqual(first.counts, counts)) {
       throw new InputError(
-        `${table.path}, ${linesOf(table, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
+        `${source.name}, ${linesOf(source, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
           "repeated with other figures. Delete one, or tell repetitions apart in a column named run.",
       );
     }
@@ -40,14 +49,14 @@ function withoutRepeats(table: Table, episodes: readonly TableEpisode[]): TableE
     const sameSeed = games.get(seed) ?? episode;
     if (sameSeed.game !== game) {
       throw new InputError(
-        `${table.path}, ${linesOf(table, [sameSeed, episode])}: seed ${seed} is in game ` +
+        `${source.name}, ${linesOf(source, [sameSeed, episode])}: seed ${seed} is in game ` +
           `${sameSeed.game} and in game ${game}, but a seed has one game.`,
       );
     }
     games.set(seed, sameSeed);
   }
   if (repeats.length > 0)
-    table.warnings.push(`${table.path}: repeated rows count once (${linesOf(table, repeats)}).`);
+    source.warnings.push(`${source.name}: repeated rows count once (${linesOf(source, repeats)}).`);
   return [...firsts.values()];
 }
 
@@ -116,15 +125,15 @@ function toRows(episodes: readonly TableEpisode[]): EpisodeRow[] {
 
 /**
  * The rows of the seeds that every arm played on every schedule. Context, such as paused play, is left out where it
- * lacks one of those seeds, so that it never shrinks the split. All that is left out goes into the table's warnings.
+ * lacks one of those seeds, so that it never shrinks the split. All that is left out goes into the source's warnings.
  */
 export function pairEpisodes(
-  table: Table,
+  source: Source,
   episodes: readonly TableEpisode[],
   isContext: (episode: TableEpisode) => boolean,
 ): EpisodeRow[] {
-  const { path, warnings } = table;
-  const cells = [...groupBy(withoutRepeats(table, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
+  const { name: path, warnings } = source;
+  const cells = [...groupBy(withoutRepeats(source, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
   if (cells.length > MAX_CELLS) {
     throw new InputError(
       `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check ` +
@@ -151,7 +160,7 @@ export function pairEpisodes(
     const lacking = [...paired].filter((seed) => !cell.seeds.has(seed));
     if (lacking.length > 0) {
       warnings.push(
-        `${path}: ${cell.name} is unpaired and left out (${linesOf(table, cell.episodes)}), since it ` +
+        `${path}: ${cell.name} is unpaired and left out (${linesOf(source, cell.episodes)}), since it ` +
           `lacks seed ${listNames(lacking, 5)}.`,
       );
     }
@@ -166,7 +175,7 @@ export function pairEpisodes(
       return lacking.length > 0 ? `${cell.name} lacks seed ${listNames(lacking, 5)}` : [];
     });
     warnings.push(
-      `${path}: unpaired rows are left out (${linesOf(table, unpaired)}), which leaves ${paired.size} ` +
+      `${path}: unpaired rows are left out (${linesOf(source, unpaired)}), which leaves ${paired.size} ` +
         `of ${paired.size + seeds.length} seeds: ${causes.slice(0, 6).join("; ")}.`,
     );
   }

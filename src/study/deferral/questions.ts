@@ -27,6 +27,22 @@ export const askOptions = experimentOptions
   .omit({ metric: true, margin: true, lowerIsBetter: true })
   .extend({ ...thinkerOptions.shape, perGame: wholeOption(1, 10_000).default(6) });
 
+function replyWarnings(replies: readonly AskJob["output"][number]["reply"][], reasoning = false): string[] {
+  const failed = replies.filter(({ failure }) => failure);
+  const reasoned = replies.filter((reply) => reply.reasoned).length;
+  return [
+    failed.length > 0 &&
+      `The thinker gave no answer to ${failed.length} of ${replies.length} questions, and those count as wrong. The first: ${failed[0].error}`,
+    !reasoning &&
+      reasoned > 0 &&
+      `The thinker reasoned on ${reasoned} of ${replies.length} questions, since its server did not let that be turned off.`,
+    reasoning &&
+      reasoned === 0 &&
+      replies.some((reply) => reply.reasoned === false) &&
+      "--reasoning was given, but no reply shows any. The model may be unable to reason.",
+  ].filter((warning) => warning !== false);
+}
+
 /** Asks the actors and the thinker about states that the teacher meets and labels. It begins the session. */
 export async function askQuestions(
   session: Session,
@@ -93,13 +109,6 @@ export async function askQuestions(
     answers.map((answer) => `${JSON.stringify({ version: ANSWERS_VERSION, ...who, ...answer })}\n`),
   );
   session.attach(ANSWERS_FILE, lines.join(""));
-  const failed = asked.filter(({ reply }) => reply.failure);
-  const warnings = failed
-    .slice(0, 1)
-    .map(
-      ({ reply }) =>
-        `The thinker gave no answer to ${failed.length} of ${asked.length} questions, and those count ` +
-        `as wrong. The first: ${reply.error}`,
-    );
-  return { scene: checked.scene, sets, warnings };
+  const replies = asked.map(({ reply }) => reply);
+  return { scene: checked.scene, sets, warnings: replyWarnings(replies, checked.reasoning) };
 }

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import { type Arm, parseArms, parsePolicy } from "../../catalog/arms.js";
+import { checkShare, type Margin } from "../../catalog/margin.js";
 import { resolveMetric } from "../../catalog/metrics.js";
 import { DEFAULT_SCHEDULE, scheduleFile, withKind } from "../../catalog/schedule-spec.js";
 import { bundledDeciders, fileOf, type PolicySpec } from "../../catalog/specs.js";
@@ -9,6 +10,7 @@ import { InputError } from "../../io/input-error.js";
 import { formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../../io/seeds.js";
 import { TEACHER } from "../../stats/rows.js";
 import type { Unit } from "../../stats/sample.js";
+import { seenIn } from "../../stats/scale.js";
 import type { InspectJob, SceneFacts } from "../jobs/inspect.js";
 import type { RehearseJob } from "../jobs/rehearse.js";
 import { createPlan, type Plan, pathsOf } from "../run/plan.js";
@@ -29,6 +31,8 @@ export interface Experiment {
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
+  /** As the user gave it. The definition has it in the metric's units. */
+  readonly givenMargin?: Margin;
   readonly unit: Unit;
   readonly plan: Plan;
   /** By policy, the first seed as users' code played it before the run began. */
@@ -110,6 +114,12 @@ export async function prepareExperiment(
     ...arms.flatMap(({ label, policies }) => policies.map((policy) => ({ arm: label, policy }))),
   ];
 
+  const chosen = resolveMetric(facts.metrics, options);
+  const probed = await probeCode(session, setup, players, seeds);
+  // A first episode often shows that a percentage is out of place, long before the last does.
+  const firstRows = [...probed.values()].map(({ outcome }) => outcome);
+  checkShare(chosen.definition, options.margin, seenIn(firstRows, chosen.definition));
+
   return {
     setup,
     facts,
@@ -117,7 +127,8 @@ export async function prepareExperiment(
     arms,
     schedules,
     seeds,
-    ...resolveMetric(facts.metrics, options),
+    ...chosen,
+    givenMargin: options.margin,
     unit: options.unit,
     plan: createPlan(
       command,
@@ -125,6 +136,6 @@ export async function prepareExperiment(
       paths,
       session.folder,
     ),
-    probed: await probeCode(session, setup, players, seeds),
+    probed,
   };
 }

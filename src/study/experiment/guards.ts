@@ -1,3 +1,4 @@
+import { checkMargin } from "../../catalog/margin.js";
 import { isUrl } from "../../catalog/specs.js";
 import { InputError } from "../../io/input-error.js";
 import type { EpisodeRow } from "../../stats/rows.js";
@@ -29,5 +30,6 @@ export async function playGuarded(
   const played = await playCells(session, experiment, cells, gameOf);
   const fault = metricFault(experiment, played.counted);
   if (fault) throw new InputError(fault);
+  checkMargin(experiment.definition, experiment.givenMargin, played.rows);
   return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
 }

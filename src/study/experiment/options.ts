@@ -6,6 +6,8 @@ import { UNITS } from "../../stats/sample.js";
 import { listOption, numberOption, wholeOption } from "../run/options.js";
 
 const DEFAULT_SEEDS = "860000..860099";
+const NO_MARGIN = "expected a number above 0, or for a rate a percentage such as 5%";
+export const MARGIN_IN_PERCENT = /^(?=.*[1-9])\d*\.?\d{1,6} ?%$/;
 
 /** Which scene is played, and by what rules of timing. They hold for every arm. */
 export interface SceneOptions extends ControlRules {
@@ -45,9 +47,12 @@ export const sceneOptions = z.strictObject({
 
 export const metricOptions = z.strictObject({
   metric: z.string().min(1).optional(),
-  margin: numberOption(
-    z.number("expected a number above 0").positive("expected a number above 0"),
-  ).optional(),
+  margin: z
+    .union(
+      [numberOption(z.number().positive(NO_MARGIN)), z.string().regex(MARGIN_IN_PERCENT, NO_MARGIN)],
+      NO_MARGIN,
+    )
+    .optional(),
   lowerIsBetter: z.boolean().optional(),
   unit: z.enum(UNITS).default("seed"),
 });

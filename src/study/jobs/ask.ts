@@ -20,7 +20,7 @@ export interface Asked {
   readonly label: string;
   /** In the order of the job's actors. */
   readonly answers: readonly { readonly choice: string; readonly confidence: number }[];
-  readonly reply: Pick<Reply, "choice" | "failure" | "error" | "fallback">;
+  readonly reply: Pick<Reply, "choice" | "failure" | "error" | "fallback" | "reasoned">;
 }
 
 /** The seated policy plays each seed and labels states drawn from it. The actors and the thinker are asked about those. */
@@ -85,7 +85,7 @@ export async function run(input: AskJob["input"], host: Host): Promise<AskJob["o
         const occasion = { seed, tick, observation: scene.commands.restate(state, { options }) };
         const answers = [];
         for (const actor of input.actors) answers.push(await askActor(actor, occasion));
-        const { choice, failure, error, fallback } = await thinker(
+        const { choice, failure, error, fallback, reasoned } = await thinker(
           questionAbout(scene, occasion.observation),
           occasion,
         );
@@ -99,7 +99,7 @@ export async function run(input: AskJob["input"], host: Host): Promise<AskJob["o
           options: options.map(({ name }) => name),
           label,
           answers,
-          reply: { choice, failure, error, fallback },
+          reply: { choice, failure, error, fallback, reasoned },
         });
       }
     }

@@ -1,9 +1,11 @@
 // What `live` checks and works out before the clock starts.
+import { checkShare } from "../../catalog/margin.js";
 import { DOOM_COUNTS } from "../../doom/scenes.js";
 import { InputError } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
 import { NO_WAITING, totalOf } from "../../stats/rows.js";
 import type { Entrant } from "../../stats/runs.js";
+import { seenIn } from "../../stats/scale.js";
 import { countsOfMetric, findGames, playCells } from "../experiment/cells.js";
 import { type Experiment, prepareExperiment } from "../experiment/experiment.js";
 import { experimentOptions } from "../experiment/options.js";
@@ -70,6 +72,7 @@ export async function prepareLive(session: Session, options: CheckedLiveOptions)
     gameOf,
   );
   checkAnalysis(experiment, options, counted);
+  checkShare(experiment.definition, experiment.givenMargin, seenIn(rows, experiment.definition));
   const stated = Object.entries(plan.options).filter(([key]) => key in liveOptions.shape);
   return {
     experiment: { ...experiment, plan: { ...plan, options: Object.fromEntries(stated) } },

@@ -1,6 +1,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
+import { checkShare, type Margin, marginIn } from "../../catalog/margin.js";
+import { metricShape } from "../../emulator/scene-shape.js";
 import { readText } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
@@ -35,32 +37,44 @@ const ROUGH_BELOW_GAMES = 30;
 
 const bound = z.number().nullable();
 const interval = z.object({ estimate: bound, low: bound, high: bound }).nullable();
+const score = z.object({ estimate: z.number().nullable() }).nullish();
 const pilotSchema = z.object({
   version: z.literal([1, RESULT_VERSION]),
   seeds: z.number(),
   games: z.number(),
-  definition: z.object({ margin: z.number().optional() }),
+  definition: metricShape,
   splits: z.array(
     z.object({
       schedule: z.string(),
       time: interval,
+      teacher: z.object({ noWaiting: score, onSchedule: score }),
       policies: z.record(
         z.string(),
-        z.object({ quality: interval, speedGain: interval, qualityNoWait: interval }),
+        z.object({
+          quality: interval,
+          speedGain: interval,
+          qualityNoWait: interval,
+          scores: z.object({ noWaiting: score, onSchedule: score }),
+        }),
       ),
     }),
   ),
 });
 
 /** From a pilot's `result.json` or its folder: how many seeds bring each interval's half-width down to the margin. */
-export function sizeStudy(pilot: string, options: { readonly margin?: number } = {}): StudySize {
+export function sizeStudy(pilot: string, options: { readonly margin?: Margin } = {}): StudySize {
   const path = statSync(pilot, { throwIfNoEntry: false })?.isDirectory() ? join(pilot, RESULT_FILE) : pilot;
   const { seeds, definition, splits, games } = validate(
     pilotSchema,
     parseJson(readText(path), path),
     `${path} is not the result of a split`,
   );
-  const { margin = definition.margin } = parseOptions(metricOptions.pick({ margin: true }), options);
+  const { margin: given } = parseOptions(metricOptions.pick({ margin: true }), options);
+  const means = splits
+    .flatMap(({ teacher, policies }) => [teacher, ...Object.values(policies).map(({ scores }) => scores)])
+    .flatMap(({ noWaiting, onSchedule }) => [noWaiting?.estimate ?? 0, onSchedule?.estimate ?? 0]);
+  checkShare(definition, given, { low: Math.min(...means), high: Math.max(...means) });
+  const margin = given === undefined ? definition.margin : marginIn(definition, given);
   if (margin === undefined) throw new InputError(`${path} has no margin. Give one with --margin.`);
   const seedsFor = (figure: Interval | null): number | null => {
     if (!figure || figure.low === null || figure.high === null) return null;

@@ -4,6 +4,7 @@ import { InputError } from "../../io/input-error.js";
 import { parseYaml } from "../../io/yaml.js";
 import { CONTRASTS, type Contrast } from "../../stats/hypothesis.js";
 import { UNITS } from "../../stats/sample.js";
+import { MARGIN_IN_PERCENT } from "../experiment/options.js";
 import { flagOf } from "../run/options.js";
 
 const text = z.string().min(1);
@@ -75,7 +76,13 @@ const studySchema = z
         "Ranges on which the policies were trained or data was collected. Model files state their own.",
       ),
     metric: text.optional().describe("The default is the scene's first."),
-    margin: z.number().positive().optional(),
+    margin: z
+      .union(
+        [z.number().positive(), z.string().regex(MARGIN_IN_PERCENT)],
+        "expected a number above 0, or a percentage",
+      )
+      .optional()
+      .describe("In the metric's units, or for a rate a percentage such as 5%."),
     lowerIsBetter: z.boolean().optional(),
     unit: z
       .enum(UNITS)

@@ -22,7 +22,7 @@ export interface QueuedJob {
 export interface RedisLink {
   readonly bullmq: typeof import("bullmq");
   readonly connection: Redis;
-  /** Without its password, for messages. */
+  /** With its database's number and without its password, for messages. */
   readonly address: string;
 }
 
@@ -41,8 +41,9 @@ export async function connectRedis(url: string, reconnect: boolean): Promise<Red
   if (!/^rediss?:\/\//.test(url) || !URL.canParse(url)) {
     throw new InputError("--queue: expected a URL such as redis://127.0.0.1:6379.");
   }
-  const { protocol, host } = new URL(url);
-  const address = `${protocol}//${host}`;
+  const { protocol, host, pathname, searchParams } = new URL(url);
+  const database = pathname.slice(1) || searchParams.get("db") || "";
+  const address = `${protocol}//${host}${/^\d+$/.test(database) ? `/${database}` : ""}`;
   const [bullmq, { Redis }] = await Promise.all([import("bullmq"), import("ioredis")]).catch((error) => {
     if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
     throw new InputError(
