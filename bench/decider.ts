@@ -4,7 +4,7 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { resolveSchedule } from "../dist/catalog/schedules.js";
+import { train } from "../dist/commands/train/train.js";
 import { Decider } from "../dist/decider/decider.js";
 import { encodeCandidate, encodeSentence } from "../dist/decider/encoder.js";
 import { type Example, partOf } from "../dist/decider/examples.js";
@@ -14,7 +14,7 @@ import { readModel } from "../dist/decider/model-file.js";
 import { defendTheCenter as scene } from "../dist/doom/defend-the-center/scene.js";
 import { playEpisode } from "../dist/emulator/play-episode.js";
 import { packagePath } from "../dist/io/files.js";
-import { train } from "../dist/study/train.js";
+import { resolveSchedule } from "../dist/schedules/schedules.js";
 import { scalarDecider } from "./decider-scalar.js";
 
 /** Microseconds for a decision, in each repeat. */

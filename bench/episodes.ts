@@ -1,13 +1,30 @@
 // The teacher's paused games of defend-the-center, on one thread, in the twin and in ViZDoom.
-import { resolveSchedule } from "../dist/catalog/schedules.js";
+
 import { DOOM_SCENES } from "../dist/doom/scenes.js";
 import { playEpisode } from "../dist/emulator/play-episode.js";
 import { listSeeds } from "../dist/io/seeds.js";
-import { measureVizdoom } from "../dist/live/vizdoom-paused.js";
+import { openBridge } from "../dist/live/vizdoom.js";
+import { playTwin } from "../dist/live/vizdoom-paused.js";
+import { resolveSchedule } from "../dist/schedules/schedules.js";
 import { pythonHas, timeRepeats } from "./measure.js";
 
 const SCENE = "defend-the-center";
 const REPEATS = 5;
+
+/** ViZDoom on the teacher's paused games, in a Python loop. Start-up and the teacher's own work are left out. */
+async function vizdoomUsPerTick(seeds: readonly number[], python: string): Promise<number> {
+  const { bridge } = await openBridge(SCENE, { python, timeoutMs: 60_000 }, true);
+  const scene = DOOM_SCENES[SCENE];
+  try {
+    const episodes = seeds.map((seed) => [seed, playTwin(scene, scene.teacher, seed).buttons]);
+    const { ticks, seconds } = await bridge.request<{ ticks: number; seconds: number }>("measure", {
+      episodes,
+    });
+    return (1e6 * seconds) / ticks;
+  } finally {
+    await bridge.close();
+  }
+}
 
 /** Microseconds for a tick, in each repeat. Ours include the teacher's decisions, and ViZDoom's do not. */
 export async function benchEpisodes(python: string): Promise<{ twinUs: number[]; vizdoomUs?: number[] }> {
@@ -26,7 +43,7 @@ export async function benchEpisodes(python: string): Promise<{ twinUs: number[];
   const vizdoomUs = [];
   for (let repeat = 1; repeat <= REPEATS; repeat++) {
     const seeds = listSeeds({ first: 1000 * repeat, last: 1000 * repeat + 4 });
-    vizdoomUs.push(1e6 / (await measureVizdoom(SCENE, seeds, { python, timeoutMs: 60_000 })).ticksPerSecond);
+    vizdoomUs.push(await vizdoomUsPerTick(seeds, python));
   }
   return { twinUs, vizdoomUs };
 }

@@ -2,7 +2,7 @@
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
 import { sweep } from "../dist/index.js";
-import { table } from "../dist/report/text/layout.js";
+import { renderTable } from "../dist/report/terminal.js";
 import { totalOf } from "../dist/stats/rows.js";
 import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
@@ -145,4 +145,4 @@ console.log(
   `${cpus()[0].model}, ${availableParallelism()} cores, ${process.platform}, Node ${process.version}`,
 );
 console.log("Medians, with the least and the most. A ratio over 1 means that ours is faster.\n");
-console.log([table(rows, 2), "", ...notes].join("\n"));
+console.log([renderTable({ cells: rows, textColumns: 2 }), "", ...notes].join("\n"));

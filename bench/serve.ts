@@ -2,12 +2,12 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import { resolveSchedule } from "../dist/catalog/schedules.js";
 import { DOOM_SCENES } from "../dist/doom/scenes.js";
 import { playEpisode } from "../dist/emulator/play-episode.js";
-import { endpointOf } from "../dist/http/client.js";
-import { askChoice, SYSTEM_ONE_PATH } from "../dist/http/system-one.js";
 import { packagePath } from "../dist/io/files.js";
+import { endpointOf } from "../dist/loaders/http/client.js";
+import { askChoice, SYSTEM_ONE_PATH } from "../dist/loaders/http/system-one.js";
+import { resolveSchedule } from "../dist/schedules/schedules.js";
 import { quantileSorted } from "../dist/stats/interval.js";
 
 export interface ServeFigures {

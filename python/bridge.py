@@ -46,7 +46,7 @@ class Bridge:
 
     def set_idle(self, action: Any) -> None:
         assert self.scene
-        idle = self.scene.idle = self.scene.read_action(action, "--idle:")
+        idle = self.scene.idle = self.scene.read_action(action, "the action")
         self.policies["idle"] = lambda seed: lambda observation: idle
 
     def load_policy(self, source: str) -> None:

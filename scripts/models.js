@@ -1,7 +1,8 @@
 // Rebuilds the bundled models bit for bit. Names such as `ranked` or `deadly-corridor/original` choose among them.
+
+import { train } from "../dist/commands/train/train.js";
 import { serializeModel } from "../dist/decider/model-file.js";
 import { packagePath, writeAtomically } from "../dist/io/files.js";
-import { train } from "../dist/study/train.js";
 
 const MODELS = {
   "defend-the-center/original": {},

@@ -1,8 +1,8 @@
 // Runs every study in studies/, and writes docs/paper.md: the paper's figures beside ours.
 import { readdirSync, writeFileSync } from "node:fs";
+import { describeFound, describePublished } from "../dist/commands/study/view.js";
 import { runStudy } from "../dist/index.js";
 import { plural } from "../dist/report/numbers.js";
-import { describeFound, describePublished } from "../dist/report/text/study.js";
 
 const yesOrNo = (agrees) => (agrees === undefined ? "–" : agrees ? "yes" : "**no**");
 /** A score's sign says nothing, so only differences are compared by it. */

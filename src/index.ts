@@ -1,7 +1,30 @@
 // The public API. Every command is a function here, with the command's flags as its options.
 
-// Writing a scene or a policy
-export { resolveSchedule } from "./catalog/schedules.js";
+export { type AnalyzeResult, analyze } from "./commands/analyze/analyze.js";
+export type { AnalyzeOptions } from "./commands/analyze/options.js";
+export { type BiasOptions, type BiasResult, bias } from "./commands/bias/bias.js";
+export { type BoundsOptions, type BoundsResult, bounds } from "./commands/bounds/bounds.js";
+export { type ConveyorResult, conveyor } from "./commands/conveyor/conveyor.js";
+export type { ConveyorOptions } from "./commands/conveyor/inputs.js";
+export { type DeferralOptions, type DeferralResult, deferral } from "./commands/deferral/deferral.js";
+export { type ExplainOptions, type ExplainResult, explain } from "./commands/explain/explain.js";
+export { type FidelityOptions, type FidelityResult, fidelity } from "./commands/fidelity/fidelity.js";
+export { htmlReport } from "./commands/html-report.js";
+export { type LiveResult, live } from "./commands/live/live.js";
+export type { LiveOptions } from "./commands/live/options.js";
+export { type PlayResult, play } from "./commands/play/play.js";
+export { type ScheduleOptions, type ScheduleResult, schedule } from "./commands/schedule/schedule.js";
+export { type ServeOptions, serve } from "./commands/serve/command.js";
+export { type SplitOptions, type SplitResult, split } from "./commands/split/split.js";
+export { sizeStudy } from "./commands/study/size.js";
+export { freezeStudy, runStudy, type StudyResult } from "./commands/study/study.js";
+export { type SweepOptions, type SweepResult, sweep } from "./commands/sweep/sweep.js";
+export type { SwitchOptions } from "./commands/switch/options.js";
+export type { SwitchResult } from "./commands/switch/result.js";
+export { runSwitch } from "./commands/switch/switch.js";
+export type { TrainOptions } from "./commands/train/options.js";
+export { type TrainResult, train } from "./commands/train/train.js";
+export { type VerifyResult, verify } from "./commands/verify/verify.js";
 export { checkScene } from "./emulator/conformance.js";
 export { playEpisode } from "./emulator/play-episode.js";
 export type { CommandScene } from "./engine/commands.js";
@@ -9,37 +32,12 @@ export type { Counts, Metric } from "./engine/metric.js";
 export { type Chunk, chunk, type Player, type Policy, statelessPolicy } from "./engine/policy.js";
 export { createRandom } from "./engine/random.js";
 export type { Candidate, Episode, Scene } from "./engine/scene.js";
-// Running and reporting
+export type { ExperimentOptions } from "./experiment/options.js";
 export { InputError } from "./io/input-error.js";
-export { htmlReport } from "./report/html/report.js";
+export type { RunContext } from "./run/context.js";
+export { worker } from "./run/queue/worker.js";
+export type { Result } from "./run/result.js";
+export { resolveSchedule } from "./schedules/schedules.js";
 export type { Interval } from "./stats/interval.js";
 export type { EpisodeRow } from "./stats/rows.js";
 export type { PolicySplit, ScheduleSplit } from "./stats/split-types.js";
-// The split
-export { type AnalyzeOptions, type AnalyzeResult, analyze } from "./study/analyze.js";
-// Causes and cures
-export { type BiasOptions, type BiasResult, bias } from "./study/bias.js";
-export { type BoundsOptions, type BoundsResult, bounds } from "./study/bounds.js";
-export { type ConveyorOptions, type ConveyorResult, conveyor } from "./study/conveyor.js";
-export { type DeferralOptions, type DeferralResult, deferral } from "./study/deferral.js";
-export type { ExperimentOptions } from "./study/experiment/options.js";
-export { type ExplainOptions, type ExplainResult, explain } from "./study/explain.js";
-// The real clock
-export { type FidelityOptions, type FidelityResult, fidelity } from "./study/fidelity.js";
-export { type LiveOptions, type LiveResult, live } from "./study/live.js";
-export { type PlayResult, play } from "./study/play.js";
-export { sizeStudy } from "./study/preregistration/size.js";
-export { freezeStudy, runStudy, type StudyResult } from "./study/preregistration/study.js";
-export { worker } from "./study/queue/worker.js";
-export type { RunContext } from "./study/run/context.js";
-export type { Result } from "./study/run/result.js";
-export { type ScheduleOptions, type ScheduleResult, schedule } from "./study/schedule.js";
-export { type ServeOptions, serve } from "./study/serve.js";
-export { type SplitOptions, type SplitResult, split } from "./study/split.js";
-export { type SweepOptions, type SweepResult, sweep } from "./study/sweep.js";
-export type { SwitchOptions } from "./study/switch/options.js";
-export type { SwitchResult } from "./study/switch/result.js";
-export { runSwitch } from "./study/switch.js";
-export type { TrainOptions } from "./study/train/options.js";
-export { type TrainResult, train } from "./study/train.js";
-export { type VerifyResult, verify } from "./study/verify.js";

@@ -12,7 +12,7 @@ const PAGES = [
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
 ];
-const COMMANDS = readdirSync(join(ROOT, "src/cli/commands")).map((name) => name.replace(".ts", ""));
+const COMMANDS = readdirSync(join(ROOT, "src/commands")).filter((name) => !name.endsWith(".ts"));
 /** These run until they are interrupted, which their own tests do. */
 const ENDLESS = ["serve", "worker"];
 const hasGymnasium = pythonHas("gymnasium");

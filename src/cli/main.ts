@@ -1,63 +1,84 @@
 import { createRequire } from "node:module";
-import { Command, CommanderError } from "commander";
-import { InputError } from "../io/input-error.js";
+import { Argument, CommanderError, Option, Command as Program } from "commander";
+import { type AnyCommand, commandNames, loadCommand } from "../commands/command.js";
+import { flagOf, InputError } from "../io/input-error.js";
 import { printable } from "../io/terminal-text.js";
+import { contextOptions } from "../run/context.js";
+import { type Flag, flagsOf } from "../run/options.js";
+import { CheckFailed, execute, type Terminal } from "./execute.js";
 
-/** Each command's flags and action are in the file of its name, which is loaded only when it is asked for. */
-const COMMANDS: Readonly<Record<string, string>> = {
-  split: "Split each policy's real-time gap into time and quality, and name the remedy",
-  sweep: "The split along a range of schedules, and each policy's latency budget",
-  play: "Play one policy on one schedule, and give its metrics",
-  explain: "Find which disagreements with the teacher cost how much",
-  train: "Train a decider by imitation or DAgger",
-  analyze: "The split from a table of episodes that were played elsewhere",
-  schedule: "Show what a schedule or a latency log amounts to",
-  conveyor: "Cross policies with delays on an inspection line with a deadline",
-  live: "Play the arms on the wall clock, and record them",
-  fidelity: "Check that the emulator reproduces live recordings",
-  verify: "Replay Doom traces, and compare every recorded state",
-  serve: "Serve a decider over HTTP, in the System One format",
-  deferral: "Measure offline what deferring unsure answers to a thinker gains",
-  switch: "Measure in the loop when asking a slow thinker pays",
-  bounds: "Compute both sides of Propositions 1 and 2 on a finite world",
-  bias: "Measure how far matching only the skipped share misleads",
-  study: "Freeze, run or size a preregistered study",
-  worker: "Take jobs from a queue, for runs on many machines",
-};
+function addFlag(program: Program, { name, value, help, isArgument }: Omit<Flag, "schema">): void {
+  if (isArgument) return void program.addArgument(new Argument(value, help));
+  const added = new Option(`${flagOf(name)} ${value}`.trim(), help);
+  // Commander would take --no-waiting for the negation of a flag --waiting.
+  added.negate = false;
+  program.addOption(added);
+}
 
-async function createProgram(args: readonly string[]): Promise<Command> {
-  const program = new Command("tickgap")
+function define(program: Program, command: AnyCommand, terminal: Terminal): void {
+  const { summary, note, examples } = command;
+  const lines = examples.map((line) => `  ${line}`).join("\n");
+  program
+    .description(summary)
+    .addHelpText(
+      "after",
+      `${note ? `\n${note}\n` : ""}\nExample${examples.length > 1 ? "s" : ""}:\n${lines}`,
+    );
+  if ("subcommands" in command) {
+    for (const [name, each] of Object.entries(command.subcommands))
+      define(program.command(name), each, terminal);
+    return;
+  }
+  const own = flagsOf(command.options);
+  const ofContext = flagsOf(contextOptions).filter(({ name }) => command.context.some((key) => key === name));
+  for (const each of [...own, ...ofContext]) addFlag(program, each);
+  if ("run" in command || command.announces) program.option("--json", "print the result as JSON");
+
+  program.action(() => {
+    const names = own.filter(({ isArgument }) => isArgument).map(({ name }) => name);
+    const values = {
+      ...program.opts(),
+      ...Object.fromEntries(names.map((name, at) => [name, program.processedArgs[at]])),
+    };
+    const given = (flags: readonly Flag[]): object =>
+      Object.fromEntries(
+        flags.flatMap(({ name }) => ([values[name] ?? []].flat().length > 0 ? [[name, values[name]]] : [])),
+      );
+    return execute(command, given(own), given(ofContext), values.json === true, terminal);
+  });
+}
+
+async function createProgram(args: readonly string[], terminal: Terminal): Promise<Program> {
+  const program = new Program("tickgap")
     .description("Is a policy worse in real time because its answers are late, or because they are worse?")
     .version(createRequire(import.meta.url)("../../package.json").version)
     .addHelpText("after", "\nExample:\n  tickgap split --policy original --schedule fixed:60ms")
+    .configureOutput({ writeOut: terminal.print, writeErr: terminal.warn })
     .exitOverride();
   const wanted = args[0] === "help" ? args[1] : args[0];
-  for (const [name, summary] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary);
-    if (name !== wanted) continue;
-    const { define }: { define(command: Command): void } = await import(`./commands/${name}.js`);
-    define(command);
-  }
+  const all = ["--version", "-V"].includes(wanted) ? [] : commandNames();
+  const names = all.includes(wanted) ? [wanted] : all;
+  const commands = await Promise.all(
+    names.map(async (name) => ({ name, command: (await loadCommand(name)) as AnyCommand })),
+  );
+  commands.sort((one, other) => (one.command.rank ?? names.length) - (other.command.rank ?? names.length));
+  for (const { name, command } of commands) define(program.command(name), command, terminal);
   return program;
 }
 
-/** Exit codes: 0 done, 1 a gate or check failed, 2 bad input, 130 interrupted. */
-export async function main(args: readonly string[]): Promise<void> {
+/** Gives the exit code: 0 done, 1 a gate or check failed, 2 bad input, 130 interrupted. */
+export async function main(args: readonly string[], terminal: Terminal): Promise<number> {
   try {
-    const program = await createProgram(args);
+    const program = await createProgram(args, terminal);
     if (args.length === 0) program.help();
     await program.parseAsync(args, { from: "user" });
+    return 0;
   } catch (error) {
-    if (error instanceof CommanderError) {
-      process.exitCode = error.exitCode === 0 ? 0 : 2;
-    } else if (error instanceof InputError) {
-      console.error(`error: ${printable(error.message)}`);
-      process.exitCode = 2;
-    } else if (error instanceof Error && error.name === "AbortError") {
-      console.error("Interrupted.");
-      process.exitCode = 130;
-    } else {
-      throw error;
-    }
+    if (error instanceof CheckFailed) return 1;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const isInterrupted = error instanceof Error && error.name === "AbortError";
+    if (!isInterrupted && !(error instanceof InputError)) throw error;
+    terminal.warn(isInterrupted ? "Interrupted.\n" : `error: ${printable(error.message)}\n`);
+    return isInterrupted ? 130 : 2;
   }
 }

@@ -1,5 +1,5 @@
 import { SingleBar } from "cli-progress";
-import type { Progress } from "../study/run/context.js";
+import type { Progress } from "../run/context.js";
 
 export interface ProgressBar {
   update(progress: Progress): void;

@@ -134,7 +134,7 @@ export async function checkScene(scene: Scene, seeds: readonly number[] = SEEDS)
   for (const [name, policy] of Object.entries(policies)) {
     for (const seed of seeds) {
       await checkEpisode(scene, policy, seed).catch((error) => {
-        throw new InputError(`${name}, seed ${seed}: ${messageOf(error)}`, { cause: error });
+        throw Object.assign(new InputError(messageOf(error), `${name}, seed ${seed}`), { cause: error });
       });
     }
   }

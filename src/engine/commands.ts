@@ -36,3 +36,9 @@ export interface CommandScene<Observation = unknown, Action = unknown> extends S
   readonly sentences: NonNullable<Scene<Observation, Action>["sentences"]>;
   readonly commands: Commands<Observation, Action>;
 }
+
+/** Whether a scene has all that a gate and a thinker need. */
+export function takesCommands(scene: Omit<Scene, "start">): scene is CommandScene {
+  const { commands, candidates, sentences = {} } = scene as Partial<CommandScene>;
+  return !!commands && !!candidates && Object.keys(sentences).length > 0;
+}

@@ -26,7 +26,7 @@ export function packagePath(relativePath: string): string {
 }
 
 /** Runs a file operation, and turns a failure into a message such as "Cannot write x: no space left on device". */
-export function onFile<Value>(verb: string, path: string, operation: () => Value): Value {
+export function withFileError<Value>(verb: string, path: string, operation: () => Value): Value {
   try {
     return operation();
   } catch (error) {
@@ -37,7 +37,7 @@ export function onFile<Value>(verb: string, path: string, operation: () => Value
 }
 
 export function readBytes(path: string): Buffer {
-  return onFile("read", path, () => {
+  return withFileError("read", path, () => {
     const stats = statSync(path);
     // Worker threads read inputs again, which a pipe would not survive.
     if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is not a regular file.`);
@@ -53,7 +53,7 @@ export function readText(path: string): string {
   const stored = readBytes(path);
   const gzipped = stored[0] === 0x1f && stored[1] === 0x8b;
   const bytes = gzipped
-    ? onFile("unpack", path, () => gunzipSync(stored, { maxOutputLength: MAX_FILE_BYTES }))
+    ? withFileError("unpack", path, () => gunzipSync(stored, { maxOutputLength: MAX_FILE_BYTES }))
     : stored;
   const fault = describeBinary(bytes) ?? (isUtf8(bytes) ? undefined : OTHER_ENCODING);
   if (fault) throw new InputError(`Cannot read ${path}: ${fault}`);
@@ -69,7 +69,7 @@ export const TEMPORARY_FILE = /\.tickgap-\d+\.tmp$/;
  */
 export function writeAtomically(path: string, content: string | Uint8Array): void {
   const temporary = `${path}.tickgap-${process.pid}.tmp`;
-  onFile("write", path, () => {
+  withFileError("write", path, () => {
     mkdirSync(dirname(path), { recursive: true });
     try {
       writeFileSync(temporary, content, { flush: true });

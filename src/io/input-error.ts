@@ -1,9 +1,55 @@
 import { getSystemErrorMap } from "node:util";
 import type { z } from "zod";
 
+/** The option in which a fault lies. */
+export interface Where {
+  readonly option: string;
+  /** Which of its several values: a policy's label, or a schedule's position. */
+  readonly item?: string | number;
+  /** Set where the message names its subject itself, and so does not begin with the flag. */
+  readonly isImplied?: boolean;
+}
+
+/** An option, or words such as "log.csv, line 7". */
+export type Place = Where | string;
+
+export function option(name: string): Where {
+  return { option: name };
+}
+
+/** An option's flag: `--on-skip` for `onSkip`. */
+export function flagOf(name: string): string {
+  return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+}
+
 /** A fault in what the user gave us. Its message names the place and the cause, and needs no stack trace. */
 export class InputError extends Error {
   override readonly name = "InputError";
+  /** The message without its flag, for a caller that names the option in its own way, as a study does. */
+  readonly what: string;
+  readonly where?: Where;
+
+  constructor(cause: string, place?: Place) {
+    const what = typeof place === "string" ? `${place}: ${cause}` : cause;
+    const where = typeof place === "string" ? undefined : place;
+    super(where && !where.isImplied ? `${flagOf(where.option)}: ${what}` : what);
+    this.what = what;
+    this.where = where;
+  }
+}
+
+/** Puts down to an option whatever the work refuses without naming one. The message stays as it is. */
+export function within<Value>(where: Where, work: () => Value): Value {
+  const blame = (error: unknown): never => {
+    if (!(error instanceof InputError) || error.where) throw error;
+    throw new InputError(error.what, { ...where, isImplied: true });
+  };
+  try {
+    const value = work();
+    return value instanceof Promise ? (value.catch(blame) as Value) : value;
+  } catch (error) {
+    return blame(error);
+  }
 }
 
 /** The message of anything that was thrown. */
@@ -15,6 +61,11 @@ export function messageOf(error: unknown): string {
 export function systemCauseOf(error: unknown): string | undefined {
   const { errno = 0, syscall } = error as NodeJS.ErrnoException;
   return syscall && getSystemErrorMap().get(errno)?.[1];
+}
+
+/** zod's words for a fault, without its heading and the type that it found. */
+export function plainly(message: string): string {
+  return message.replace(/^(Invalid \w+|Too \w+): |, received \w+$/g, "");
 }
 
 /** The value as the schema reads it, or an error such as "line.yaml: costs.escape: expected a number". */

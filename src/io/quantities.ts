@@ -1,4 +1,4 @@
-import { InputError } from "./input-error.js";
+import { InputError, type Place } from "./input-error.js";
 
 const QUANTITY = /^(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*(\S*)$/i;
 
@@ -17,33 +17,33 @@ function readQuantity(text: string): { amount: number; unit: string } {
 }
 
 /** "60ms" or "1.5s" in milliseconds. A number without a unit is refused, except 0. */
-export function parseDurationMs(text: string, place: string): number {
+export function parseDurationMs(text: string, place: Place): number {
   const { amount, unit } = readQuantity(text);
   const durationMs = amount * (MS_PER_UNIT.get(unit) ?? (amount === 0 && unit === "" ? 0 : Number.NaN));
   if (Number.isFinite(durationMs)) return durationMs;
-  throw new InputError(`${place}: expected a time with its unit, such as 60ms or 1.5s, but found "${text}".`);
+  throw new InputError(`expected a time with its unit, such as 60ms or 1.5s, but found "${text}".`, place);
 }
 
 /** "8%" or "0.08" as a fraction from 0 to 1. */
-export function parseShare(text: string, place: string): number {
+export function parseShare(text: string, place: Place): number {
   const { amount, unit } = readQuantity(text);
   const share = unit === "%" ? amount / 100 : unit === "" ? amount : Number.NaN;
   if (share <= 1) return share;
-  throw new InputError(`${place}: expected a share from 0 to 1, such as 8% or 0.08, but found "${text}".`);
+  throw new InputError(`expected a share from 0 to 1, such as 8% or 0.08, but found "${text}".`, place);
 }
 
 /** A plain number within bounds, both included. */
-export function parseNumber(text: string, place: string, least: number, most: number): number {
+export function parseNumber(text: string, place: Place, least: number, most: number): number {
   const { amount, unit } = readQuantity(text);
   if (unit === "" && amount >= least && amount <= most) return amount;
-  throw new InputError(`${place}: expected a number from ${least} to ${most}, but found "${text}".`);
+  throw new InputError(`expected a number from ${least} to ${most}, but found "${text}".`, place);
 }
 
 /** A whole number within bounds, both included. */
-export function parseWhole(text: string, place: string, least: number, most: number): number {
+export function parseWhole(text: string, place: Place, least: number, most: number): number {
   const { amount, unit } = readQuantity(text);
   if (unit === "" && Number.isInteger(amount) && amount >= least && amount <= most) return amount;
-  throw new InputError(`${place}: expected a whole number from ${least} to ${most}, but found "${text}".`);
+  throw new InputError(`expected a whole number from ${least} to ${most}, but found "${text}".`, place);
 }
 
 /** A time for a person who is about to wait for it: "40 s", "12 min" or "2.5 hours". */

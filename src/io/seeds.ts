@@ -1,4 +1,4 @@
-import { InputError } from "./input-error.js";
+import { InputError, option, type Place } from "./input-error.js";
 
 /** Consecutive seeds, both ends included. */
 export interface SeedRange {
@@ -10,18 +10,16 @@ export interface SeedRange {
 export const MAX_SEED = 0xffff_ffff;
 
 /** "860000..860099", or one seed alone. */
-export function parseSeeds(text: string, place = "--seeds"): SeedRange {
+export function parseSeeds(text: string, place: Place = option("seeds")): SeedRange {
   const [, from, to = from] = /^\s*(\d+)\s*(?:\.\.\s*(\d+)\s*)?$/.exec(text) ?? [];
   if (from === undefined) {
-    throw new InputError(`${place}: expected a range of seeds such as 860000..860099, but found "${text}".`);
+    throw new InputError(`expected a range of seeds such as 860000..860099, but found "${text}".`, place);
   }
   const range = { first: Number(from), last: Number(to) };
   if (range.last < range.first) {
-    throw new InputError(
-      `${place}: the range ${text} is reversed, so it holds no seed. Write ${to}..${from}.`,
-    );
+    throw new InputError(`the range ${text} is reversed, so it holds no seed. Write ${to}..${from}.`, place);
   }
-  if (range.last > MAX_SEED) throw new InputError(`${place}: seeds go up to ${MAX_SEED}, but found ${to}.`);
+  if (range.last > MAX_SEED) throw new InputError(`seeds go up to ${MAX_SEED}, but found ${to}.`, place);
   return range;
 }
 

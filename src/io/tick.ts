@@ -1,4 +1,4 @@
-import { InputError } from "./input-error.js";
+import { InputError, option } from "./input-error.js";
 import { parseDurationMs, parseNumber } from "./quantities.js";
 
 const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
@@ -7,10 +7,11 @@ const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
 export function parseTickMs(text: string): number {
   const [, hertz] = /^(.*)hz\s*$/i.exec(text) ?? [];
   const tickMs = hertz
-    ? 1000 / parseNumber(hertz, "--tick, in Hz", 0.001, 1e6)
-    : parseDurationMs(text, "--tick");
+    ? 1000 / parseNumber(hertz, option("tick"), 0.001, 1e6)
+    : parseDurationMs(text, option("tick"));
   if (tickMs >= LEAST_TICK_MS && tickMs <= MOST_TICK_MS) return tickMs;
   throw new InputError(
-    `--tick: expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
+    `expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
+    option("tick"),
   );
 }

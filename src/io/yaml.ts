@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { readText } from "./files.js";
-import { InputError, messageOf } from "./input-error.js";
+import { InputError, messageOf, plainly } from "./input-error.js";
 
 /** YAML files hold settings, and real ones have a few thousand characters. */
 const MAX_CHARACTERS = 200_000;
@@ -59,7 +59,7 @@ function describeIssue(issue: z.core.$ZodIssue, schema: z.ZodType): string {
         : typeof input === "string"
           ? JSON.stringify(input)
           : String(input);
-  return `${message.replace(/^(Invalid \w+|Too \w+): |, received \w+$/g, "")}, but found ${found}.`;
+  return `${plainly(message)}, but found ${found}.`;
 }
 
 /** One YAML document as the schema reads it, or an error such as "line.yaml, line 7: costs.escape: expected number". */
@@ -109,6 +109,22 @@ export function parseYaml<Schema extends z.ZodType>(
   const issue = issues.find(({ code }) => code === "unrecognized_keys") ?? issues[0];
   const path = issue.code === "unrecognized_keys" ? [...issue.path, issue.keys[0]] : issue.path;
   return refuse(offsetOf(document, path), path.join("."), describeIssue(issue, schema));
+}
+
+/** A fault that shows only after a file has been read, with the line of the keys that lead to it. */
+export function faultInYaml(
+  text: string,
+  place: string,
+  path: readonly PropertyKey[],
+  what: string,
+): InputError {
+  const lineCounter = new LineCounter();
+  const offset = offsetOf(
+    parseDocument(text.replace(/\r(?!\n)/g, "\n"), { lineCounter, stringKeys: true }),
+    path,
+  );
+  const line = offset === undefined ? "" : `, line ${lineCounter.linePos(offset).line}`;
+  return new InputError([place + line, path.join("."), what].filter(Boolean).join(": "));
 }
 
 export function readYaml<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {

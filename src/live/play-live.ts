@@ -3,8 +3,8 @@ import type { GapSource } from "../emulator/gaps.js";
 import type { Recording } from "../emulator/recording.js";
 import { isChunk, type Policy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
-import { CallError } from "../http/client.js";
 import { InputError } from "../io/input-error.js";
+import { CallError } from "../loaders/http/client.js";
 import type { LiveEngine } from "./engine.js";
 
 /** How far into its last tick an imposed wait ends. Timers and threads run late far more often than early. */

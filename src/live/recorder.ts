@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { PlacedRecording, Recording } from "../emulator/recording.js";
-import { onFile } from "../io/files.js";
+import { withFileError } from "../io/files.js";
 
 /** Writes episodes as they end, each arm to a file `live-N-ARM.jsonl`. N is new to the folder, so nothing is overwritten. */
 export class Recorder {
@@ -17,7 +17,7 @@ export class Recorder {
     const path = join(this.folder, file);
     const line = (this.linesByFile.get(file) ?? 0) + 1;
     const text = `${JSON.stringify(recording)}\n`;
-    onFile("write", path, () =>
+    withFileError("write", path, () =>
       line === 1 ? writeFileSync(path, text, { flag: "wx" }) : appendFileSync(path, text),
     );
     this.linesByFile.set(file, line);
@@ -25,7 +25,7 @@ export class Recorder {
   }
 
   private lastNumber(): number {
-    const names = onFile("read", this.folder, () => readdirSync(this.folder));
+    const names = withFileError("read", this.folder, () => readdirSync(this.folder));
     return names.reduce((last, name) => Math.max(last, Number(/^live-(\d+)-/.exec(name)?.[1] ?? 0)), 0);
   }
 }

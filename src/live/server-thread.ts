@@ -1,4 +1,4 @@
 import { parentPort, workerData } from "node:worker_threads";
-import { serveDecider } from "../http/server.js";
+import { serveDecider } from "./decider-server.js";
 
 parentPort?.postMessage((await serveDecider(workerData)).url);

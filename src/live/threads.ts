@@ -1,10 +1,10 @@
 // The two threads that a player may need beside its own. Both end when its thread does.
+
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import type { Host } from "../catalog/host.js";
-import type { SceneSpec } from "../catalog/specs.js";
 import { InputError } from "../io/input-error.js";
-import { loadingTimeoutMs } from "../python/process.js";
+import { loadingTimeoutMs, type Machine } from "../loaders/machine.js";
+import type { SceneSpec } from "../loaders/scenes.js";
 import type { Frame, LiveEngine } from "./engine.js";
 
 /** An action on its way to the scene's thread. */
@@ -25,14 +25,14 @@ function startThread(file: string, workerData: unknown): Worker {
 }
 
 /** Our own simulation of a scene, on the wall clock. */
-export function twinEngine(scene: SceneSpec, host: Host): LiveEngine {
+export function twinEngine(scene: SceneSpec, machine: Machine): LiveEngine {
   const worker = startThread("./twin-thread.js", scene);
   // The scene steps on while the player thinks, so it can fail when nobody is listening.
   let failure: Error | undefined;
   worker.on("error", (error) => {
     failure = error;
   });
-  const timeoutMs = loadingTimeoutMs(host);
+  const timeoutMs = loadingTimeoutMs(machine);
   const exchange = async (message: number | Answer): Promise<Frame> => {
     if (failure) throw failure;
     worker.postMessage(message);

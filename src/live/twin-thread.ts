@@ -1,6 +1,6 @@
 // The thread of a scene on the wall clock. It shares no code with the emulator's loop, which it is there to check.
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
-import { resolveScene } from "../catalog/scenes.js";
+import { resolveScene } from "../loaders/scenes.js";
 import type { Frame } from "./engine.js";
 import { type Answer, clockMs } from "./threads.js";
 

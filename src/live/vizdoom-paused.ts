@@ -1,11 +1,12 @@
 // Paused play in real ViZDoom, on buttons that were chosen beforehand.
-import type { Host } from "../catalog/host.js";
+
 import { ALL_BUTTONS } from "../doom/core/buttons.js";
 import { UNIT } from "../doom/core/fixed.js";
 import { DOOM_SCENES, type DoomScene } from "../doom/scenes.js";
 import { type Trace, type TraceState, traceState } from "../doom/trace.js";
 import { type Policy, statelessPolicy } from "../engine/policy.js";
 import { createRandom, randomIndex } from "../engine/random.js";
+import type { Machine } from "../loaders/machine.js";
 import { type BridgeFrame, openBridge } from "./vizdoom.js";
 
 const CHANGE_CHANCE = 0.125;
@@ -21,7 +22,7 @@ function randomButtons(seed: number): Policy {
 }
 
 /** The buttons that a policy presses in the twin, with the twin's state before each. */
-function playTwin(
+export function playTwin(
   scene: DoomScene,
   policy: Policy,
   seed: number,
@@ -59,9 +60,9 @@ function stateOf(frame: BridgeFrame, twin: TraceState | undefined): TraceState {
 export async function* vizdoomTraces(
   name: string,
   seeds: readonly number[],
-  host: Host,
+  machine: Machine,
 ): AsyncGenerator<Trace> {
-  const { bridge } = await openBridge(name, host, true);
+  const { bridge } = await openBridge(name, machine, true);
   const scene = DOOM_SCENES[name];
   try {
     for (const seed of seeds) {
@@ -83,25 +84,6 @@ export async function* vizdoomTraces(
         end: { ...countersOf(last), dead: last.dead },
       };
     }
-  } finally {
-    await bridge.close();
-  }
-}
-
-/** How fast ViZDoom plays the teacher's paused games in a Python loop. Start-up and the teacher's own work are left out. */
-export async function measureVizdoom(
-  name: string,
-  seeds: readonly number[],
-  host: Host,
-): Promise<{ ticks: number; seconds: number; ticksPerSecond: number }> {
-  const { bridge } = await openBridge(name, host, true);
-  const scene = DOOM_SCENES[name];
-  try {
-    const episodes = seeds.map((seed) => [seed, playTwin(scene, scene.teacher, seed).buttons]);
-    const { ticks, seconds } = await bridge.request<{ ticks: number; seconds: number }>("measure", {
-      episodes,
-    });
-    return { ticks, seconds, ticksPerSecond: ticks / seconds };
   } finally {
     await bridge.close();
   }

@@ -1,9 +1,10 @@
 // Node's end of python/vizdoom_bridge.py.
-import type { Host } from "../catalog/host.js";
+
 import { DOOM_SCENES, type DoomObservation } from "../doom/scenes.js";
 import type { Counts } from "../engine/metric.js";
 import { InputError } from "../io/input-error.js";
-import { loadingTimeoutMs, PythonProcess } from "../python/process.js";
+import { loadingTimeoutMs, type Machine } from "../loaders/machine.js";
+import { PythonProcess } from "../loaders/python/process.js";
 import type { Frame, LiveEngine } from "./engine.js";
 
 /** What the bridge reads after an action. Once the episode is done, the observation has no monsters. */
@@ -18,13 +19,13 @@ export interface BridgeFrame {
 /** Starts the user's ViZDoom on a bundled scene. */
 export async function openBridge(
   scene: string,
-  host: Host,
+  machine: Machine,
   paused: boolean,
 ): Promise<{ bridge: PythonProcess; version: string }> {
   if (!Object.hasOwn(DOOM_SCENES, scene)) {
     throw new InputError(`ViZDoom plays ${Object.keys(DOOM_SCENES).join(" and ")}, but not "${scene}".`);
   }
-  const bridge = new PythonProcess("vizdoom_bridge.py", { ...host, timeoutMs: loadingTimeoutMs(host) });
+  const bridge = new PythonProcess("vizdoom_bridge.py", { ...machine, timeoutMs: loadingTimeoutMs(machine) });
   try {
     return { bridge, version: await bridge.request<string>("open", { scene, paused }) };
   } catch (error) {
@@ -34,8 +35,8 @@ export async function openBridge(
 }
 
 /** ViZDoom in its asynchronous mode. If it is not closed, it ends with this thread. */
-export async function vizdoomEngine(scene: string, host: Host): Promise<LiveEngine> {
-  const { bridge, version } = await openBridge(scene, host, false);
+export async function vizdoomEngine(scene: string, machine: Machine): Promise<LiveEngine> {
+  const { bridge, version } = await openBridge(scene, machine, false);
   const twin = DOOM_SCENES[scene].start(0);
   const hasReward = "reward" in twin.counts();
   const frameOf = ({ done, dead, observation, counts, totalReward }: BridgeFrame): Frame =>

@@ -42,13 +42,26 @@ export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** "3.1 pp [2.4, 3.8]". An arm that was not played shows as a dash. */
-export function formatInterval(interval: Interval | null | undefined, decimals: number, unit = ""): string {
-  if (!interval) return "–";
+/** A figure in words, which in a sentence reads "3.1 pp [2.4, 3.8]". */
+export class Estimate {
+  constructor(
+    readonly value: string,
+    readonly bounds?: string,
+  ) {}
+
+  toString(): string {
+    return this.bounds === undefined ? this.value : `${this.value} ${this.bounds}`;
+  }
+}
+
+/** An arm that was not played shows as a dash. */
+export function formatInterval(interval: Interval | null | undefined, decimals: number, unit = ""): Estimate {
+  if (!interval) return new Estimate("–");
   const { estimate, low, high } = interval;
-  if (estimate === null) return "undefined";
-  const bounds = low === null || high === null ? "" : ` [${fixed(low, decimals)}, ${fixed(high, decimals)}]`;
-  return `${fixed(estimate, decimals)}${unit}${bounds}`;
+  if (estimate === null) return new Estimate("undefined");
+  const bounds =
+    low === null || high === null ? undefined : `[${fixed(low, decimals)}, ${fixed(high, decimals)}]`;
+  return new Estimate(`${fixed(estimate, decimals)}${unit}`, bounds);
 }
 
 /** Writes one metric's scores and differences, all to the same precision. */
@@ -68,16 +81,21 @@ export class MetricFormat {
   }
 
   /** Without a unit, for a table that states it once. */
-  plain(interval: Interval | null | undefined): string {
+  plain(interval: Interval | null | undefined): Estimate {
     return formatInterval(interval, this.decimals);
   }
 
-  score(interval: Interval | null | undefined): string {
+  score(interval: Interval | null | undefined): Estimate {
     return formatInterval(interval, this.decimals, this.scoreUnit);
   }
 
-  difference(interval: Interval | null | undefined): string {
+  difference(interval: Interval | null | undefined): Estimate {
     return formatInterval(interval, this.decimals, this.differenceUnit);
+  }
+
+  /** Whether a loss is a gain, and large enough to show at this precision. */
+  isGain(loss: number | null | undefined): boolean {
+    return (loss ?? 0) * Number(`1e${this.decimals}`) <= -0.5;
   }
 
   /** A difference without its interval. */

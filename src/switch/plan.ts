@@ -14,7 +14,7 @@ export interface PlanRules {
 const DAMAGE_BURST = 20;
 
 /** A command that overrides the actor's until one of its end conditions holds. */
-export class Plan {
+export class ThinkerPlan {
   private recent: Request[] = [];
 
   /** It dates from the request `from`, which is the latest when the thought arrives. */

@@ -2,7 +2,7 @@ import { gapTicks } from "../emulator/gaps.js";
 import type { Player } from "../engine/policy.js";
 import type { Candidate } from "../engine/scene.js";
 import { type Gate, hasFailed, type Reason, type Request } from "./gate.js";
-import { Plan, type PlanEnd, type PlanRules } from "./plan.js";
+import { type PlanEnd, type PlanRules, ThinkerPlan } from "./plan.js";
 import { type Commanded, nameOfDecision, questionAbout, type Reply, type Thinker } from "./thinker.js";
 
 /** What an open gate leads to: nothing, the thinker's plan, a plan to explore, or the thinker's words for the actor. */
@@ -55,7 +55,7 @@ export class SwitchPlayer implements Player {
   private readonly requests: Request[] = [];
   private readonly thoughts: string[] = [];
   private pending?: { readonly arrivesAt: number; readonly reply: Reply };
-  private plan?: Plan;
+  private plan?: ThinkerPlan;
   private advice?: { readonly text: string; readonly until: number };
   private cooledAt = 0;
   private planFailed = false;
@@ -85,7 +85,7 @@ export class SwitchPlayer implements Player {
     const text = thought || `I should ${choice}.`;
     if (this.thoughts.push(`${text} (${choice})`) > THOUGHTS_SHOWN) this.thoughts.shift();
     if (mode === "advise") this.advice = { text, until: from.tick + Math.max(holdTicks, rules.minHoldTicks) };
-    else this.plan = new Plan(choice, holdTicks, from, rules);
+    else this.plan = new ThinkerPlan(choice, holdTicks, from, rules);
   }
 
   private steer(observation: unknown, tick: number, decision: unknown): unknown {
@@ -107,7 +107,7 @@ export class SwitchPlayer implements Player {
     if (opens && mode === "rule") {
       planned = options.find(({ name }) => name === scene.commands.explore);
       planned ??= options.find(({ name }) => name === choice);
-      this.plan = planned && new Plan(planned.name, rules.windows.hold, request, rules);
+      this.plan = planned && new ThinkerPlan(planned.name, rules.windows.hold, request, rules);
     }
 
     const source = planned ? "plan" : this.advice ? "advised" : "actor";
@@ -120,7 +120,7 @@ export class SwitchPlayer implements Player {
   }
 
   /** The plan's option, unless the plan ends at this request. */
-  private follow(plan: Plan, request: Request, options: readonly Candidate[]): Candidate | undefined {
+  private follow(plan: ThinkerPlan, request: Request, options: readonly Candidate[]): Candidate | undefined {
     const option = options.find(({ name }) => name === plan.choice);
     const why = plan.check(request, option !== undefined);
     if (why === undefined) return option;

@@ -27,7 +27,7 @@ it("lets no escape in a table or a study reach the terminal", async () => {
     `deferral ${ESCAPES}`,
   ]) {
     const { stdout, stderr } = await tickgap(command);
-    expect(stdout + stderr).toMatch(/ab|u001b|Cannot read/);
+    expect(stdout + stderr).toMatch(/a ?b|u001b|Cannot read/);
     expect(stdout + stderr).not.toMatch(CONTROL_CODE);
   }
 });

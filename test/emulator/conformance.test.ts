@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { resolveScene } from "../../dist/catalog/scenes.js";
+import { parseScene, resolveScene } from "../../dist/loaders/scenes.js";
 import catchScene from "../../examples/catch/scene.js";
 import { checkScene } from "../../src/emulator/conformance.js";
 import { ROOT } from "../support/cli.js";
@@ -13,7 +13,7 @@ test.each([
   "conveyor",
   "examples/tracking.json",
 ])("%s conforms", async (name) => {
-  const scene = await resolveScene({ name: name.includes("/") ? join(ROOT, name) : name });
+  const scene = await resolveScene(parseScene(name.includes("/") ? join(ROOT, name) : name));
   await expect(checkScene(scene, [1])).resolves.toBeUndefined();
 });
 

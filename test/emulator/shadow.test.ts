@@ -1,11 +1,11 @@
 import { describe, expect, it } from "vitest";
-import { resolveSchedule } from "../../src/catalog/schedules.js";
 import { readModel } from "../../src/decider/model-file.js";
 import { deciderPolicy } from "../../src/decider/policy.js";
 import { defendTheCenter as scene } from "../../src/doom/defend-the-center/scene.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { shadowed } from "../../src/emulator/shadow.js";
 import { chunk, statelessPolicy } from "../../src/engine/policy.js";
+import { resolveSchedule } from "../../src/schedules/schedules.js";
 import { sum } from "../../src/stats/moments.js";
 
 const actionOf = (wanted) => scene.actions.find(({ name }) => name === wanted).action;

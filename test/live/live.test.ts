@@ -2,10 +2,10 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { fidelity } from "../../dist/study/fidelity.js";
-import { judgeLanes } from "../../dist/study/live/lanes.js";
-import { live } from "../../dist/study/live.js";
-import { serve } from "../../dist/study/serve.js";
+import { fidelity } from "../../dist/commands/fidelity/fidelity.js";
+import { judgeLanes } from "../../dist/commands/live/lanes.js";
+import { live } from "../../dist/commands/live/live.js";
+import { serve } from "../../dist/commands/serve/command.js";
 import { observedGaps, readRecordings } from "../../src/emulator/recording.js";
 import { contentsOf, ROOT, scratchFolder, tickgap } from "../support/cli.js";
 import { choosing, mockServer } from "../support/server.js";

@@ -1,9 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { measureVizdoom } from "../../dist/live/vizdoom-paused.js";
-import { recordTraces } from "../../dist/study/verify/record-traces.js";
-import { verify } from "../../dist/study/verify.js";
+import { recordTraces, verify } from "../../dist/commands/verify/verify.js";
 import { expectRefusal, scratchFile, scratchFolder, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 
@@ -35,10 +33,5 @@ describe.skipIf(!pythonHas("vizdoom"))("real ViZDoom", () => {
     const record = join(scratchFolder(), "traces.jsonl");
     await recordTraces({ record, scene, seeds: "1..2" }, { python: PYTHON });
     expect(verify([record])).toMatchObject({ episodes: 2, exact: 2 });
-  });
-
-  test("its speed is measured over whole games", async () => {
-    const { ticks } = await measureVizdoom("deadly-corridor", [1, 2], { python: PYTHON, timeoutMs: 60_000 });
-    expect(ticks).toBe(122);
   });
 });

@@ -8,12 +8,42 @@ import { expect, onTestFinished } from "vitest";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "dist/cli/bin.js");
 
-/** Runs the built command as a user would. A string is split at its spaces. */
-export function tickgap(command: string | string[], options = {}) {
+let running = 0;
+
+async function inThisProcess(args: string[], cwd: string) {
+  const { main } = await import("../../dist/cli/main.js");
+  const said = { stdout: "", stderr: "" };
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  const terminal = {
+    print: (text) => (said.stdout += text),
+    warn: (text) => (said.stderr += text),
+    signal: stop.signal,
+  };
+  try {
+    process.chdir(cwd);
+    return { code: await main(args, terminal), ...said };
+  } finally {
+    if (--running === 0) process.chdir(ROOT);
+  }
+}
+
+/**
+ * Runs the built command. A string is split at its spaces. It gets a process of its own only with `isChild` or an option
+ * other than `cwd`, or while another runs in this one, whose working folder it would share.
+ */
+export function tickgap(command: string | string[], { isChild = false, ...options } = {}) {
   const args = typeof command === "string" ? command.split(" ") : command;
+  if (!isChild && running === 0 && Object.keys(options).every((key) => key === "cwd")) {
+    running++;
+    return inThisProcess(args, options.cwd ?? ROOT);
+  }
   return new Promise<{ code: number; stdout: string; stderr: string }>((resolve) => {
-    execFile(process.execPath, [BIN, ...args], { maxBuffer: 1 << 28, ...options }, (error, stdout, stderr) =>
-      resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      [BIN, ...args],
+      { maxBuffer: 1 << 28, cwd: ROOT, ...options },
+      (error, stdout, stderr) => resolve({ code: error ? Number(error.code ?? -1) : 0, stdout, stderr }),
     );
   });
 }

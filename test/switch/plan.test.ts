@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
 import type { Request } from "../../src/switch/gate.js";
-import { Plan } from "../../src/switch/plan.js";
+import { ThinkerPlan } from "../../src/switch/plan.js";
 import { request, windows } from "./support.js";
 
 /** What a plan to explore, made at tick 100 with a hold of 30, says to the last of these requests. */
 function ending(requests: Request[], { commit = false, minHoldTicks = 0, isOffered = true } = {}) {
-  const plan = new Plan("explore", 30, request(100), { commit, minHoldTicks, windows });
+  const plan = new ThinkerPlan("explore", 30, request(100), { commit, minHoldTicks, windows });
   return requests.map((each) => plan.check(each, isOffered)).at(-1);
 }
 

@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { resolvePolicy } from "../../src/catalog/policies.js";
-import { resolveSchedule } from "../../src/catalog/schedules.js";
 import { COMMAND_SCENES } from "../../src/doom/commands/scenes.js";
-import { localStage } from "../../src/emulator/stage.js";
+import { localRunner } from "../../src/emulator/scene-runner.js";
+import { policySpec, resolvePolicy } from "../../src/loaders/policies.js";
+import { parseScene } from "../../src/loaders/scenes.js";
+import { resolveSchedule } from "../../src/schedules/schedules.js";
 import { TRIGGERS, TriggerGate } from "../../src/switch/gate.js";
 import { type SwitchEvent, type SwitchParts, SwitchPlayer } from "../../src/switch/player.js";
 import { type Commanded, oracleThinker, type Question, questionAbout } from "../../src/switch/thinker.js";
@@ -133,7 +134,7 @@ test("the oracle errs at its stated rate, and evenly among the other options", a
 
 describe.each(Object.entries(COMMAND_SCENES))("on %s", (name, scene) => {
   async function play(seed: number, parts?: Partial<SwitchParts>) {
-    const { policy } = await resolvePolicy({ source: "original" }, { name }, { timeoutMs: 1000 });
+    const { policy } = await resolvePolicy(policySpec("original"), parseScene(name), { timeoutMs: 1000 });
     const rules = {
       triggers: TRIGGERS,
       unsureBelow: 0.6,
@@ -147,7 +148,7 @@ describe.each(Object.entries(COMMAND_SCENES))("on %s", (name, scene) => {
         ...{ mode: "switch", thinker: () => ({ choice: "wait" }), thinkingTicks: () => 1 },
         ...parts,
       } as SwitchParts);
-    return localStage(scene).play(parts ? { start } : policy, resolveSchedule("iid:20%", scene), seed, {
+    return localRunner(scene).play(parts ? { start } : policy, resolveSchedule("iid:20%", scene), seed, {
       fingerprint: true,
     });
   }

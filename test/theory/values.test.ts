@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { resolveMarkovHost } from "../../src/catalog/markov-hosts.js";
-import { resolveSchedule } from "../../src/catalog/schedules.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
+import { markovHostOf, parseSchedule, resolveSchedule } from "../../src/schedules/schedules.js";
 import { mean, variance } from "../../src/stats/moments.js";
 import { expectedSkippedShare, independentHost, periodicHost } from "../../src/theory/markov-host.js";
 import { augment } from "../../src/theory/process.js";
@@ -66,7 +65,7 @@ async function errorsFrom(exact, world, schedule, episodes) {
 
 function exactOn(world, schedule, onset) {
   return expectedReturn(
-    augment(world, resolveMarkovHost(schedule, world), onset),
+    augment(world, markovHostOf(parseSchedule(schedule), world), onset),
     world.policies.get("teacher"),
   );
 }
@@ -124,10 +123,9 @@ describe("dynamic programming", () => {
   it("counts the expected share of skipped ticks from an observed first tick", () => {
     expect(expectedSkippedShare(independentHost(0.2), 10)).toBeCloseTo(0.18, 12);
     expect(expectedSkippedShare(periodicHost(3), 10)).toBe(0.6);
-    expect(expectedSkippedShare(resolveMarkovHost("bursty:10%,run=5", tracking), 100_000)).toBeCloseTo(
-      0.1,
-      4,
-    );
+    expect(
+      expectedSkippedShare(markovHostOf(parseSchedule("bursty:10%,run=5"), tracking), 100_000),
+    ).toBeCloseTo(0.1, 4);
   });
 
   it("refuses a process that is too large to solve", () =>

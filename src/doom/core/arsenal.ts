@@ -1,7 +1,7 @@
 import { UNIT } from "./fixed.js";
 import { aim, shoot } from "./shooting.js";
 import { type Stream, streamKey } from "./stream.js";
-import type { World } from "./world.js";
+import type { Surroundings } from "./surroundings.js";
 
 export type Ammunition = "bullets" | "shells";
 
@@ -46,7 +46,7 @@ export class Arsenal {
   private readonly gunShot: Stream;
 
   constructor(
-    private readonly world: World,
+    private readonly world: Surroundings,
     bullets: number,
   ) {
     this.rounds = { bullets, shells: 0 };

@@ -1,7 +1,7 @@
 import { EIGHTH_TURN, QUARTER_TURN } from "./angles.js";
 import { Actor, type Body } from "./body.js";
 import { UNIT } from "./fixed.js";
-import type { World } from "./world.js";
+import type { Surroundings } from "./surroundings.js";
 
 export interface Species {
   /** As ViZDoom's API gives it. */
@@ -34,7 +34,7 @@ export abstract class Monster extends Actor {
   private heading = EAST;
 
   constructor(
-    protected readonly world: World,
+    protected readonly world: Surroundings,
     readonly species: Species,
     x: number,
     y: number,

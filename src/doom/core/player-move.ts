@@ -2,14 +2,14 @@ import { mul, UNIT } from "./fixed.js";
 import type { Wall } from "./level.js";
 import { Line } from "./line.js";
 import { NOT_MET } from "./ray.js";
-import type { World } from "./world.js";
+import type { Surroundings } from "./surroundings.js";
 
 const MAX_STRIDE = 15 * UNIT;
 /** The fraction of its move by which a slide stops short of the wall. */
 const WALL_GAP = 2048;
 
 /** Moves the player by its velocity, in several parts if it is fast. */
-export function movePlayer(world: World): void {
+export function movePlayer(world: Surroundings): void {
   const { player } = world;
   const speed = Math.max(Math.abs(player.vx), Math.abs(player.vy));
   const parts = speed <= MAX_STRIDE ? 1 : 1 + ((speed / MAX_STRIDE) | 0);
@@ -42,7 +42,7 @@ function share(velocity: number, part: number, parts: number): number {
 }
 
 /** Jumps to the destination if it is free, and says what was in the way. */
-function tryMoveTo(world: World, x: number, y: number): "none" | "body" | "wall" {
+function tryMoveTo(world: Surroundings, x: number, y: number): "none" | "body" | "wall" {
   const { player, monsters } = world;
   for (let index = 0; index < monsters.length; index++) {
     if (monsters[index].overlaps(x, y, player.radius) && monsters[index].isAlive) return "body";
@@ -53,12 +53,12 @@ function tryMoveTo(world: World, x: number, y: number): "none" | "body" | "wall"
   return "none";
 }
 
-function tryMoveBy(world: World, dx: number, dy: number): boolean {
+function tryMoveBy(world: Surroundings, dx: number, dy: number): boolean {
   return tryMoveTo(world, world.player.x + dx, world.player.y + dy) === "none";
 }
 
 /** Closes in on the wall that is in the way, and spends the rest of the stride along it. */
-function slide(world: World, strideX: number, strideY: number, parts: number): void {
+function slide(world: Surroundings, strideX: number, strideY: number, parts: number): void {
   const { player, ray } = world;
   let dx = strideX;
   let dy = strideY;

@@ -11,7 +11,7 @@ import {
 } from "./buttons.js";
 import { UNIT } from "./fixed.js";
 import { movePlayer } from "./player-move.js";
-import type { World } from "./world.js";
+import type { Surroundings } from "./surroundings.js";
 
 export const PLAYER_RADIUS = 16 * UNIT;
 
@@ -30,7 +30,7 @@ function axis(buttons: number, positive: number, negative: number): number {
 export class Player extends Actor {
   private turningTics = 0;
 
-  constructor(private readonly world: World) {
+  constructor(private readonly world: Surroundings) {
     super(0, 0, PLAYER_RADIUS, 100, 100);
   }
 

@@ -1,7 +1,7 @@
 import { bearing, cos, sin } from "./angles.js";
 import type { Actor } from "./body.js";
 import { mul, UNIT } from "./fixed.js";
-import type { World } from "./world.js";
+import type { Surroundings } from "./surroundings.js";
 
 const BODY_HEIGHT = 56 * UNIT;
 const MUZZLE_HEIGHT = 36 * UNIT;
@@ -9,7 +9,12 @@ const MUZZLE_HEIGHT = 36 * UNIT;
 const MAX_PITCH = 417566240;
 
 /** The pitch, positive downward, at the middle of the first body in that direction. Undefined without one. */
-export function aim(world: World, attacker: Actor, direction: number, range: number): number | undefined {
+export function aim(
+  world: Surroundings,
+  attacker: Actor,
+  direction: number,
+  range: number,
+): number | undefined {
   const units = range >> 16;
   const ray = world.ray.castTo(attacker.x, attacker.y, units * cos(direction), units * sin(direction));
   if (!ray.firstVictim(world.actors, attacker)) return undefined;
@@ -21,7 +26,7 @@ export function aim(world: World, attacker: Actor, direction: number, range: num
 
 /** Damages the body that the shot hits, if any, and returns it. */
 export function shoot(
-  world: World,
+  world: Surroundings,
   attacker: Actor,
   direction: number,
   pitch: number,

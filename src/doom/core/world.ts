@@ -13,6 +13,7 @@ import { Player } from "./player.js";
 import { Ray } from "./ray.js";
 import type { DoomEpisode } from "./scene.js";
 import { engineSeed, Stream, streamKey } from "./stream.js";
+import type { Surroundings } from "./surroundings.js";
 
 const NEW_CHASE_DIR = streamKey("NewChaseDir");
 const TRY_WALK = streamKey("TryWalk");
@@ -27,7 +28,7 @@ export interface Setup {
 }
 
 /** One episode: what every scene has, and the order of a tic. A scene extends it with its monsters and scripts. */
-export abstract class World implements DoomEpisode {
+export abstract class World implements DoomEpisode, Surroundings {
   tick = 0;
   done = false;
   shots = 0;

@@ -3,7 +3,8 @@ import { UNIT } from "../core/fixed.js";
 import { Monster } from "../core/monster.js";
 import { aim, shoot } from "../core/shooting.js";
 import type { Stream } from "../core/stream.js";
-import type { Corridor } from "./corridor.js";
+import type { Surroundings } from "../core/surroundings.js";
+
 import type { GunnerSpecies } from "./species.js";
 
 /** Where a gunner starts, and comes back after its death. */
@@ -35,9 +36,18 @@ const MIN_REST_TICS = 420;
 
 type Event = "look" | "chase" | "volley" | "secondVolley" | "review" | "drop" | "settle" | "rest";
 
+/** What the corridor has for its gunners. */
+interface GunnersWorld extends Surroundings {
+  readonly triggers: Stream;
+  readonly reviews: Stream;
+  readonly deaths: Stream;
+  dropLoot(corpse: Gunner): void;
+  offerReturn(corpse: Gunner): void;
+}
+
 /** A monster that only shoots, at the player or at another that has hurt it. */
 export class Gunner extends Monster {
-  declare protected readonly world: Corridor;
+  declare protected readonly world: GunnersWorld;
   private event: Event = "look";
   private target: Actor | undefined;
   private formerTarget: Actor | undefined;
@@ -49,7 +59,7 @@ export class Gunner extends Monster {
   private isInFirstPose = true;
 
   constructor(
-    world: Corridor,
+    world: GunnersWorld,
     readonly post: Post,
     { health, speed, delay, firstLookTics }: Vigour,
   ) {

@@ -1,7 +1,8 @@
 import { UNIT } from "../core/fixed.js";
 import { Monster, type Species } from "../core/monster.js";
 import { aim, shoot } from "../core/shooting.js";
-import type { Arena } from "./arena.js";
+import type { Stream } from "../core/stream.js";
+import type { Surroundings } from "../core/surroundings.js";
 
 export interface MeleeSpecies extends Species {
   readonly speed: number;
@@ -39,13 +40,20 @@ const SAW_SHORTFALL = 51130563;
 
 type Event = "look" | "chase" | "gape" | "bite" | "firstSwing" | "swing" | "none";
 
+/** What the arena has for its monsters. */
+interface MeleeWorld extends Surroundings {
+  readonly bites: Stream;
+  readonly swings: Stream;
+  replaceLater(corpse: MeleeMonster): void;
+}
+
 /** A demon or a marine. One hit kills it. */
 export class MeleeMonster extends Monster {
   declare readonly species: MeleeSpecies;
-  declare protected readonly world: Arena;
+  declare protected readonly world: MeleeWorld;
   private event: Event = "look";
 
-  constructor(world: Arena, species: MeleeSpecies, x: number, y: number) {
+  constructor(world: MeleeWorld, species: MeleeSpecies, x: number, y: number) {
     super(world, species, x, y, 1, species.speed);
     this.countdown = species.lookTics;
   }

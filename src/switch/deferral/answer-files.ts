@@ -1,5 +1,5 @@
 import { basename, dirname, parse, resolve } from "node:path";
-import { InputError } from "../../io/input-error.js";
+import { InputError, option } from "../../io/input-error.js";
 import { readTable } from "../../io/table/read-table.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { groupBy } from "../../stats/rows.js";
@@ -62,7 +62,8 @@ function keepKind(entries: Entry[], path: string, wanted: string | undefined, wa
   const kept = entries.filter(({ kind }) => kind !== undefined && kind === chosen);
   if (kept.length === 0)
     throw new InputError(
-      `--kind: ${path} has no questions of the kind "${wanted}". It has ${listNames(kinds) || "no kinds"}.`,
+      `${path} has no questions of the kind "${wanted}". It has ${listNames(kinds) || "no kinds"}.`,
+      option("kind"),
     );
   if (wanted === undefined)
     warnings.push(

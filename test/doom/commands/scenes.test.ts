@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { resolveSchedule } from "../../../src/catalog/schedules.js";
 import { COMMAND_SCENES } from "../../../src/doom/commands/scenes.js";
 import { playEpisode } from "../../../src/emulator/play-episode.js";
+import { resolveSchedule } from "../../../src/schedules/schedules.js";
 import { mean } from "../../../src/stats/moments.js";
 
 const center = COMMAND_SCENES["defend-the-center-commands"];

@@ -1,9 +1,0 @@
-/** How this machine runs users' code. It is no part of a plan or a job, and never changes a result. */
-export interface Host {
-  /** The Python interpreter for `.py` files and Gymnasium. The default is `python3`. */
-  readonly python?: string;
-  /** How long one call of a user's scene, policy or server may take before the run stops. */
-  readonly timeoutMs: number;
-}
-
-export const DEFAULT_TIMEOUT_MS = 60_000;

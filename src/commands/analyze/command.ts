@@ -1,0 +1,15 @@
+import { packagePath } from "../../io/files.js";
+import type { Command } from "../command.js";
+import { splitView } from "../split/view.js";
+import { type AnalyzeResult, analyze } from "./analyze.js";
+import { type AnalyzeOptions, analyzeOptions } from "./options.js";
+
+export const command: Command<AnalyzeOptions, AnalyzeResult> = {
+  summary: "The split from a table of episodes that were played elsewhere",
+  rank: 6,
+  options: analyzeOptions,
+  context: ["out"],
+  examples: [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`],
+  run: analyze,
+  view: splitView,
+};

@@ -1,0 +1,221 @@
+import type { Metric } from "../../engine/metric.js";
+import { MAX_EPISODES } from "../../experiment/cells.js";
+import { InputError } from "../../io/input-error.js";
+import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
+import { printableName } from "../../io/terminal-text.js";
+import { type EpisodeRow, groupBy, idleColumn } from "../../stats/rows.js";
+import type { EpisodeColumns } from "./options.js";
+
+/** An episode as its table has it, before arms and schedules are given their roles. */
+export interface TableEpisode extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule"> {
+  readonly table: Table;
+  readonly line: number;
+  arm: string;
+  schedule: string;
+  readonly seed: Identifier;
+  readonly game: Identifier;
+  readonly run?: Identifier;
+}
+
+/** An episode of a file that holds one run. */
+export interface RunEpisode extends Omit<TableEpisode, "arm" | "schedule" | "seed" | "game"> {
+  readonly seed?: Identifier;
+  readonly game?: Identifier;
+  readonly task?: string;
+  /** Among the episodes of its task, from 0. */
+  readonly position: number;
+}
+
+/** Which counts are read: the metric's, and whichever of the others are numbers. */
+export interface WantedCounts {
+  readonly metric: Metric;
+  readonly others: readonly string[];
+}
+
+/** A whole number, or a name such as `episode-7`. */
+export type Identifier = number | string;
+
+const MISSING = /^(|n\/?a|nan|null|none|#.*)$/i;
+
+function requireColumn(
+  table: Table,
+  role: string,
+  given: string | undefined,
+  defaults: readonly string[],
+): Column {
+  if (given !== undefined) return table.column(given);
+  return table.find(...defaults) ?? table.column(role, `Name it with --${role}-column.`);
+}
+
+/** Without control codes, and without the apostrophe that keeps a spreadsheet from running text as a formula. */
+function nameIn(column: Column, row: Row): string {
+  const text = printableName(column.text(row)).replace(/^'(?=[=+\-@\t\r'])/, "");
+  if (text === "") throw column.fault(row, "a name");
+  return text;
+}
+
+function identifierIn(column: Column, row: Row): Identifier {
+  const number = column.numberOrNaN(row);
+  if (Number.isSafeInteger(number)) return number;
+  const text = column.text(row);
+  if (Number.isNaN(number) && !MISSING.test(text)) return text;
+  // Seeds of 64 bits are told apart by their digits, which JSON's numbers have lost.
+  if (/^\d+$/.test(text) && typeof column.value(row) === "string") return text;
+  throw column.fault(row, "a whole number or a name");
+}
+
+/** True and false count as 1 and 0, so that a column of successes is a metric. */
+function countIn(column: Column, row: Row): number {
+  const number = column.numberOrNaN(row);
+  return Number.isNaN(number) ? Number(column.booleanOrUndefined(row) ?? column.number(row)) : number;
+}
+
+/** A name without what differs when people type it again: its letter case, a final period, or 60.0 for 60. */
+export function foldLabel(label: string): string {
+  const folded = label.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+  return /^\d+[.,]0+$/.test(folded) ? String(Number.parseInt(folded, 10)) : folded;
+}
+
+/** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
+function unifyField(episodes: readonly TableEpisode[], field: "arm" | "schedule"): void {
+  const spellings = groupBy(
+    groupBy(episodes, (episode) => episode[field]),
+    ([name]) => foldLabel(name),
+  );
+  const other = field === "arm" ? "schedule" : "arm";
+  for (const group of spellings.values()) {
+    if (group.length === 1) continue;
+    const keys = group.flatMap(([, own]) => [
+      ...new Set(own.map((episode) => `${episode[other]}\n${episode.seed}`)),
+    ]);
+    if (new Set(keys).size < keys.length) continue;
+    const [[commonest]] = group.sort(([, one], [, another]) => another.length - one.length);
+    for (const [, own] of group) for (const episode of own) episode[field] = commonest;
+  }
+}
+
+export function unifySpellings(episodes: readonly TableEpisode[]): void {
+  unifyField(episodes, "schedule");
+  unifyField(episodes, "arm");
+}
+
+/** Reads what any episode has. `complete` adds whose it is, from the columns in `naming`. */
+function readRows<Episode>(
+  table: Table,
+  naming: readonly Column[],
+  { gameColumn }: EpisodeColumns,
+  { metric, others }: WantedCounts,
+  complete: (episode: Omit<RunEpisode, "position">, row: Row) => Episode,
+): Episode[] {
+  const optional = (name: string): Column | undefined => {
+    const column = table.find(name);
+    return column && !naming.includes(column) ? column : undefined;
+  };
+  const game = gameColumn === undefined ? optional("game") : table.column(gameColumn);
+  const [model, run, sameAs, ticks, decisions] = ["model", "run", "sameAs", "ticks", "decisions"].map(
+    optional,
+  );
+  const needed = [metric.count, metric.per ?? []]
+    .flat()
+    .map((name) => ({ name, column: table.column(name, "Choose with --metric.") }));
+  const idling = needed.flatMap(({ name }) => {
+    const column = table.find(idleColumn(name));
+    return column ? { name, column } : [];
+  });
+  const whenIdleIn = (row: Row): EpisodeRow["whenIdle"] =>
+    idling.length === needed.length && idling[0].column.text(row)
+      ? Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]))
+      : undefined;
+  const extras = others.map((name) => ({ name, column: table.column(name) }));
+  const required = [...naming, ...needed.map(({ column }) => column)];
+
+  const episodes: Episode[] = [];
+  const strayLines: number[] = [];
+  table.forEach((row) => {
+    // JSON lines may mix in records of other kinds, such as steps.
+    if (required.some((column) => column.value(row) === undefined)) {
+      strayLines.push(row.line);
+      return;
+    }
+    if (episodes.length === MAX_EPISODES) {
+      throw new InputError(
+        `${table.path} is over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
+      );
+    }
+    const counts: Record<string, number> = {};
+    for (const { name, column } of extras) counts[name] = column.numberOrNaN(row);
+    for (const { name, column } of needed) counts[name] = countIn(column, row);
+    const episode = {
+      table,
+      line: row.line,
+      game: game && identifierIn(game, row),
+      model: model?.text(row) ? nameIn(model, row) : undefined,
+      run: run?.text(row) ? identifierIn(run, row) : undefined,
+      sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
+      ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
+      decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
+      counts,
+      whenIdle: whenIdleIn(row),
+    };
+    episodes.push(complete(episode, row));
+  });
+  const keys = required.map(({ name }) => name).join(", ");
+  if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
+  if (strayLines.length > 0) {
+    table.warnings.push(
+      `${table.path}: records that lack one of ${keys} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
+    );
+  }
+  return episodes;
+}
+
+function findArmColumn(table: Table, given?: string): Column {
+  const [arm, policy, agent] = ["arm", "policy", "agent"].map((name) =>
+    given ? undefined : table.find(name),
+  );
+  if (!arm && policy && agent) {
+    throw new InputError(
+      `${table.path} has the columns ${policy.name} and ${agent.name}, and either could say who played. Choose with --arm-column.`,
+    );
+  }
+  return arm ?? policy ?? agent ?? requireColumn(table, "arm", given, []);
+}
+
+/** The episodes of a table that names their arms, schedules and seeds. */
+export function readEpisodes(table: Table, names: EpisodeColumns, wanted: WantedCounts): TableEpisode[] {
+  const arm = findArmColumn(table, names.armColumn);
+  const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
+  const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
+  return readRows(table, [arm, schedule, seed], names, wanted, (episode, row) => {
+    const id = identifierIn(seed, row);
+    return Object.assign(episode, {
+      arm: nameIn(arm, row),
+      schedule: nameIn(schedule, row),
+      seed: id,
+      game: episode.game ?? id,
+    });
+  });
+}
+
+/** The episodes of a file that holds one run. `numbers` is the column in which its tool numbers them. */
+export function readRunEpisodes(
+  table: Table,
+  names: EpisodeColumns,
+  wanted: WantedCounts,
+  numbers?: Column,
+): RunEpisode[] {
+  const seed = names.seedColumn === undefined ? table.find("seed") : table.column(names.seedColumn);
+  const task = table.find("task");
+  const earlier = new Map<string, number>();
+  return readRows(table, [], names, wanted, (episode, row) => {
+    const taskName = task && nameIn(task, row);
+    const series = `${taskName}\n${episode.model}\n${episode.run}`;
+    const position = earlier.get(series) ?? 0;
+    earlier.set(series, position + 1);
+    return Object.assign(episode, {
+      seed: seed?.text(row) ? identifierIn(seed, row) : undefined,
+      task: taskName,
+      position: numbers?.whole(row) ?? position,
+    });
+  });
+}

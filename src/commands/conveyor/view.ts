@@ -1,0 +1,116 @@
+import { CAUSES } from "../../conveyor/tally.js";
+import { type Estimate, fixed, percent } from "../../report/numbers.js";
+import { describeUnseen } from "../../report/run-words.js";
+import { type Cells, table, type View } from "../../report/view.js";
+import type { Interval } from "../../stats/interval.js";
+import { waterfall } from "../split/plots.js";
+import { featuredSplit } from "../split/split.js";
+import { describeAdvice, nameRemedy, saysEnough } from "../split/words.js";
+import type { ConveyorResult } from "./conveyor.js";
+import type { ConveyorCell } from "./grid.js";
+import { causes, delayPlots } from "./plots.js";
+import {
+  CAUSE_NAMES,
+  costFormatOf,
+  describeDelay,
+  describeLine,
+  describePerception,
+  describeRun,
+  describeSplits,
+  describeTolerances,
+} from "./words.js";
+
+/** A row's first two columns. A policy is named on its first row alone. */
+function rowHead(cells: readonly ConveyorCell[], index: number): string[] {
+  const { policy } = cells[index];
+  return [cells[index - 1]?.policy === policy ? "" : policy, describeDelay(cells[index])];
+}
+
+/** Two header rows, and then one row for each cell. */
+function cellRows(result: ConveyorResult): Cells {
+  const { cells } = result;
+  const format = costFormatOf(result);
+  const causes = CAUSES.filter((cause) => cells.some((cell) => cell.causes[cause] > 0));
+  const rows = cells.map((cell, index) => [
+    ...rowHead(cells, index),
+    percent(cell.lateShare),
+    percent(cell.escapeShare),
+    fixed(cell.partsPerMinute, 1),
+    format.plain(cell.costPerPart),
+    ...causes.map((cause) => fixed(cell.causes[cause], format.decimals)),
+  ]);
+  return [
+    ["", "", "Late", "Defects", "Parts a", "Cost", ...causes.slice(0, 1).map(() => "of which")],
+    [
+      "Policy",
+      "Delay",
+      "answers",
+      "escaped",
+      "minute",
+      "per part",
+      ...causes.map((cause) => CAUSE_NAMES[cause]),
+    ],
+    ...rows,
+  ];
+}
+
+/** Two header rows, and then one row for each cell but the teacher's. Empty when there is no other. */
+function splitTableRows(result: ConveyorResult): Cells {
+  const format = costFormatOf(result);
+  const estimate = (interval?: Interval | null): Estimate =>
+    format.plain(interval && { ...interval, low: null });
+  const cells = result.cells.filter(({ quality }) => quality);
+  if (cells.length === 0) return [];
+  const rows = cells.map(({ policy, schedule, time, quality, interaction }, index) => {
+    const split = result.splits.find((other) => other.schedule === schedule)?.policies[policy];
+    return [
+      ...rowHead(cells, index),
+      format.plain(time),
+      format.plain(quality),
+      estimate(split?.input),
+      format.plain(interaction),
+      estimate(split?.speedGain),
+      estimate(split?.speedUpLeaves),
+      split ? nameRemedy(split) : "–",
+    ];
+  });
+  return [
+    ["", "", "", "", "of which", "", "Speed-up", "and"],
+    ["Policy", "Delay", "Time", "Quality", "perception", "Interaction", "gains", "leaves", "Remedy"],
+    ...rows,
+  ];
+}
+
+export function conveyorView(result: ConveyorResult): View {
+  // The first policy under test, where it loses most and at its first delay.
+  const label = result.cells.find(({ quality }) => quality)?.policy ?? "";
+  const splits = result.splits
+    .filter(({ policies }) => Object.hasOwn(policies, label))
+    .map((split) => ({ ...split, policies: { [label]: split.policies[label] } }));
+  const analysis = { ...result, metric: "cost", splits, matchups: [] };
+  const shown = splits.length > 0 ? [...new Set([featuredSplit(splits), splits[0]])] : [];
+  const isAnyEnough = result.splits.some(({ policies }) => Object.values(policies).some(saysEnough));
+  return {
+    facts: [`conveyor, ${describeLine(result)}`, describeRun(result)],
+    sections: [
+      { title: result.belt === "running" ? "The cliff" : "Cost and pace", blocks: delayPlots(result) },
+      {
+        title: "Where the loss comes from",
+        blocks: [...shown.map((split) => waterfall(split, analysis)), causes(result)],
+      },
+      {
+        title: "All figures",
+        blocks: [
+          table(cellRows(result), { headRows: 2, textColumns: 2 }),
+          shown.length > 0 && describeSplits(result),
+          table(splitTableRows(result), { headRows: 2, textColumns: 2 }),
+          isAnyEnough && describeUnseen(result),
+        ],
+      },
+    ],
+    findings: [
+      ...shown.map((split) => describeAdvice(label, split, analysis)),
+      ...[...describePerception(result), ...describeTolerances(result)].map((sentence) => [sentence]),
+    ],
+  };
+}

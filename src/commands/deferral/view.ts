@@ -1,0 +1,138 @@
+import { fixed, formatInterval, grouped, percent, plural } from "../../report/numbers.js";
+import { type Cells, type Finding, table, type View } from "../../report/view.js";
+import {
+  type ActorDeferral,
+  type DeferralAnalysis,
+  type Figure,
+  HEADLINE_STEP,
+  nameOf,
+} from "../../switch/deferral/analysis.js";
+import { deferralCurve, gains, reliability } from "./plots.js";
+
+const FIGURE_NAMES: Readonly<Record<Figure, string>> = {
+  accuracy: "Accuracy",
+  thinkerAccuracy: "Thinker's accuracy",
+  meanConfidence: "Mean confidence",
+  brier: "Brier score",
+  ece: "ECE",
+  auroc: "AUROC",
+  withinCategoryAuroc: "AUROC within category",
+};
+
+function describeAnswers(actor: ActorDeferral): string {
+  const { questions, games, intervalMethod } = actor;
+  const intervals =
+    intervalMethod === "none"
+      ? ""
+      : `, 95% ${intervalMethod} intervals over ${games === null ? "questions" : "games"}`;
+  return `${nameOf(actor)}: ${plural(questions, "question")}${games === null ? "" : ` from ${plural(games, "game")}`}${intervals}`;
+}
+
+function describeDeferral({ curve, accuracy, hasThinker }: ActorDeferral): Finding {
+  const { rate, byConfidence, fixed, introduced, intervals } = curve[HEADLINE_STEP];
+  return [
+    `Deferring the least confident ${percent(rate, 0)}${hasThinker ? "" : " to a thinker that is always right"} takes accuracy from ${percent(accuracy)} to ${percent(byConfidence)}: ` +
+      `it fixes ${plural(fixed, "error")} and introduces ${introduced}.`,
+    `The gain over random deferral is ${formatInterval(intervals.gain, DECIMALS)}.`,
+  ];
+}
+
+function describeHeldOut({
+  order,
+  splits,
+  chosen,
+  gainOverRandom,
+  gainOverBestSingle,
+}: DeferralAnalysis["heldOut"][number]): string {
+  const [{ actor, rate, splits: times }] = chosen;
+  return (
+    `Held-out choice${order === null ? "" : `, ${order} order`}: most often ${actor} at ${percent(rate, 0)}, in ${times} of ${splits} splits. ` +
+    `On the other half the choice gains ${formatInterval(gainOverRandom, 3)} over random deferral, and ` +
+    `${formatInterval(gainOverBestSingle, 3)} over the better of that actor and the thinker alone.`
+  );
+}
+
+const DECIMALS = 4;
+
+function decimals(...values: readonly number[]): string[] {
+  return values.map((value) => fixed(value, DECIMALS));
+}
+
+/** It has no header. */
+function figureCells({ intervals, categories, overChoice, hasThinker }: ActorDeferral): Cells {
+  const hidden: Partial<Record<Figure, boolean>> = {
+    thinkerAccuracy: !hasThinker,
+    withinCategoryAuroc: categories.length === 0,
+  };
+  return [
+    ...(Object.keys(FIGURE_NAMES) as Figure[])
+      .filter((figure) => !hidden[figure])
+      .map((figure) => [FIGURE_NAMES[figure], formatInterval(intervals[figure], DECIMALS)]),
+    ...overChoice.map(({ kind, ratio }) => [`Over-choice of ${kind}`, formatInterval(ratio, 2)]),
+  ];
+}
+
+function categoryCells({ categories, hasThinker }: ActorDeferral): Cells {
+  const rows = categories.map(({ category, questions, accuracy, meanConfidence, thinkerAccuracy }) => [
+    category,
+    grouped(questions),
+    ...decimals(accuracy, meanConfidence, thinkerAccuracy),
+  ]);
+  return [["Category", "Questions", "Accuracy", "Confidence", "Thinker"], ...rows].map((row) =>
+    hasThinker ? row : row.slice(0, -1),
+  );
+}
+
+/** Every second point of the curve. */
+function curveCells({ curve }: ActorDeferral): Cells {
+  const rows = curve
+    .filter((_, step) => step % 2 === 0)
+    .map(({ rate, byConfidence, random, errorsFirst, upperBound, intervals: { gain } }) => [
+      percent(rate, 0),
+      ...decimals(byConfidence, random, errorsFirst, upperBound),
+      formatInterval(gain, DECIMALS),
+    ]);
+  return [
+    ["Deferred", "By confidence", "Random", "Errors first", "Upper bound", "Gain over random"],
+    ...rows,
+  ];
+}
+
+function actorCells({ actors }: DeferralAnalysis): Cells {
+  const rows = actors.map((actor) => [
+    nameOf(actor),
+    ...[actor.accuracy, actor.ece, actor.brier, actor.auroc, actor.withinCategoryAuroc].map((value) =>
+      value === null ? "–" : fixed(value, 3),
+    ),
+    formatInterval(actor.curve[HEADLINE_STEP].intervals.gain, DECIMALS),
+  ]);
+  return [["Actor", "Accuracy", "ECE", "Brier", "AUROC", "Within", "Gain at 30%"], ...rows];
+}
+
+/** The first actor in full, and then a line for each. */
+export function deferralView(result: DeferralAnalysis): View {
+  const { actors, heldOut, rankCorrelation } = result;
+  const [first] = actors;
+  const all = [
+    gains(result),
+    table(actorCells(result)),
+    rankCorrelation !== null &&
+      `The rank correlation between AUROC and the gain at 30% is ${fixed(rankCorrelation, DECIMALS)}.`,
+  ];
+  return {
+    facts: [describeAnswers(first)],
+    sections: [
+      { title: "Deferring", blocks: [deferralCurve(first), table(curveCells(first), { textColumns: 0 })] },
+      {
+        title: "Confidence",
+        blocks: [
+          reliability(first),
+          table(figureCells(first), { headRows: 0, textColumns: 2 }),
+          table(categoryCells(first)),
+        ],
+      },
+      { title: "All actors", blocks: actors.length > 1 ? all : [] },
+    ],
+    findings: [describeDeferral(first), ...heldOut.map((choice) => [describeHeldOut(choice)])],
+  };
+}

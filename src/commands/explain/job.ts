@@ -1,0 +1,93 @@
+// Both jobs ask the policy and the teacher at every decision.
+
+import { seenInTraining } from "../../decider/model.js";
+import { readModel } from "../../decider/model-file.js";
+import type { RunOutcome } from "../../emulator/scene-runner.js";
+import { type Referee, shadowed, withOwnDraws } from "../../emulator/shadow.js";
+import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
+import { InputError } from "../../io/input-error.js";
+import { memoized } from "../../io/memo.js";
+import { listSeeds, type SeedRange } from "../../io/seeds.js";
+import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
+import { defineJob } from "../../run/job.js";
+import { Confusion, type Kind } from "../../stats/confusion.js";
+
+type Compared = ArmSpec & {
+  readonly teacher: PolicySpec;
+  /** Gives the policy draws of its own, since it is the teacher. */
+  readonly isControl?: boolean;
+};
+
+const MAX_STATE_LENGTH = 200;
+
+const loadModel = memoized(readModel);
+
+function toJson(observation: unknown): string {
+  const readable = (_: string, value: unknown): unknown => {
+    if (typeof value === "bigint") return String(value);
+    if (typeof value === "number") return Number.isInteger(value) ? value : Number(value.toPrecision(4));
+    return typeof value === "object" && value && Symbol.iterator in value
+      ? [...(value as Iterable<unknown>)]
+      : value;
+  };
+  return String(JSON.stringify(observation, readable));
+}
+
+/** Lets the policy or the teacher play, and notes what both would choose. */
+export const surveyJob = defineJob(
+  "survey",
+  import.meta.url,
+  async (input: Compared & { readonly driver: "policy" | "teacher"; readonly seeds: SeedRange }, machine) => {
+    const { setup, driver } = input;
+    const { scene, policy: own, play } = await loadArm(input, machine);
+    const policy = input.isControl ? withOwnDraws(own) : own;
+    if (!scene.actions && !scene.candidates) {
+      throw new InputError(
+        `explain needs discrete actions, but ${setup.scene.name} names none. A scene lists them as actions or candidates, ` +
+          "and a Gymnasium environment needs a Discrete action space.",
+      );
+    }
+    const teacher = await resolvePolicy(input.teacher, setup.scene, machine);
+    const path = (await resolvePolicy(input.policy, setup.scene, machine)).model?.path;
+    const model = path === undefined ? undefined : loadModel(path);
+    const { sentences = {} } = scene;
+    const write = sentences[model?.metadata.sentenceStyle ?? Object.keys(sentences)[0]] ?? toJson;
+
+    const confusion = new Confusion();
+    // For a decider: the decisions on a sentence that it never trained on, and the disagreements among them.
+    const unseen = { decisions: 0, disagreements: 0 };
+    const outcomes: RunOutcome[] = [];
+    for (const seed of listSeeds(input.seeds)) {
+      const referee: Referee = (choices, observation, tick) => {
+        confusion.count(choices, seed, tick, () => {
+          const state = write(observation);
+          return state.length > MAX_STATE_LENGTH ? `${state.slice(0, MAX_STATE_LENGTH)}…` : state;
+        });
+        if (model && !seenInTraining(model, write(observation))) {
+          unseen.decisions++;
+          unseen.disagreements += Number(choices.differ);
+        }
+        return driver;
+      };
+      outcomes.push(await play(seed, {}, shadowed(scene, policy, teacher.policy, referee)));
+    }
+    return { outcomes, tallies: confusion.tallies, unseen: model ? unseen : null };
+  },
+);
+
+/** Plays the policy with the teacher overriding one kind of error. */
+export const overrideJob = defineJob(
+  "override",
+  import.meta.url,
+  async (input: Compared & { readonly kind: Kind; readonly seeds: readonly number[] }, machine) => {
+    const { setup, kind } = input;
+    const { scene, policy, play } = await loadArm(input, machine);
+    const { policy: teacher } = await resolvePolicy(input.teacher, setup.scene, machine);
+    const corrected = shadowed(scene, input.isControl ? withOwnDraws(policy) : policy, teacher, (choices) =>
+      choices.teacher === kind.teacher && choices.policy === kind.policy ? "teacher" : "policy",
+    );
+    const outcomes: RunOutcome[] = [];
+    for (const seed of input.seeds) outcomes.push(await play(seed, {}, corrected));
+    return outcomes;
+  },
+);

@@ -1,0 +1,46 @@
+import { GATE_PERCENT } from "../../emulator/gate.js";
+import { type ListBlock, table, type View } from "../../report/view.js";
+import type { FidelityFindings, FidelityMismatch } from "./check.js";
+
+const MISMATCHES_SHOWN = 10;
+
+function mismatchList({
+  file,
+  line,
+  policy,
+  seed,
+  differences,
+  cause,
+  replays,
+  divergesAt,
+}: FidelityMismatch): ListBlock {
+  const figures = differences.map(({ count, recorded, emulated }) =>
+    count === "end"
+      ? `end by tick ${recorded} live, ${emulated === null ? "later" : `at ${emulated}`} emulated`
+      : `${count} ${recorded} live, ${emulated} emulated`,
+  );
+  const reason =
+    cause === "timing"
+      ? `timing, since the recorded buttons do not reproduce ${replays ? "most of this policy's episodes" : "it either"}`
+      : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded buttons do reproduce it`;
+  return {
+    caption: `${file}, line ${line}: ${policy}, seed ${seed}`,
+    items: [figures.join("; "), `Likely cause: ${reason}.`],
+  };
+}
+
+export function fidelityView({ passed, policies, mismatches }: Omit<FidelityFindings, "warnings">): View {
+  const rows = Object.entries(policies).map(([label, { episodes, matched, replayed }]) =>
+    [label, episodes, matched, replayed].map(String),
+  );
+  const failing = Object.keys(policies).filter((label) => !policies[label].passed);
+  const blocks = [
+    ...mismatches.slice(0, MISMATCHES_SHOWN).map(mismatchList),
+    mismatches.length > MISMATCHES_SHOWN && `--json lists the other ${mismatches.length - MISMATCHES_SHOWN}.`,
+    table([["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...rows]),
+  ];
+  const verdict = passed
+    ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
+    : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
+  return { sections: [{ title: "The fidelity gate", blocks }], findings: [[verdict]] };
+}

@@ -1,0 +1,50 @@
+import { flagOf } from "../io/input-error.js";
+import { flagsOf } from "../run/options.js";
+import type { Files } from "../run/out-folder.js";
+import type { Plan } from "../run/plan.js";
+import type { Result } from "../run/result.js";
+import { type Command, loadCommand } from "./command.js";
+
+/** One word for a POSIX shell. */
+function quote(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** The command line that a plan stands for, with its defaults written out. */
+function rerunOf(name: string, { options }: Command, plan: Plan): string[] {
+  const flags = flagsOf(options).sort((one, other) => Number(other.isArgument) - Number(one.isArgument));
+  const pieces = flags.flatMap(({ name: key, isArgument }) =>
+    [plan.options[key] ?? []].flat().flatMap((value) => {
+      const text = String(value);
+      const isDashed = text.startsWith("-");
+      if (isArgument) return quote(isDashed ? `./${text}` : text);
+      if (typeof value === "boolean") return value ? flagOf(key) : [];
+      return `${flagOf(key)}${isDashed ? "=" : " "}${quote(text)}`;
+    }),
+  );
+  return [`tickgap ${name}`, ...pieces];
+}
+
+/**
+ * A command's result as `report.html`, which works offline, and each of its plots as an SVG file. The same result
+ * gives the same bytes. The per-game pairs need its `rows`, and the replay and the run lengths its `reportData`.
+ *
+ * @example
+ * await split({ policy: "original" }, { out: "results", report: htmlReport });
+ */
+export async function htmlReport(saved: Result): Promise<Files> {
+  // The plotting libraries are slow to load, and most runs never need them.
+  const [{ renderPage }, { upgradeResult }] = await Promise.all([
+    import("../report/page/document.js"),
+    import("./upgrade-result.js"),
+  ]);
+  const result = upgradeResult(saved);
+  const found = await loadCommand(result.plan.command);
+  const [name, command] =
+    found && "subcommands" in found
+      ? [`${result.plan.command} run`, found.subcommands.run]
+      : [result.plan.command, found];
+  return command && "view" in command
+    ? renderPage(command.view(result), result, rerunOf(name, command, result.plan))
+    : {};
+}

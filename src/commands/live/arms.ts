@@ -1,0 +1,85 @@
+import type { Experiment } from "../../experiment/experiment.js";
+import { InputError, option } from "../../io/input-error.js";
+import { formatPolicy } from "../../loaders/arms.js";
+import { timingOf } from "../../schedules/schedules.js";
+import type { ScheduleSpec } from "../../schedules/spec.js";
+import { NO_WAITING, TEACHER } from "../../stats/rows.js";
+import type { Entrant } from "../../stats/runs.js";
+import type { LivePlayer } from "./job.js";
+
+/** One of the arms that take turns on the wall clock. */
+export interface LiveArm extends Entrant {
+  /** Such as `T0`, `S-original` or `D-original`. It is unique, and fit for a file's name. */
+  readonly name: string;
+  readonly seat: LivePlayer;
+  /** Set where the label stands for several policies. */
+  readonly model?: string;
+}
+
+const MAX_NAME_LENGTH = 60;
+
+function checkImposed(impose: ScheduleSpec, { facts }: Experiment): void {
+  const { lag, inflight = 1 } = timingOf(impose, facts);
+  if (lag !== facts.lag) {
+    throw new InputError(
+      `${impose.text} needs a world that waits, and a live one never does.`,
+      option("impose"),
+    );
+  }
+  if (inflight > 1)
+    throw new InputError("live play makes one call at a time, so it takes no inflight=.", option("impose"));
+}
+
+/** Letter case is ignored, as some file systems do. */
+function withFileNames(arms: readonly LiveArm[]): LiveArm[] {
+  const taken = new Set<string>();
+  return arms.map((arm) => {
+    const plain = arm.name.replace(/[^\w.-]+/g, "_").slice(0, MAX_NAME_LENGTH);
+    let name = plain;
+    for (let copy = 2; taken.has(name.toLowerCase()); copy++) name = `${plain}-${copy}`;
+    taken.add(name.toLowerCase());
+    return { ...arm, name };
+  });
+}
+
+/**
+ * T0, and for each policy S and D; and each policy's place in the rows. With an imposed schedule all policies share
+ * one S, which waits without calling any of them.
+ */
+export function planArms(
+  experiment: Experiment,
+  impose?: ScheduleSpec,
+): { arms: LiveArm[]; policies: Entrant[] } {
+  const { teacher, setup } = experiment;
+  if (!teacher) throw new InputError(`${setup.scene.name} has no teacher. Name one with --teacher.`);
+  const specs = [teacher, ...experiment.arms.flatMap(({ policies }) => policies)];
+  if (specs.some(({ hold, stale }) => hold || stale) || experiment.arms.some(({ schedule }) => schedule)) {
+    throw new InputError(
+      "hold=, stale= and @SCHEDULE belong to the emulator. Live play has --impose.",
+      option("policy"),
+    );
+  }
+  const scheduleOf = (label: string): string =>
+    impose === undefined ? `live:${label}` : `imposed:${impose.text}`;
+  const arms: LiveArm[] = [{ name: "T0", arm: TEACHER, schedule: NO_WAITING, seat: { policy: teacher } }];
+  if (impose !== undefined) {
+    checkImposed(impose, experiment);
+    arms.push({ name: "S", arm: TEACHER, schedule: scheduleOf(TEACHER), seat: { policy: teacher, impose } });
+  }
+  for (const { label, policies } of experiment.arms) {
+    const schedule = scheduleOf(label);
+    for (const policy of policies) {
+      if (impose === undefined) {
+        const seat = { policy: teacher, ...(label !== TEACHER && { waitsFor: policy }) };
+        arms.push({ name: `S-${label}`, arm: TEACHER, schedule, seat });
+      }
+      const model = policies.length > 1 ? formatPolicy(policy) : undefined;
+      if (label !== TEACHER)
+        arms.push({ name: `D-${label}`, arm: label, schedule, seat: { policy, impose }, model });
+    }
+  }
+  return {
+    arms: withFileNames(arms),
+    policies: experiment.arms.map(({ label }) => ({ arm: label, schedule: scheduleOf(label) })),
+  };
+}

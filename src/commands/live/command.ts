@@ -1,0 +1,17 @@
+import type { Command } from "../command.js";
+import { type LiveResult, live } from "./live.js";
+import { type LiveOptions, liveOptions } from "./options.js";
+import { liveView } from "./view.js";
+
+export const command: Command<LiveOptions, LiveResult> = {
+  summary: "Play the arms on the wall clock, and record them",
+  rank: 9,
+  options: liveOptions,
+  context: ["python", "timeout", "out"],
+  note:
+    "An episode of defend-the-center takes about 35 s, and the defaults (its bundled deciders on\n" +
+    "100 seeds) take hours. Recordings go to --out, or else to the working folder.",
+  examples: ["tickgap live --scene deadly-corridor --policy sentence-teacher --impose fixed:60ms --seeds 1"],
+  run: live,
+  view: liveView,
+};

@@ -1,0 +1,152 @@
+// From live episodes to figures.
+
+import type { PlacedRecording } from "../../emulator/recording.js";
+import { completeCounts, countsOfMetric } from "../../experiment/cells.js";
+import type { Experiment } from "../../experiment/experiment.js";
+import type { OutputOf } from "../../run/job.js";
+import { quantileSorted } from "../../stats/interval.js";
+import { sum } from "../../stats/moments.js";
+import { type EpisodeRow, groupBy } from "../../stats/rows.js";
+import { type Entrant, type RunSplit, SKIP_RATIO_BAND, splitOverRuns } from "../../stats/runs.js";
+import { adjustForSkips, type SkipAdjustment } from "../../stats/skip-adjustment.js";
+import { splitRows } from "../../stats/split.js";
+import type { SplitAnalysis } from "../../stats/split-types.js";
+import type { LiveArm } from "./arms.js";
+import type { liveJob } from "./job.js";
+import { extentOf, skippedShareIn } from "./lanes.js";
+
+export interface Turn extends Omit<OutputOf<typeof liveJob>, "recording">, PlacedRecording {
+  readonly arm: LiveArm;
+}
+
+/** How one arm fared on the clock. */
+export interface ArmTiming extends Entrant {
+  readonly name: string;
+  /** Its recordings, in the output folder. */
+  readonly file: string;
+  readonly episodes: number;
+  readonly calls: number;
+  readonly failedCalls: number;
+  readonly skippedShare: number;
+  /** Of every call, failed ones included, and without any imposed wait. */
+  readonly latencyMs: Readonly<Record<"p50" | "p90" | "p99" | "max", number>>;
+  /** With an imposed schedule: the share of decisions whose gap was the target's. */
+  readonly adherence: number | null;
+}
+
+export interface LiveAnalysis extends SplitAnalysis {
+  readonly arms: readonly ArmTiming[];
+  /** By policy. */
+  readonly overRuns: Readonly<Record<string, RunSplit>>;
+  /** By schedule. */
+  readonly skipAdjusted: Readonly<Record<string, SkipAdjustment | null>>;
+  readonly rows: readonly EpisodeRow[];
+}
+
+/** The paper's own check of an imposed schedule. */
+const LEAST_ADHERENCE = 0.9;
+
+function timingOf(turns: readonly Turn[]): ArmTiming {
+  const [{ arm, file, met }] = turns;
+  const recordings = turns.map(({ recording }) => recording);
+  const latencies = Float64Array.from(recordings.flatMap(({ latencyMs }) => latencyMs)).sort();
+  const [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1].map((share) => quantileSorted(latencies, share));
+  return {
+    name: arm.name,
+    arm: arm.arm,
+    schedule: arm.schedule,
+    file,
+    episodes: turns.length,
+    calls: latencies.length,
+    failedCalls: sum(recordings.map(({ failed = [] }) => failed.length)),
+    skippedShare: skippedShareIn(recordings),
+    latencyMs: { p50, p90, p99, max },
+    adherence: met === undefined ? null : sum(turns.map((turn) => turn.met ?? 0)) / latencies.length,
+  };
+}
+
+function timingWarnings(
+  { name, calls, failedCalls, adherence }: ArmTiming,
+  turns: readonly Turn[],
+): string[] {
+  const warnings = [];
+  if (failedCalls > 0) {
+    const first = turns.find(({ arm, failure }) => arm.name === name && failure)?.failure;
+    warnings.push(
+      `${failedCalls} of ${calls} calls of ${name} failed, and brought no decision. The first: ${first}`,
+    );
+  }
+  if (adherence !== null && adherence < LEAST_ADHERENCE) {
+    warnings.push(
+      `${name} met the imposed schedule in only ${(100 * adherence).toFixed(1)}% of decisions: the ` +
+        "policy is slower than it, or the machine is busy.",
+    );
+  }
+  return warnings;
+}
+
+function skipWarnings(label: string, { skipMatch }: RunSplit): string[] {
+  const runs = skipMatch.filter(({ flagged }) => flagged).map(({ run }) => run);
+  if (runs.length === 0) return [];
+  return [
+    `The skip ratio of the teacher to ${label} is outside ${SKIP_RATIO_BAND.join(" to ")} in run ${runs.join(", ")}, so quality ` +
+      "may hold some time there. Nothing is dropped. --impose gives both the same schedule.",
+  ];
+}
+
+export function analyzeLive(
+  { metric, definition, unit }: Experiment,
+  turns: readonly Turn[],
+  gameOf: ReadonlyMap<number, number>,
+  policies: readonly Entrant[],
+  baseline?: string,
+): LiveAnalysis {
+  const counted = new Set(turns.flatMap(({ recording }) => Object.keys(recording.counts)));
+  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
+  const rows = turns.map(({ arm: { arm, schedule, model }, recording }): EpisodeRow => {
+    const { seed, run, counts } = recording;
+    const game = gameOf.get(seed) ?? seed;
+    return {
+      arm,
+      schedule,
+      seed,
+      game,
+      ...extentOf(recording),
+      counts: complete(counts),
+      run,
+      ...(model && { model }),
+    };
+  });
+  const schedules = [...new Set(policies.map(({ schedule }) => schedule))];
+  const analysis = splitRows(rows, {
+    metric,
+    definition,
+    unit,
+    policies: policies.map(({ arm }) => arm),
+    schedules,
+    baseline,
+  });
+  const arms = [...groupBy(turns, ({ arm }) => arm).values()].map(timingOf);
+  const overRuns = splitOverRuns(
+    rows,
+    definition,
+    policies,
+    policies.find(({ arm }) => arm === baseline),
+    unit,
+  );
+  const rowsOn = groupBy(rows, ({ schedule }) => schedule);
+  return {
+    ...analysis,
+    arms,
+    overRuns,
+    skipAdjusted: Object.fromEntries(
+      schedules.map((schedule) => [schedule, adjustForSkips(rowsOn.get(schedule) ?? [], definition, unit)]),
+    ),
+    warnings: [
+      ...analysis.warnings,
+      ...arms.flatMap((timing) => timingWarnings(timing, turns)),
+      ...Object.entries(overRuns).flatMap(([label, split]) => skipWarnings(label, split)),
+    ],
+    rows,
+  };
+}

@@ -1,0 +1,83 @@
+// What `live` checks and works out before the clock starts.
+
+import { DOOM_COUNTS } from "../../doom/scenes.js";
+import { countsOfMetric, findGames, playCells } from "../../experiment/cells.js";
+import { checkBaseline, type Experiment, prepareExperiment } from "../../experiment/experiment.js";
+import { checkShare } from "../../experiment/margin.js";
+import { InputError, option } from "../../io/input-error.js";
+import { countSeeds } from "../../io/seeds.js";
+import type { Session } from "../../run/session.js";
+import { NO_WAITING, totalOf } from "../../stats/rows.js";
+import type { Entrant } from "../../stats/runs.js";
+import { seenIn } from "../../stats/scale.js";
+import { type LiveArm, planArms } from "./arms.js";
+import type { CheckedLiveOptions } from "./options.js";
+
+/** Their recordings stay in memory. One lane would take a week to play this many games of defend-the-center. */
+const MAX_LIVE_EPISODES = 20_000;
+const VIZDOOM_COUNTS: readonly string[] = [...DOOM_COUNTS, "reward"];
+
+export interface LiveSetup {
+  readonly experiment: Experiment;
+  readonly arms: readonly LiveArm[];
+  readonly policies: readonly Entrant[];
+  readonly gameOf: ReadonlyMap<number, number>;
+  readonly episodes: number;
+  /** How long one is expected to last. */
+  readonly episodeMs: number;
+}
+
+/** Refuses now what would otherwise come to light only after all the play. */
+function checkAnalysis(
+  experiment: Experiment,
+  { engine, baseline }: CheckedLiveOptions,
+  counted: ReadonlySet<string>,
+): void {
+  for (const count of countsOfMetric(experiment.definition)) {
+    if (!counted.has(count)) throw new InputError(`the scene has no count "${count}".`, option("metric"));
+    if (engine === "vizdoom" && !VIZDOOM_COUNTS.includes(count)) {
+      throw new InputError(
+        `ViZDoom does not report "${count}". Choose another, or use the twin.`,
+        option("metric"),
+      );
+    }
+  }
+  checkBaseline(experiment, baseline);
+}
+
+export async function prepareLive(session: Session, options: CheckedLiveOptions): Promise<LiveSetup> {
+  const { runs, impose } = options;
+  const experiment = await prepareExperiment(session, "live", options, { schedule: [impose ?? NO_WAITING] });
+  const {
+    seeds,
+    facts,
+    schedules: [schedule],
+  } = experiment;
+  const { arms, policies } = planArms(experiment, impose === undefined ? undefined : schedule);
+  const episodes = runs * arms.length * countSeeds(seeds);
+  if (episodes > MAX_LIVE_EPISODES) {
+    throw new InputError(
+      `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer ` +
+        "--seeds, --runs or policies.",
+    );
+  }
+  const gameOf = await findGames(session, experiment);
+  const [{ arm, seat }] = arms;
+  // The emulated teacher tells how long an episode lasts, and which counts it has.
+  const { rows, counted } = await playCells(
+    session,
+    experiment,
+    [{ arm, policy: seat.policy, schedule }],
+    gameOf,
+  );
+  checkAnalysis(experiment, options, counted);
+  checkShare(experiment.definition, experiment.givenMargin, seenIn(rows, experiment.definition));
+  return {
+    experiment,
+    arms,
+    policies,
+    gameOf,
+    episodes,
+    episodeMs: (totalOf(rows, "ticks") / rows.length) * facts.tickMs,
+  };
+}

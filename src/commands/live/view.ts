@@ -1,0 +1,79 @@
+import { fixed, grouped, percent, plural } from "../../report/numbers.js";
+import { type Cells, table, type View } from "../../report/view.js";
+import { fidelityView } from "../fidelity/view.js";
+import { splitFacts, splitFindings, splitSections } from "../split/view.js";
+import { formatOf } from "../split/words.js";
+import type { Calibration } from "./lanes.js";
+import type { LiveFindings } from "./live.js";
+
+function describeCalibration({ passed, solo, lanes }: Calibration): string {
+  const shares = (values: readonly number[]): string => values.map((share) => percent(share)).join(", ");
+  return `The calibration ${passed ? "passed" : "failed"}: solo episodes skipped ${shares(solo)} of their ticks, and lanes ${shares(lanes)}.`;
+}
+
+/** A header row, and a row for each arm. */
+function clockTable({ arms }: LiveFindings): Cells {
+  const imposed = arms.some(({ adherence }) => adherence !== null);
+  const heading = ["Arm", "Calls", "Failed", "Skipped", "p50 ms", "p90 ms", "p99 ms", "max ms"];
+  const rows = arms.map(({ name, calls, failedCalls, skippedShare, latencyMs, adherence }) => [
+    name,
+    grouped(calls),
+    grouped(failedCalls),
+    percent(skippedShare),
+    ...Object.values(latencyMs).map((value) => fixed(value, 2)),
+    ...(imposed ? [adherence === null ? "–" : percent(adherence, 2)] : []),
+  ]);
+  return [[...heading, ...(imposed ? ["Schedule met"] : [])], ...rows];
+}
+
+/** A header row, and what the runs and the regression say of one policy. */
+function checksTable(label: string, schedule: string, result: LiveFindings): Cells {
+  const format = formatOf(result);
+  const { skipMatch, ...figures } = result.overRuns[label];
+  const adjusted = result.skipAdjusted[schedule];
+  const overRuns = Object.entries(result.runs > 1 ? figures : {}).map(([name, interval]) => [
+    `${name}, t interval over runs`,
+    format.difference(interval),
+  ]);
+  const regression = adjusted
+    ? [
+        ["quality at equal skipping", format.difference(adjusted.quality[label])],
+        ["cost of skipping 10% more ticks", format.difference(adjusted.perTenPoints)],
+      ]
+    : [["quality at equal skipping", "not estimable, as skipping did not vary"]];
+  const ratios = skipMatch.map(({ run, teacher, policy, ratio, flagged }) => [
+    `skip ratio S / D, run ${run}`,
+    `${percent(teacher)} / ${percent(policy)}${ratio === null ? "" : ` = ${fixed(ratio, 2)}`}${flagged ? ", flagged" : ""}`,
+  ]);
+  return [["Check", label], ...overRuns, ...regression, ...ratios];
+}
+
+export function liveView(result: LiveFindings): View {
+  const { engine, runs, lanes, calibration, splits, arms } = result;
+  const [losses, ...others] = splitSections(result);
+  const gate = fidelityView(result.fidelity);
+  const clock = [
+    table(clockTable(result), {
+      caption: `On the clock: ${engine}, ${plural(runs, "run")}, ${plural(lanes, "lane")}`,
+    }),
+    calibration !== null && describeCalibration(calibration),
+    ...splits.flatMap(({ schedule, policies }) =>
+      Object.keys(policies).map((label) => table(checksTable(label, schedule, result), { textColumns: 2 })),
+    ),
+    `The recordings are ${arms.map(({ file }) => file).join(", ")}. A remedy needs the policy with no waiting too, which ` +
+      "split plays: give it one of them as --schedule recorded:FILE.",
+  ];
+  return {
+    facts: [
+      ...splitFacts(result),
+      "Play on the wall clock does not repeat exactly: another run gives other figures.",
+    ],
+    sections: [
+      losses,
+      { title: "Whether the clock can be trusted", blocks: clock },
+      ...gate.sections,
+      ...others,
+    ],
+    findings: [...splitFindings(result), ...gate.findings],
+  };
+}

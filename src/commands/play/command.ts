@@ -1,0 +1,49 @@
+import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
+import { episodeSections } from "../../report/episode-sections.js";
+import { type Estimate, grouped, MetricFormat, percent } from "../../report/numbers.js";
+import { describeSample, describeTiming } from "../../report/run-words.js";
+import { table, type View } from "../../report/view.js";
+import { ALL_CONTEXT, type Command } from "../command.js";
+import { type PlayResult, play } from "./play.js";
+
+function playView(result: PlayResult): View {
+  const { scene, policy, schedule, timing, metrics, definitions, totals, skippedShare, plan } = result;
+  const scoreOf = (name: string): Estimate =>
+    new MetricFormat(definitions[name], [metrics[name]]).score(metrics[name]);
+  const names = Object.keys(metrics);
+  const chosen = names.find((name) => name === plan.options.metric) ?? names[0];
+  const counts = Object.entries(totals).map(([name, total]) => [name, grouped(total)]);
+  return {
+    facts: [`${scene}: ${policy} on ${schedule}, ${describeSample(result)}`, describeTiming(timing)],
+    sections: [
+      {
+        title: "Figures",
+        blocks: [
+          table(
+            names.map((name) => [name, scoreOf(name)]),
+            { caption: "Metrics", headRows: 0, textColumns: 2 },
+          ),
+          table([...counts, ["ticks skipped", percent(skippedShare)]], { caption: "Totals", headRows: 0 }),
+        ],
+      },
+      ...episodeSections(result.reportData),
+    ],
+    findings: [
+      [
+        `On ${schedule}, with ${percent(skippedShare)} of ticks skipped, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`,
+        "One policy on one schedule gives no remedy: tickgap split does.",
+      ],
+    ],
+  };
+}
+
+export const command: Command<ExperimentOptions, PlayResult> = {
+  summary: "Play one policy on one schedule, and give its metrics",
+  rank: 3,
+  options: experimentOptions,
+  context: ALL_CONTEXT,
+  note: "The default policy is the scene's first bundled decider.",
+  examples: ["tickgap play --policy teacher --schedule fixed:50ms"],
+  run: play,
+  view: playView,
+};

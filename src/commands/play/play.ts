@@ -1,0 +1,83 @@
+import type { Metric } from "../../engine/metric.js";
+import { cellsOf } from "../../experiment/cells.js";
+import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
+import { playGuarded } from "../../experiment/guards.js";
+import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
+import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
+import { InputError } from "../../io/input-error.js";
+import { bundledDeciders } from "../../loaders/bundled.js";
+import type { RunContext } from "../../run/context.js";
+import { parseOptions } from "../../run/options.js";
+import type { Result } from "../../run/result.js";
+import { Session } from "../../run/session.js";
+import type { Interval } from "../../stats/interval.js";
+import { type EpisodeRow, skippedShareOf, totalOf } from "../../stats/rows.js";
+import type { Sample } from "../../stats/sample.js";
+import { Scores } from "../../stats/scores.js";
+import { sampleWarnings } from "../../stats/split-warnings.js";
+
+/** One policy's metrics and totals on one schedule. */
+export interface PlayResult extends Result, SceneSummary, Sample {
+  readonly policy: string;
+  readonly schedule: string;
+  /** Each of the scene's metrics, by name. */
+  readonly metrics: Readonly<Record<string, Interval>>;
+  readonly definitions: Readonly<Record<string, Metric>>;
+  /** Each count over all episodes, with `ticks` and `decisions`. */
+  readonly totals: Readonly<Record<string, number>>;
+  readonly skippedShare: number | null;
+  readonly rows: readonly EpisodeRow[];
+  readonly reportData?: ReportData;
+}
+
+function mapValues<From, To>(
+  record: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** Plays one policy on one schedule, and gives its metrics. The default policy is the scene's first bundled decider. */
+export async function play(options: ExperimentOptions = {}, context: RunContext = {}): Promise<PlayResult> {
+  const checked = parseOptions(experimentOptions, options);
+  checked.policy ??= checked.teacher === undefined ? bundledDeciders(checked.scene).slice(0, 1) : ["teacher"];
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "play", checked, {
+      leavesTeacherOut: checked.unit !== "game",
+    });
+    const { arms, schedules, facts, metric, definition, unit } = experiment;
+    if (arms.length > 1 || schedules.length > 1) {
+      throw new InputError("play takes one policy and one schedule. To compare several, use split.");
+    }
+    await session.begin(experiment.plan);
+    const [{ label, schedule: spec = schedules[0] }] = arms;
+    const [schedule, cells] = [spec.text, cellsOf(arms[0], [spec])];
+    // Finding the games would take a second arm, which only the paper's unit is worth.
+    const { rows, warnings } = await playGuarded(
+      session,
+      experiment,
+      cells,
+      unit === "game" ? undefined : new Map(),
+    );
+
+    const definitions = { ...facts.metrics, [metric]: definition };
+    const scores = await session.compute(() =>
+      mapValues(definitions, (each) => new Scores(rows, each, unit)),
+    );
+    const { sample } = scores[metric];
+    const [{ counts, ticks, decisions }] = rows;
+    return {
+      ...summarizeScene(experiment),
+      policy: label,
+      schedule,
+      ...sample,
+      metrics: mapValues(scores, (each) => each.of(label, schedule)?.interval() as Interval),
+      definitions,
+      totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
+      skippedShare: skippedShareOf(rows),
+      warnings: [...warnings, ...sampleWarnings(scores[metric])],
+      rows,
+      ...(await gatherReportData(session, experiment, rows, [spec])),
+    };
+  });
+}

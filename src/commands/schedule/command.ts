@@ -1,0 +1,33 @@
+import type { Command } from "../command.js";
+import { type ScheduleOptions, type ScheduleResult, schedule, scheduleOptions } from "./schedule.js";
+import { scheduleView } from "./view.js";
+
+const SETTINGS = `A log's settings follow its name, as in latency:run.csv,unit=ms,scale=0.5:
+  column=NAME   the column of latencies, by name or by number from 1, or END-START, or A+B
+  records=PATH  the records or numbers inside JSON, as in data.spans
+  after=TEXT    what each latency follows, in lines of text
+  skip=N        leave out the first N requests, as warm-up
+  lost=2s       what a request with no time costs
+  unit=UNIT     s, ms, us or ns
+  status=NAME   the column that marks failed requests, or none
+  ok=A|B        the statuses that are successes
+  filter=TEXT   keep the requests whose URL or label holds this text
+  run=N         which of several hyperfine or vLLM runs
+  order=RULE    replay or resample
+What if (on fixed: too):
+  scale=0.5     every request took half as long
+  cap=30ms      no request took longer
+  timeout=30ms  slower requests failed
+  inflight=N    N requests were pending at once
+Logs of hey, oha, ab, k6, JMeter, vegeta, hyperfine and vLLM, and HAR files, need no settings.`;
+
+export const command: Command<ScheduleOptions, ScheduleResult> = {
+  summary: "Show what a schedule or a latency log amounts to",
+  rank: 7,
+  options: scheduleOptions,
+  context: [],
+  note: SETTINGS,
+  examples: ["tickgap schedule bursty:10%,run=3", "tickgap schedule fixed:60ms,inflight=2 --tick 50Hz"],
+  run: schedule,
+  view: scheduleView,
+};

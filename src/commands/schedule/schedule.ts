@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { inspectInputs } from "../../experiment/inspect.js";
+import { sceneOptions } from "../../experiment/options.js";
+import { InputError } from "../../io/input-error.js";
+import { parseTickMs } from "../../io/tick.js";
+import {
+  parseScene,
+  resolveScene,
+  runsInPython,
+  type SceneSpec,
+  sceneLoaderOf,
+} from "../../loaders/scenes.js";
+import type { RunContext } from "../../run/context.js";
+import { argument, flag, parseOptions, textOption } from "../../run/options.js";
+import { createPlan, pathsOf } from "../../run/plan.js";
+import type { Result } from "../../run/result.js";
+import { Session } from "../../run/session.js";
+import { describeSchedule, type ScheduleDescription } from "../../schedules/description.js";
+import type { LogSummary } from "../../schedules/log-summary.js";
+import { parseScheduleOrLog, scheduleFile, scheduleNotes } from "../../schedules/schedules.js";
+import type { Clock } from "../../schedules/spec.js";
+
+export const scheduleOptions = z.strictObject({
+  schedule: argument(
+    "<spec>",
+    "a schedule such as iid:8% or latency:FILE, or the path of a latency log",
+    textOption,
+  ),
+  scene: sceneOptions.shape.scene,
+  tick: flag("<time>", "a tick such as 20ms or 50Hz, in place of a scene's", sceneOptions.shape.tick),
+  lag: flag(
+    "<ticks>",
+    "ticks from an answer's arrival to its effect (default: the scene's, or 0 with --tick)",
+    sceneOptions.shape.lag,
+  ),
+});
+export type ScheduleOptions = z.input<typeof scheduleOptions>;
+
+/** A log's figures stand beside the others. */
+export type ScheduleResult = Result &
+  Clock &
+  Omit<ScheduleDescription, "log"> &
+  (LogSummary | { readonly samples?: undefined });
+
+async function clockOf(session: Session, scene: SceneSpec, tick?: string): Promise<Clock> {
+  if (tick !== undefined) return { tickMs: parseTickMs(tick), lag: 0 };
+  if (runsInPython(scene))
+    throw new InputError(`${scene.name} does not state its tick. Give --tick 20ms or --tick 50Hz.`);
+  // Only users' code is worth a worker.
+  if (!sceneLoaderOf(scene).isCode) return resolveScene(scene);
+  return (await inspectInputs(session, { scene, policies: [], schedules: [] })).facts;
+}
+
+/** What a schedule or a latency log amounts to on a scene's clock. */
+export async function schedule(options: ScheduleOptions, context: RunContext = {}): Promise<ScheduleResult> {
+  const checked = parseOptions(scheduleOptions, options);
+  const spec = parseScheduleOrLog(checked.schedule);
+  return Session.open(context, async (session) => {
+    const { tickMs, lag } = await clockOf(session, parseScene(checked.scene), checked.tick);
+    const clock = { tickMs, lag: checked.lag ?? lag };
+    const { log, schedule, skippedShare, ...distributions } = await session.compute(() =>
+      describeSchedule(spec, clock),
+    );
+    await session.begin(createPlan("schedule", { ...checked, schedule }, pathsOf([scheduleFile(spec)])));
+    const head = { schedule, ...clock, skippedShare };
+    return log
+      ? { ...head, ...log, ...distributions }
+      : { ...head, ...distributions, warnings: scheduleNotes(spec) };
+  });
+}

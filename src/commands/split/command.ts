@@ -1,0 +1,16 @@
+import { ALL_CONTEXT, type Command } from "../command.js";
+import { type SplitOptions, type SplitResult, split, splitOptions } from "./split.js";
+import { splitView } from "./view.js";
+
+export const command: Command<SplitOptions, SplitResult> = {
+  summary: "Split each policy's real-time gap into time and quality, and name the remedy",
+  rank: 1,
+  options: splitOptions,
+  context: ALL_CONTEXT,
+  note:
+    "The default policies are the scene's bundled deciders.\n" +
+    "--policy and --schedule repeat. A label given to several models stands for them all.",
+  examples: ["tickgap split --policy original --schedule fixed:60ms --seeds 1..30"],
+  run: split,
+  view: splitView,
+};

@@ -1,0 +1,125 @@
+import type { z } from "zod";
+import { type Cell, cellsOf } from "../../experiment/cells.js";
+import {
+  checkBaseline,
+  type Experiment,
+  prepareExperiment,
+  type SceneSummary,
+  schedulesOf,
+  summarizeScene,
+} from "../../experiment/experiment.js";
+import { floorWarnings, playIdle, withIdling } from "../../experiment/floor.js";
+import { playGuarded } from "../../experiment/guards.js";
+import { baselineOption, experimentOptions } from "../../experiment/options.js";
+import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
+import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
+import type { RunContext } from "../../run/context.js";
+import { parseOptions } from "../../run/options.js";
+import type { Result } from "../../run/result.js";
+import { Session } from "../../run/session.js";
+import {
+  conversionOf,
+  distinctSchedules,
+  NO_WAITING_SCHEDULE,
+  PAUSED_SCHEDULE,
+} from "../../schedules/schedules.js";
+import type { ScheduleSpec } from "../../schedules/spec.js";
+import { type EpisodeRow, SENTENCE_TEACHER, type Side, TEACHER } from "../../stats/rows.js";
+import { splitRows } from "../../stats/split.js";
+import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+
+export const splitOptions = experimentOptions.extend({ baseline: baselineOption });
+export type SplitOptions = z.input<typeof splitOptions>;
+
+export interface SplitFindings extends SceneSummary, SplitAnalysis {
+  readonly rows: readonly EpisodeRow[];
+  readonly reportData?: ReportData;
+}
+
+/** The split of every policy on every schedule, with the episodes behind it. */
+export type SplitResult = SplitFindings & Result;
+
+/** The schedule that a report opens with and replays: the one on which the first policy loses most. */
+export function featuredSplit(splits: readonly ScheduleSplit[]): ScheduleSplit {
+  const [label] = splits.flatMap(({ policies }) => Object.keys(policies));
+  const lossOn = ({ policies, time }: ScheduleSplit): number => {
+    const { gap, speedGain } = policies[label] ?? { gap: label === undefined ? time : null };
+    return (gap ?? speedGain)?.estimate ?? (label in policies ? -Number.MAX_VALUE : Number.NEGATIVE_INFINITY);
+  };
+  return splits.reduce((worst, split) => (lossOn(split) > lossOn(worst) ? split : worst));
+}
+
+/** What a split plays, and which policy it splits on which schedule. */
+export function splitDesign(
+  experiment: Experiment,
+  baseline?: string,
+): { cells: Cell[]; splits: Side[]; schedules: ScheduleSpec[] } {
+  const { teacher, arms, facts } = experiment;
+  checkBaseline(experiment, baseline);
+  const schedules = distinctSchedules(arms.flatMap((arm) => schedulesOf(arm, experiment)));
+  const splits = arms.flatMap((arm) =>
+    schedulesOf(arm, experiment).map(({ text }) => ({ arm: arm.label, schedule: text })),
+  );
+
+  // the square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context
+  const instant = [PAUSED_SCHEDULE, NO_WAITING_SCHEDULE];
+  const cells = teacher ? cellsOf({ label: TEACHER, policies: [teacher] }, [...instant, ...schedules]) : [];
+  if (facts.hasSentenceTeacher && teacher?.source === TEACHER)
+    cells.push(...cellsOf({ label: SENTENCE_TEACHER, policies: [SENTENCE_TEACHER_POLICY] }, schedules));
+  for (const arm of arms.filter(({ label }) => label !== TEACHER)) {
+    const own = schedulesOf(arm, experiment);
+    cells.push(...cellsOf(arm, [...instant, ...own, ...own.map(conversionOf)]));
+  }
+  return { cells, splits, schedules };
+}
+
+/** Plays and analyses a prepared split, within a session that has begun. */
+export async function runSplit(
+  session: Session,
+  experiment: Experiment,
+  baseline?: string,
+): Promise<SplitFindings> {
+  const { metric, definition, unit, arms } = experiment;
+  const { cells, schedules: specs } = splitDesign(experiment, baseline);
+  const policies = arms.map(({ label }) => label);
+  const schedules = specs.map(({ text }) => text);
+  const specOf = (name: string): ScheduleSpec => specs[schedules.indexOf(name)];
+
+  const { rows: played, warnings } = await playGuarded(session, experiment, cells);
+  const idle = await playIdle(session, experiment, played);
+  const floors = floorWarnings(experiment, played, idle, schedules);
+  const rows = withIdling(experiment, played, idle);
+  const request = { metric, definition, unit, policies, schedules, baseline };
+  const analysis = await session.compute(() =>
+    splitRows(rows, { ...request, conversionOf: (name) => conversionOf(specOf(name)).text }),
+  );
+  return {
+    ...summarizeScene(experiment),
+    ...analysis,
+    warnings: [...warnings, ...analysis.warnings, ...floors],
+    rows,
+    ...(await gatherReportData(
+      session,
+      experiment,
+      rows,
+      specs,
+      specOf(featuredSplit(analysis.splits).schedule),
+    )),
+  };
+}
+
+/**
+ * Splits each policy's real-time gap into time and quality on each schedule, and says which remedy would pay.
+ *
+ * @example
+ * const { splits } = await split({ policy: "original", schedule: "fixed:60ms" });
+ * console.log(splits[0].time, splits[0].policies.original.remedy);
+ */
+export async function split(options: SplitOptions = {}, context: RunContext = {}): Promise<SplitResult> {
+  const checked = parseOptions(splitOptions, options);
+  return Session.open(context, async (session) => {
+    const experiment = await prepareExperiment(session, "split", checked);
+    await session.begin(experiment.plan);
+    return runSplit(session, experiment, checked.baseline);
+  });
+}

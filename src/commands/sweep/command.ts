@@ -1,0 +1,14 @@
+import { ALL_CONTEXT, type Command } from "../command.js";
+import { type SweepOptions, type SweepResult, sweep, sweepOptions } from "./sweep.js";
+import { sweepView } from "./view.js";
+
+export const command: Command<SweepOptions, SweepResult> = {
+  summary: "The split along a range of schedules, and each policy's latency budget",
+  rank: 2,
+  options: sweepOptions,
+  context: ALL_CONTEXT,
+  note: "The default policies are the scene's bundled deciders.",
+  examples: ["tickgap sweep --policy ranked --schedule iid:5% --schedule iid:25% --seeds 1..30"],
+  run: sweep,
+  view: sweepView,
+};

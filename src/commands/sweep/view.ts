@@ -1,0 +1,163 @@
+import { marginRule } from "../../report/charts.js";
+import { grouped, millisecondsDown, millisecondsUp, percent, plural } from "../../report/numbers.js";
+import { seriesColour, TIME } from "../../report/palette.js";
+import { describeUnseen } from "../../report/run-words.js";
+import { asDetails, type Cells, type PlotBlock, table, type View } from "../../report/view.js";
+import type { SplitAnalysis } from "../../stats/split-types.js";
+import { components, lossAxis } from "../split/plots.js";
+import { describeMatchups, splitFacts, splitFindings, splitSections } from "../split/view.js";
+import { formatOf, nameRemedy, saysEnough } from "../split/words.js";
+import type { Budget, SpeedUp } from "./budget.js";
+import type { SweepResult } from "./sweep.js";
+
+function describeBudget(label: string, budget: Budget, analysis: SplitAnalysis): string {
+  const { latencyMs, ticks, tooSlowFromMs, end, scan } = budget;
+  const last = scan.at(-1);
+  if (latencyMs === null || ticks === null || !last)
+    return `${label} has no latency budget: that needs a --margin and intervals.`;
+  const safe = `${label} is safe up to ${millisecondsDown(latencyMs)} (${plural(ticks, "tick")})`;
+  if (end === "beyond-range") return `${safe}, the longest latency that was tried.`;
+  if (tooSlowFromMs === null) {
+    return (
+      `${label}'s latency budget is unsettled: no latency up to ${millisecondsDown(last.latencyMs)} is surely too slow. ` +
+      `${safe}, and more seeds may show it to be safe for longer.`
+    );
+  }
+  const between = last.ticks > ticks + 1 ? " More seeds would narrow the range between." : "";
+  const cost = formatOf(analysis).difference(last.speedGain);
+  return `${safe}, and surely too slow from ${millisecondsUp(tooSlowFromMs)}, which costs ${cost}.${between}`;
+}
+
+/** A policy's budget as the speed-up that a log needs. */
+function describeSpeedUp(
+  label: string,
+  { schedule, speedUp, tooSlowAt, end, scan }: SpeedUp,
+  analysis: SplitAnalysis,
+): string {
+  const last = scan.at(-1);
+  const opening = `On ${schedule}, ${label}`;
+  if (end === "undecided" || !last)
+    return `${opening} has no speed-up to aim for: that needs a --margin and intervals.`;
+  const cost = formatOf(analysis).difference(last.speedGain);
+  if (speedUp === 1) return `${opening} needs no speed-up: waiting costs it ${cost}.`;
+  const safe =
+    speedUp === null
+      ? "is surely safe at no speed-up that was tried"
+      : `is safe with a server ${grouped(speedUp)} times as fast`;
+  if (tooSlowAt === null)
+    return `${opening} ${safe}. Whether it needs one is unsettled: as it is, waiting costs ${cost}.`;
+  const slow = tooSlowAt === 1 ? "as it is" : `at ${grouped(tooSlowAt)} times`;
+  return `${opening} ${safe}, and surely too slow ${slow}, where waiting costs ${cost}.`;
+}
+
+/** One policy's figures on each schedule, under two header rows. */
+function sweepCells(label: string, result: SweepResult): Cells {
+  const format = formatOf(result);
+  const isCompared = result.baseline !== undefined && result.baseline !== label;
+  const rows = result.splits
+    .filter(({ policies }) => Object.hasOwn(policies, label))
+    .map(({ schedule, skippedShare, policies }) => {
+      const { scores, quality, speedGain, speedUpLeaves, retrainLeaves, improvement, verdict } =
+        policies[label];
+      const figures = [scores.onSchedule, speedGain, speedUpLeaves, quality, retrainLeaves].map((interval) =>
+        format.plain(interval),
+      );
+      const comparison = isCompared ? [format.plain(improvement), verdict ?? ""] : [];
+      return [schedule, percent(skippedShare), ...figures, nameRemedy(policies[label]), ...comparison];
+    });
+  const words = [
+    label,
+    "Skipped",
+    "Score",
+    "Answering within",
+    "and leaves",
+    "Matching the",
+    "and leaves",
+    "Remedy",
+  ];
+  if (isCompared) words.push(`Gain over ${result.baseline}`, "Verdict");
+  return [words, ["", "", "", "a tick gains", "", "teacher gains"], ...rows];
+}
+
+function budgetFigure(result: SweepResult): PlotBlock | false {
+  const budgets = Object.entries(result.budgets).flatMap(([label, { latencyMs, scan }], index) =>
+    latencyMs === null ? [] : [{ label, latencyMs, scan, colour: seriesColour(index) }],
+  );
+  const latencies = [...new Set(budgets.map(({ latencyMs }) => latencyMs))];
+  const noWaiting = [0, result.timing.tickMs].map((x) => ({ x, estimate: 0 }));
+  return (
+    budgets.length > 0 && {
+      name: "budget",
+      title: "What a fixed latency costs",
+      caption:
+        "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan " +
+        "stops when the whole 95% interval is past the margin. Upright dashes mark how far each " +
+        "policy is surely safe.",
+      chart: {
+        series: budgets.map(({ label, latencyMs, scan, colour }) => ({
+          label: `${label}: safe up to ${millisecondsDown(latencyMs)}`,
+          colour,
+          stepped: true,
+          runs: [[...noWaiting, ...scan.map((step) => ({ x: step.latencyMs, ...step.speedGain }))]],
+        })),
+        xAxis: "latency (ms)",
+        yAxis: `speedGain: ${lossAxis(result)}`,
+        xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "safe" : undefined })),
+        yRules: marginRule(result),
+      },
+    }
+  );
+}
+
+function speedUpFigure(label: string, { schedule, scan }: SpeedUp, result: SweepResult): PlotBlock | false {
+  const rows = scan.map(({ speedUp, speedGain }) => ({
+    label: speedUp === 1 ? "as it is" : `${grouped(speedUp)} times as fast`,
+    interval: speedGain,
+    colour: TIME,
+    note: formatOf(result).plain(speedGain),
+  }));
+  return (
+    rows.length > 1 && {
+      name: "speed-up",
+      title: `What waiting would cost ${label} with a faster ${schedule}`,
+      chart: { rows, axis: lossAxis(result), rules: marginRule(result) },
+    }
+  );
+}
+
+export function sweepView(result: SweepResult): View {
+  const budgets = Object.entries(result.budgets);
+  const sentences = budgets.flatMap(([label, budget]) => [
+    describeBudget(label, budget, result),
+    ...budget.speedUps.map((speedUp) => describeSpeedUp(label, speedUp, result)),
+  ]);
+  const isAnySafe =
+    result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) ||
+    budgets.some(([, { ticks }]) => (ticks ?? 0) > 1);
+  return {
+    facts: splitFacts(result),
+    sections: [
+      {
+        title: "Across schedules",
+        blocks: [
+          components(result),
+          ...budgets.map(([label]) => table(sweepCells(label, result), { headRows: 2 })),
+          ...describeMatchups(result),
+        ],
+      },
+      {
+        title: "The latency budget",
+        blocks: [
+          ...sentences,
+          isAnySafe && describeUnseen(result),
+          budgetFigure(result),
+          ...budgets.flatMap(([label, { speedUps }]) =>
+            speedUps.map((each) => speedUpFigure(label, each, result)),
+          ),
+        ],
+      },
+      ...asDetails(splitSections({ ...result, matchups: [] })),
+    ],
+    findings: splitFindings(result),
+  };
+}

@@ -1,0 +1,60 @@
+import { z } from "zod";
+import { experimentOptions } from "../../experiment/options.js";
+import { flag, listOption, rangeOption, textOption, wholeOption } from "../../run/options.js";
+import { TRIGGERS } from "../../switch/gate.js";
+import { MODES } from "../../switch/player.js";
+import { thinkerOptions } from "./thinker-options.js";
+
+const triggers = listOption
+  .transform((texts) => texts.flatMap((text) => text.toLowerCase().split(/\s*,\s*/)))
+  .pipe(z.array(z.enum([...TRIGGERS, "none"])));
+
+export const switchOptions = z.strictObject({
+  ...thinkerOptions.shape,
+  thinkTime: flag(
+    "<time>",
+    "2s, latency:FILE or measured (default: 1s for the oracle, else measured)",
+    textOption.optional(),
+  ),
+  scan: flag(
+    "<time...>",
+    "the thinking times to scan (default: upward from 100ms while asking pays)",
+    listOption.optional(),
+  ),
+  mode: flag(
+    "<mode>",
+    "what an open gate leads to: switch, advise, rule or off",
+    z.enum(MODES).default("switch"),
+  ),
+  triggers: flag("<name...>", "what opens the gate, or none", triggers.default([...TRIGGERS])),
+  unsureBelow: flag(
+    "<confidence>",
+    "the top probability under which the actor is unsure",
+    rangeOption(0, 1).default(0.6),
+  ),
+  commit: flag(
+    "",
+    "keep to a plan until its command is done, and not for its hold",
+    z.boolean().default(false),
+  ),
+  minHold: flag("<time>", "the least that a plan holds (default: 0)", z.string().optional()),
+  coolDown: flag(
+    "<time>",
+    "from the start of one thought to the next (default: 6s times the window scale)",
+    z.string().optional(),
+  ),
+  windowScale: flag(
+    "<factor>",
+    "multiplies the paper's windows (default: a game's length over 180 s)",
+    rangeOption(0.001, 1000).optional(),
+  ),
+  logGames: flag(
+    "<count>",
+    "how many games decisions.jsonl in --out covers",
+    wholeOption(0, 5000).default(100),
+  ),
+  ...experimentOptions.shape,
+});
+
+/** `policy` is the actor. */
+export type SwitchOptions = z.input<typeof switchOptions>;

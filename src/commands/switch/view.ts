@@ -1,0 +1,177 @@
+import { axisLabel } from "../../report/charts.js";
+import {
+  fixed,
+  grouped,
+  MetricFormat,
+  milliseconds,
+  millisecondsDown,
+  millisecondsUp,
+  percent,
+} from "../../report/numbers.js";
+import { BLUE, GREY } from "../../report/palette.js";
+import { describeSample, describeTiming } from "../../report/run-words.js";
+import { type Cells, type Finding, type PlotBlock, table, type View } from "../../report/view.js";
+import type { Interval } from "../../stats/interval.js";
+import type { SwitchResult } from "./result.js";
+
+const ARM_NAMES: Readonly<Record<keyof SwitchResult["arms"], string>> = {
+  actor: "Actor alone",
+  gated: "Gated thinker",
+  instant: "Instant thinker",
+  rule: "Rule control",
+  random: "Random gate",
+  teacher: "Teacher alone",
+};
+
+/** One digit more than the scores need, since the differences are often small. */
+function switchFormat({ definition, arms }: SwitchResult): MetricFormat {
+  const tenths = Object.values(arms).map(({ score }) => ({ ...score, estimate: (score.estimate ?? 0) / 10 }));
+  return new MetricFormat(definition, tenths);
+}
+
+function describeThinker({ thinker: { name, thinkTime, errorRate } }: SwitchResult): string {
+  return `${name}${errorRate ? ` with ${percent(errorRate, 0)} errors` : ""}, thinking time ${thinkTime}`;
+}
+
+function verdictOf({ low, high }: Interval): string {
+  if (low === null || high === null) return "Whether asking pays is undecided";
+  return low > 0 ? "Asking pays" : high < 0 ? "Asking does harm" : "Asking makes no sure difference";
+}
+
+function neverAnswered({ arms: { gated } }: SwitchResult): boolean {
+  return gated.thoughts > 0 && gated.failedThoughts === gated.thoughts;
+}
+
+export function describeOutcome(result: SwitchResult): Finding {
+  const format = switchFormat(result);
+  if (neverAnswered(result))
+    return ["The thinker never gave a usable answer, so nothing is known of whether asking pays."];
+  return [
+    `${verdictOf(result.netGain)}: the gated thinker gains ${format.difference(result.netGain)} in ${result.metric}.`,
+    `An instant thinker gains ${format.difference(result.instantGain)}, and thinking time takes back ${format.difference(result.timeCost)}.`,
+  ];
+}
+
+function describeBreakEven(result: SwitchResult): string {
+  const { end, stopsPayingMs, surelyPaysUpToMs, scan } = result.breakEven;
+  if (neverAnswered(result)) return "There is no break-even thinking time.";
+  if (end === "undecided") return "Without intervals there is no break-even thinking time.";
+  if (end === "never-pays")
+    return "There is no break-even thinking time, since even an instant thinker brings no sure gain.";
+  const sure = surelyPaysUpToMs
+    ? `Asking surely pays up to a thinking time of ${millisecondsDown(surelyPaysUpToMs)}`
+    : "Asking surely pays for an instant thinker";
+  if (stopsPayingMs !== null) return `${sure}, and surely does not at ${millisecondsUp(stopsPayingMs)}.`;
+  if (end === "beyond-range") return `${sure}, the longest that was scanned.`;
+  const longest = millisecondsDown(scan[scan.length - 1].thinkingMs);
+  return `${sure}. Where it stops is unsettled: at no time up to ${longest} is the gain surely gone.`;
+}
+
+function listCounts(counts: Readonly<Record<string, number>>): string {
+  return Object.entries(counts)
+    .sort(([, one], [, other]) => other - one)
+    .map(([name, times]) => `${name} ${grouped(times)}`)
+    .join(", ");
+}
+
+function armCells(result: SwitchResult): Cells {
+  const format = switchFormat(result);
+  const arms = Object.entries(result.arms).map(([name, arm]) => [
+    ARM_NAMES[name as keyof typeof ARM_NAMES],
+    format.plain(arm.score),
+    name === "actor" ? "" : format.plain(arm.gain),
+    ...(arm.thoughts > 0
+      ? [fixed(arm.thoughtsPerMinute, 1), percent(arm.guidedShare), percent(arm.overriddenShare)]
+      : ["", "", ""]),
+  ]);
+  return [["", "Score", "Gain", "Opens/min", "Guided", "Overridden"], ...arms];
+}
+
+/** About the gated thinker. It has no header. */
+function gatedCells(result: SwitchResult): Cells {
+  const format = switchFormat(result);
+  const { gated } = result.arms;
+  return [
+    ["Gain over the random gate", format.difference(result.overRandom)],
+    ["Gain over the rule control", format.difference(result.overRule)],
+    ["Why the gate opened", listCounts(gated.reasons)],
+    ["Why plans ended", listCounts(gated.planEnds)],
+    ["Why thoughts failed", listCounts(gated.failures)],
+    ["Asked a second time", gated.fallbacks > 0 ? grouped(gated.fallbacks) : ""],
+  ].filter(([, text]) => text);
+}
+
+function scanCells(result: SwitchResult): Cells {
+  const format = switchFormat(result);
+  const times = result.breakEven.scan.map(({ thinkingMs, gain }) => [
+    thinkingMs ? milliseconds(thinkingMs) : "instant",
+    format.plain(gain),
+  ]);
+  return [["Thinking time", "Gain"], ...times];
+}
+
+function factsOf(result: SwitchResult): string[] {
+  const { scene, metric, actor, schedule, timing, gate } = result;
+  const { mode, triggers, commit, windowScale, windows } = gate;
+  return [
+    `${scene}: ${metric}, ${describeSample(result)}`,
+    describeTiming(timing),
+    `actor ${actor} on ${schedule}; thinker ${describeThinker(result)}`,
+    `mode ${mode}${commit ? " with commitment" : ""}; triggers ${triggers.join(", ") || "none"}; ` +
+      `windows × ${Number(windowScale.toPrecision(2))}, cool-down ${milliseconds(Math.round(windows.coolDown * timing.tickMs))}`,
+  ];
+}
+
+function scanPlot(
+  { scan, surelyPaysUpToMs, stopsPayingMs }: SwitchResult["breakEven"],
+  yAxis: string,
+): PlotBlock {
+  const runs = [scan.map(({ thinkingMs, gain }) => ({ x: thinkingMs, ...gain }))];
+  const xRules = [
+    ...(surelyPaysUpToMs ? [{ at: surelyPaysUpToMs, label: "surely pays" }] : []),
+    ...(stopsPayingMs === null ? [] : [{ at: stopsPayingMs, label: "surely does not" }]),
+  ];
+  return {
+    name: "break-even",
+    title: "Gain against thinking time",
+    caption: "Over the actor alone, with 95% intervals.",
+    chart: {
+      series: [{ label: ARM_NAMES.gated, colour: BLUE, runs }],
+      xAxis: "thinking time (ms)",
+      yAxis,
+      xRules,
+    },
+  };
+}
+
+export function switchView(result: SwitchResult): View {
+  const format = switchFormat(result);
+  const axis = axisLabel(`gain in ${result.metric}`, format.differenceUnit);
+  const rows = Object.entries(result.arms)
+    .filter(([name]) => name !== "actor")
+    .map(([name, { gain }]) => ({
+      label: ARM_NAMES[name as keyof typeof ARM_NAMES],
+      interval: gain,
+      colour: name === "gated" ? BLUE : GREY,
+      note: format.plain(gain),
+    }));
+  const arms = [
+    {
+      name: "arms",
+      title: "Each arm against the actor alone",
+      caption: "Paired differences with 95% intervals. The grey arms are there to compare with.",
+      chart: { rows, axis },
+    },
+    table(armCells(result)),
+    table(gatedCells(result), { caption: "The gated thinker", headRows: 0, textColumns: 2 }),
+  ];
+  const scan = [scanPlot(result.breakEven, axis), table(scanCells(result), { textColumns: 0 })];
+  return {
+    facts: factsOf(result),
+    sections: [
+      { title: "What asking gains", blocks: arms },
+      { title: "How long thinking may take", blocks: result.breakEven.scan.length > 1 ? scan : [] },
+    ],
+    findings: [describeOutcome(result), [describeBreakEven(result)]],
+  };
+}

@@ -1,0 +1,110 @@
+import { z } from "zod";
+import { CONVEYOR } from "../../conveyor/scene.js";
+import { RECIPE } from "../../decider/fit.js";
+import type { ModelMetadata } from "../../decider/model.js";
+import { sceneOptions } from "../../experiment/options.js";
+import { InputError, option } from "../../io/input-error.js";
+import { countSeeds, formatSeeds, MAX_SEED, parseSeeds } from "../../io/seeds.js";
+import { flag, listOption, parseOptions, wholeOption } from "../../run/options.js";
+import { DEFAULT_SCHEDULE } from "../../schedules/schedules.js";
+
+const MAX_GAMES = 100_000;
+const DAGGER_GAMES = 60;
+
+export const trainOptions = z.strictObject({
+  teacher: flag(
+    "<policy>",
+    "the policy to imitate (default: the scene's teacher)",
+    z.string().min(1).optional(),
+  ),
+  sentence: flag(
+    "<style>",
+    "which of the scene's sentences to read, such as ranked (default: its first)",
+    z.string().min(1).optional(),
+  ),
+  seeds: flag(
+    "<first..last>",
+    "the teacher's games (default: 700000..700299, or 30 on the conveyor)",
+    z.string().optional(),
+  ),
+  trainingSeed: flag(
+    "<seed>",
+    "draws the first weights and the batches",
+    wholeOption(0, MAX_SEED).default(RECIPE.trainingSeed),
+  ),
+  steps: flag("<count>", "steps of Adam in each training", wholeOption(1, 10_000_000).default(RECIPE.steps)),
+  daggerRounds: flag(
+    "<count>",
+    "let the decider play on --schedule, add the teacher's labels, and retrain (default: 0)",
+    wholeOption(0, 100).optional(),
+  ),
+  daggerGames: flag(
+    "<count>",
+    `games in each round (default: ${DAGGER_GAMES})`,
+    wholeOption(1, MAX_GAMES).optional(),
+  ),
+  schedule: flag(
+    "<spec...>",
+    `the one schedule of those rounds (default: ${DEFAULT_SCHEDULE})`,
+    listOption.refine((list) => list.length === 1, "train takes one schedule.").optional(),
+  ),
+  volumeControl: flag(
+    "",
+    "replace the rounds' rows by as many from new teacher games (default rounds: 2)",
+    z.boolean().default(false),
+  ),
+  ...sceneOptions.shape,
+});
+export type TrainOptions = z.input<typeof trainOptions>;
+
+export type TrainSettings = Omit<z.output<typeof trainOptions>, "schedule"> & {
+  readonly seeds: string;
+  readonly daggerRounds: number;
+  readonly daggerGames: number;
+  readonly schedule: string;
+};
+
+/** The options, checked and with their defaults. */
+export function parseTrainOptions(options: TrainOptions): TrainSettings {
+  const { daggerRounds, daggerGames, schedule, ...rest } = parseOptions(trainOptions, options);
+  const onConveyor = rest.scene === CONVEYOR;
+  const seeds = parseSeeds(rest.seeds ?? (onConveyor ? "700000..700029" : "700000..700299"));
+  if (countSeeds(seeds) < 3 || countSeeds(seeds) > MAX_GAMES) {
+    throw new InputError(
+      `expected 3 to ${MAX_GAMES} games, since validation and calibration need their own, ` +
+        `but found ${countSeeds(seeds)}.`,
+      option("seeds"),
+    );
+  }
+  if (onConveyor && (daggerRounds || rest.volumeControl)) {
+    throw new InputError(
+      "DAgger adds nothing on the conveyor, where no decision changes the parts that follow.",
+    );
+  }
+  if (rest.volumeControl && daggerRounds === 0) {
+    throw new InputError("--volume-control matches the rows of DAgger's rounds, so it needs at least one.");
+  }
+  if (!rest.volumeControl && daggerRounds === undefined && (schedule || daggerGames)) {
+    throw new InputError(
+      `${schedule ? "--schedule" : "--dagger-games"} applies to DAgger's rounds, and the teacher's ` +
+        "own games are paused. Add --dagger-rounds 2.",
+    );
+  }
+  return {
+    ...rest,
+    seeds: formatSeeds(seeds),
+    daggerRounds: daggerRounds ?? (rest.volumeControl ? 2 : 0),
+    daggerGames: daggerGames ?? DAGGER_GAMES,
+    schedule: schedule?.[0] ?? DEFAULT_SCHEDULE,
+  };
+}
+
+/** What a model's file says of its training: the fixed recipe, and each option that can change the weights. */
+export function recipeOf(settings: TrainSettings): ModelMetadata["recipe"] {
+  const { trainingSeed, steps, seeds, teacher, tick, idle, observationDelay, daggerRounds } = settings;
+  const { daggerGames, schedule, lag, onSkip, volumeControl } = settings;
+  const imitation = { trainingSeed, steps, seeds, teacher, tick, idle, observationDelay, daggerRounds };
+  const rounds = daggerRounds > 0 && { daggerGames, schedule, lag, onSkip, volumeControl };
+  // Through JSON, which drops the options that were not given.
+  return JSON.parse(JSON.stringify({ ...RECIPE, ...imitation, ...rounds }));
+}

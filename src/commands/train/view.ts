@@ -1,0 +1,74 @@
+import { fixed, grouped, percent } from "../../report/numbers.js";
+import { type Cells, present, table, type View } from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
+import { modelPathOf } from "./out.js";
+import type { TrainResult } from "./train.js";
+
+function roundCells({ rounds }: TrainResult): Cells {
+  return [
+    ["", "schedule", "seeds", "rows", "disagreement in play", "agreement after"],
+    ...rounds.map(({ kind, schedule, seeds, rows, disagreement, agreement }, index) => [
+      { demonstrations: "teacher", dagger: `DAgger round ${index}`, "volume-control": "teacher instead" }[
+        kind
+      ],
+      schedule,
+      seeds,
+      grouped(rows),
+      kind === "dagger" ? percent(disagreement) : "–",
+      agreement === null ? "–" : percent(agreement),
+    ]),
+  ];
+}
+
+function validationCells({ validation, temperature, bestStep, steps }: TrainResult): Cells {
+  return [
+    ["agreement with the teacher", percent(validation.agreement)],
+    ["Brier score", fixed(validation.brier, 4)],
+    ["temperature", fixed(temperature, 2)],
+    ["best step", `${grouped(bestStep)} of ${grouped(steps)}`],
+  ];
+}
+
+function thresholdCells({ validation }: TrainResult): Cells {
+  return [
+    ["confidence", "automated", "agreement", "handed off"],
+    ...validation.thresholds.map(({ threshold, automated, agreement }) => [
+      threshold === 0 ? "any" : `≥ ${threshold}`,
+      percent(automated),
+      percent(agreement),
+      percent(1 - automated),
+    ]),
+  ];
+}
+
+export function trainView(result: TrainResult, context?: RunContext): View {
+  const { scene, parameters, sentence, trainingSeed, validation, examples, seeds, sha256 } = result;
+  const rows = `${grouped(examples.validation)} validation rows`;
+  const blocks = [
+    table(roundCells(result), { caption: "Games", textColumns: 3 }),
+    table(validationCells(result), { caption: `On ${rows}`, headRows: 0 }),
+    table(thresholdCells(result), { caption: "If it handed off every row under a confidence" }),
+    `It has seen seeds ${seeds}, so evaluate it on others. Its file's SHA-256 is ${sha256}.`,
+  ];
+  return {
+    facts: [
+      `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence, training seed ${trainingSeed}`,
+    ],
+    sections: [{ title: "Training", blocks }],
+    findings: [
+      present(
+        `The decider agrees with its teacher on ${percent(validation.agreement)} of ${rows}.`,
+        "Agreement is not skill on the clock, so measure that with tickgap split.",
+      ),
+      ...(context
+        ? [
+            [
+              context.out
+                ? `Saved ${modelPathOf(context.out)}.`
+                : "The model was not saved. Add --out model.safetensors to keep it.",
+            ],
+          ]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,48 @@
+import { Fingerprint } from "../engine/fingerprint.js";
+import { isChunk, type Policy } from "../engine/policy.js";
+import type { Episode, Scene } from "../engine/scene.js";
+import { type ControlRules, createController } from "./controller.js";
+import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
+import type { Schedule } from "./timeline.js";
+
+export interface PlayOptions extends ControlRules {
+  readonly observer?: DecisionObserver<unknown, unknown>;
+  /** Whether to hash the observations, which tells distinct games apart. */
+  readonly fingerprint?: boolean;
+  /** Stands between the timing loop and the episode, and so sees skipped ticks too. A Python scene ignores it. */
+  readonly wrapEpisode?: (episode: Episode) => Episode;
+}
+
+export interface RunOutcome extends EpisodeOutcome {
+  readonly fingerprint?: string;
+  /** Whether any decision was a chunk. */
+  readonly chunked: boolean;
+}
+
+/** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
+export interface SceneRunner {
+  readonly scene: Omit<Scene, "start">;
+  play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
+}
+
+/** The runner of a scene that runs on this thread. */
+export function localRunner(scene: Scene): SceneRunner {
+  return {
+    scene,
+    async play(policy, schedule, seed, options = {}) {
+      const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
+      let chunked = false;
+      const { wrapEpisode } = options;
+      const played = wrapEpisode ? { idle: scene.idle, start: () => wrapEpisode(scene.start(seed)) } : scene;
+      const outcome = await playEpisode(played, policy, schedule, seed, {
+        controller: createController(scene.idle, options),
+        observer(observation, decision, tick) {
+          chunked ||= isChunk(decision);
+          fingerprint?.add(observation);
+          options.observer?.(observation, decision, tick);
+        },
+      });
+      return { ...outcome, chunked, ...(fingerprint && { fingerprint: fingerprint.toString() }) };
+    },
+  };
+}

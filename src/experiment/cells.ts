@@ -1,0 +1,219 @@
+import type { RunOutcome } from "../emulator/scene-runner.js";
+import type { Counts, Metric } from "../engine/metric.js";
+import { createRandom, shuffled } from "../engine/random.js";
+import { InputError } from "../io/input-error.js";
+import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
+import { type Arm, formatPolicy } from "../loaders/arms.js";
+import { type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
+import { sceneLoaderOf } from "../loaders/scenes.js";
+import type { InputOf } from "../run/job.js";
+import type { Session } from "../run/session.js";
+import { distinctSchedules, NO_WAITING_SCHEDULE, PAUSED_SCHEDULE } from "../schedules/schedules.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import { type EpisodeRow, findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
+import type { Experiment } from "./experiment.js";
+import { playJob, timelinesJob } from "./jobs.js";
+
+/** One policy on one schedule, to be played on every seed. */
+export interface Cell {
+  readonly arm: string;
+  readonly policy: PolicySpec;
+  readonly schedule: ScheduleSpec;
+  /** Set where the arm stands for several policies. */
+  readonly model?: string;
+  /** As in its rows. */
+  readonly sameAs?: string;
+}
+
+export interface Played {
+  /** By cell and then by seed. */
+  readonly rows: EpisodeRow[];
+  readonly gameOf: ReadonlyMap<number, number>;
+  /** The arms that answered in chunks. */
+  readonly chunking: ReadonlySet<string>;
+  /** The counts that any episode had. */
+  readonly counted: ReadonlySet<string>;
+}
+
+/** The most episodes in one run. Their rows stay in memory, at about this many bytes each. */
+export const MAX_EPISODES = 4_000_000;
+const BYTES_PER_EPISODE = 500;
+/** Roughly what a bundled decider's episode takes on one thread. */
+const MS_PER_EPISODE = 2;
+
+export function cellsOf({ label, policies }: Arm, schedules: readonly ScheduleSpec[]): Cell[] {
+  return policies.flatMap((policy) =>
+    distinctSchedules(schedules).map((schedule) => ({
+      arm: label,
+      policy,
+      schedule,
+      ...(policies.length > 1 && { model: formatPolicy(policy) }),
+    })),
+  );
+}
+
+export function sideOf({ arm, schedule }: Cell): Side {
+  return { arm, schedule: schedule.text };
+}
+
+/** Refuses a run past the limit, and says what it would have cost. */
+export function limitEpisodes(episodes: number): void {
+  if (episodes <= MAX_EPISODES) return;
+  const figure = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
+  throw new InputError(
+    `This run has ${episodes.toLocaleString("en-US")} episodes, and the limit is ${figure(MAX_EPISODES)}. At a bundled scene's pace it ` +
+      `would take about ${figure((episodes * MS_PER_EPISODE) / 3_600_000)} hours of one core and ` +
+      `${figure((episodes * BYTES_PER_EPISODE) / 1e9)} GB of memory. Use fewer --seeds, policies or schedules.`,
+  );
+}
+
+/** The seeds of each job. Users' code may be slow, so its episodes are saved one by one. Threads play no part. */
+export function batchesFor({ setup }: Experiment, policy: PolicySpec, seeds: SeedRange): SeedRange[] {
+  const { isCode, isServer } = policyLoaderOf(policy);
+  return seedBatches(seeds, isCode || isServer || sceneLoaderOf(setup.scene).isCode ? 1 : 25);
+}
+
+/** The scene's own counts that a metric is made of. */
+export function countsOfMetric({ count, per }: Metric): string[] {
+  return (per === undefined ? [count] : [count, per]).filter(
+    (name) => name !== "ticks" && name !== "decisions",
+  );
+}
+
+/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
+export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
+  const zeros = Object.fromEntries(names.map((name) => [name, 0]));
+  return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
+}
+
+/** By each schedule's text, a name that those with the same timeline share. */
+export async function timelinesOf(
+  session: Session,
+  { facts: clock }: Experiment,
+  specs: readonly ScheduleSpec[],
+): Promise<ReadonlyMap<string, string>> {
+  const schedules = distinctSchedules(specs);
+  const names = await session.runAfresh(timelinesJob, { schedules, clock });
+  return new Map(schedules.map(({ text }, index) => [text, names[index]]));
+}
+
+/** Marks the cells whose policies and timeline an earlier arm and schedule has too. The paper's unit has no use for that. */
+export function markCopies(
+  { unit }: Experiment,
+  cells: readonly Cell[],
+  timelineOf: (schedule: string) => unknown,
+): readonly Cell[] {
+  if (unit === "game") return cells;
+  const sides = groupBy(cells, (cell) => nameOfSide(sideOf(cell)));
+  const copies = findCopies(cells.map(sideOf), (side) =>
+    JSON.stringify([
+      sides.get(nameOfSide(side))?.map(({ policy }) => formatPolicy(policy)),
+      timelineOf(side.schedule),
+    ]),
+  );
+  return cells.map((cell, index) => ({ ...cell, sameAs: copies[index] }));
+}
+
+/** Seed by seed, and each seed's arms in an order of its own, so that state which builds up favours no arm. */
+function inFairOrder(inputs: readonly InputOf<typeof playJob>[]): number[] {
+  return [...groupBy(inputs.keys(), (job) => inputs[job].seeds.first)]
+    .sort(([one], [other]) => one - other)
+    .flatMap(([seed, jobs]) => shuffled(jobs, createRandom(seed, "order of arms")));
+}
+
+/** Each seed's game is the lowest seed with the same fingerprint. */
+function gamesOf(outcomes: readonly RunOutcome[], firstSeed: number): Map<number, number> {
+  const seedsByGame = groupBy(outcomes.keys(), (index) => outcomes[index].fingerprint).values();
+  return new Map(
+    [...seedsByGame].flatMap((members) =>
+      members.map((index) => [firstSeed + index, firstSeed + members[0]]),
+    ),
+  );
+}
+
+/** The rows of each cell's outcomes, which start at the experiment's first seed. */
+export function rowsOfCells(
+  { seeds, definition }: Experiment,
+  cells: readonly Cell[],
+  outcomes: readonly (readonly RunOutcome[])[],
+  gameOf: ReadonlyMap<number, number>,
+): Played {
+  const counted = new Set<string>();
+  for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
+  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
+  const rows = cells.flatMap(({ arm, schedule: { text: schedule }, model, sameAs }, cell) =>
+    outcomes[cell].map(({ ticks, decisions, counts }, index): EpisodeRow => {
+      const seed = seeds.first + index;
+      const row = {
+        arm,
+        schedule,
+        seed,
+        game: gameOf.get(seed) ?? seed,
+        ticks,
+        decisions,
+        counts: complete(counts),
+      };
+      return model || sameAs ? { ...row, ...(model && { model }), ...(sameAs && { sameAs }) } : row;
+    }),
+  );
+  const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));
+  return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
+}
+
+/**
+ * Plays every cell on every seed. Unless the games are given it finds them too: seeds are one game when the paused
+ * teacher, or without one the first policy, meets the same observations in them.
+ */
+export async function playCells(
+  session: Session,
+  experiment: Experiment,
+  cells: readonly Cell[],
+  gameOf?: ReadonlyMap<number, number>,
+): Promise<Played> {
+  const { setup, seeds, teacher, arms } = experiment;
+  limitEpisodes(cells.length * countSeeds(seeds));
+  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED_SCHEDULE]);
+  const timelines = await timelinesOf(
+    session,
+    experiment,
+    [reference, ...cells].map(({ schedule }) => schedule),
+  );
+  const inputs: InputOf<typeof playJob>[] = [];
+  const jobsByWork = new Map<string, number[]>();
+  // Cells with one policy and timeline share their episodes.
+  const jobsOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
+    const timeline = timelines.get(stated.text);
+    const schedule = [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find(({ text }) => text === timeline) ?? stated;
+    const work = JSON.stringify([formatPolicy(policy), timeline]);
+    const add = (batch: SeedRange): number =>
+      inputs.push({ setup, arm, policy, schedule, seeds: batch, fingerprint }) - 1;
+    if (!jobsByWork.has(work)) jobsByWork.set(work, batchesFor(experiment, policy, seeds).map(add));
+    return jobsByWork.get(work) as number[];
+  };
+  const referenceJobs = gameOf ? [] : jobsOf(reference, true);
+  const cellJobs = cells.map((cell) => jobsOf(cell));
+  const order = inFairOrder(inputs);
+  const played = await session.run(
+    playJob,
+    order.map((job) => inputs[job]),
+    "playing",
+  );
+  const outputs = new Array<RunOutcome[]>(inputs.length);
+  for (const [place, job] of order.entries()) outputs[job] = played[place];
+
+  const outcomesOf = (jobs: readonly number[]): RunOutcome[] => jobs.flatMap((job) => outputs[job]);
+  return rowsOfCells(
+    experiment,
+    markCopies(experiment, cells, (schedule) => timelines.get(schedule)),
+    cellJobs.map(outcomesOf),
+    gameOf ?? gamesOf(outcomesOf(referenceJobs), seeds.first),
+  );
+}
+
+/** Each seed's game, for a study that plays its episodes in another way. */
+export async function findGames(
+  session: Session,
+  experiment: Experiment,
+): Promise<ReadonlyMap<number, number>> {
+  return (await playCells(session, experiment, [])).gameOf;
+}

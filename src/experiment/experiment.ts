@@ -1,0 +1,175 @@
+import type { z } from "zod";
+import { CONVEYOR } from "../conveyor/scene.js";
+import type { Metric } from "../engine/metric.js";
+import { InputError, option, within } from "../io/input-error.js";
+import { formatSeeds, parseSeeds, type SeedRange } from "../io/seeds.js";
+import { type Arm, formatPolicy, parseArms, parsePolicy, TEACHER_POLICY } from "../loaders/arms.js";
+import { bundledDeciders } from "../loaders/bundled.js";
+import { type PolicyLoader, type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
+import { sceneLoaderOf } from "../loaders/scenes.js";
+import { createPlan, type Plan } from "../run/plan.js";
+import type { Session } from "../run/session.js";
+import { distinctSchedules, NO_WAITING_SCHEDULE, parseScheduleOrLog } from "../schedules/schedules.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import { groupBy, TEACHER } from "../stats/rows.js";
+import type { Unit } from "../stats/sample.js";
+import { seenIn } from "../stats/scale.js";
+import { givenPolicies, inspectInputs } from "./inspect.js";
+import type { Given, SceneFacts } from "./inspect-job.js";
+import { type Preflight, preflightJob, probeOfPreflight } from "./jobs.js";
+import { type Setup, setupOf } from "./loaded-arm.js";
+import { checkShare, type Margin } from "./margin.js";
+import { resolveMetric } from "./metric.js";
+import { experimentOptions } from "./options.js";
+
+/** Options that have been checked against the scene, with their defaults filled in. */
+export interface Experiment {
+  readonly setup: Setup;
+  readonly facts: SceneFacts;
+  /** Absent when neither the scene nor the options have one. */
+  readonly teacher?: PolicySpec;
+  readonly arms: readonly Arm[];
+  /** The schedules of the arms that have none of their own. */
+  readonly schedules: readonly ScheduleSpec[];
+  readonly seeds: SeedRange;
+  readonly metric: string;
+  readonly definition: Metric;
+  /** As the user gave it. The definition has it in the metric's units. */
+  readonly givenMargin?: Margin;
+  readonly unit: Unit;
+  readonly plan: Plan;
+  /** By policy, the first seed as users' code played it before the run began. */
+  readonly probed: ReadonlyMap<string, Preflight>;
+}
+
+/** The scene and its timing, as a result states them. */
+export interface SceneSummary {
+  readonly scene: string;
+  readonly timing: Setup["rules"] & { readonly tickMs: number; readonly lag: number };
+}
+
+export function summarizeScene({ setup, facts }: Experiment): SceneSummary {
+  return { scene: setup.scene.name, timing: { tickMs: facts.tickMs, lag: facts.lag, ...setup.rules } };
+}
+
+export function schedulesOf({ schedule }: Arm, { schedules }: Experiment): readonly ScheduleSpec[] {
+  return schedule ? [schedule] : schedules;
+}
+
+export function checkBaseline({ arms }: Experiment, baseline: string | undefined): void {
+  const labels = arms.map(({ label }) => label);
+  if (baseline === undefined || labels.includes(baseline)) return;
+  throw new InputError(
+    `"${baseline}" is not among the policies, which are ${labels.join(", ")}.`,
+    option("baseline"),
+  );
+}
+
+/**
+ * Plays the first seed twice with each policy that is users' code or plays in it. That loads whatever the code loads
+ * only once it plays, and where the two episodes are equal it gives the run a probe. The outputs are by policy.
+ */
+export async function probeCode(
+  session: Session,
+  setup: Setup,
+  arms: readonly Arm[],
+  seeds: SeedRange,
+): Promise<ReadonlyMap<string, Preflight>> {
+  // A server is not called before the run has begun.
+  const runsCode = ({ isCode, isServer }: PolicyLoader): boolean | undefined =>
+    isCode || (sceneLoaderOf(setup.scene).isCode && !isServer);
+  const own = arms.flatMap(({ label: arm, policies }) =>
+    policies.flatMap((policy) =>
+      runsCode(policyLoaderOf(policy)) ? { setup, arm, policy, schedule: NO_WAITING_SCHEDULE, seeds } : [],
+    ),
+  );
+  const inputs = [...groupBy(own, ({ policy }) => formatPolicy(policy)).values()].map(([first]) => first);
+  const outputs = await session.run(preflightJob, inputs);
+  for (const [index, { repeats, outcome }] of outputs.entries())
+    if (repeats) session.addProbe(probeOfPreflight(inputs[index], outcome));
+  return new Map(inputs.map(({ policy }, index) => [formatPolicy(policy), outputs[index]]));
+}
+
+type Checked = z.output<typeof experimentOptions>;
+
+/** What a command settles itself, and so stays out of its plan. */
+interface Implied extends Partial<Pick<Checked, "policy" | "schedule">> {
+  /** Set where the teacher does not play, unless it is among the policies. */
+  readonly leavesTeacherOut?: boolean;
+}
+
+/** Reads, loads and checks all that the options name. Further options, of the command's own, go into the plan as they are. */
+export async function prepareExperiment(
+  session: Session,
+  command: string,
+  given: Partial<Checked>,
+  implied: Implied = {},
+): Promise<Experiment> {
+  const { folder } = session;
+  const options = { ...experimentOptions.parse({}), ...given, ...implied };
+  if (options.scene === CONVEYOR)
+    throw new InputError(
+      "The conveyor has a deadline in place of a held action, so it has its own command: tickgap conveyor.",
+    );
+  const setup = setupOf(options);
+  const seeds = parseSeeds(options.seeds);
+  const stated = options.schedule.map((text, item): Given<ScheduleSpec> => {
+    const where = { option: "schedule", item };
+    return [within(where, () => parseScheduleOrLog(text, folder)), where];
+  });
+  const schedules = distinctSchedules(stated.map(([spec]) => spec));
+  const { policy = bundledDeciders(options.scene), teacher: teacherText } = options;
+  const ownTeacher =
+    teacherText === undefined ? undefined : within(option("teacher"), () => parsePolicy(teacherText));
+  const arms = parseArms(policy, folder).map((arm) => ({
+    ...arm,
+    policies: arm.policies.map((spec) =>
+      ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
+    ),
+  }));
+  const { facts, paths, notes } = await inspectInputs(
+    session,
+    {
+      scene: setup.scene,
+      policies: [...(ownTeacher ? [[ownTeacher, option("teacher")] as const] : []), ...givenPolicies(arms)],
+      schedules: stated.concat(
+        arms.flatMap(({ label, schedule }) =>
+          schedule ? [[schedule, { option: "policy", item: label }] as const] : [],
+        ),
+      ),
+    },
+    seeds,
+  );
+  session.note(...notes);
+  if (arms.length === 0)
+    throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
+
+  const teacher = ownTeacher ?? (facts.hasTeacher ? TEACHER_POLICY : undefined);
+  const chosen = resolveMetric(facts.metrics, options);
+  const teaching = teacher && !implied.leavesTeacherOut ? [{ label: TEACHER, policies: [teacher] }] : [];
+  const probed = await probeCode(session, setup, [...teaching, ...arms], seeds);
+  // A first episode often shows that a percentage is out of place, long before the last does.
+  const firstRows = [...probed.values()].map(({ outcome }) => outcome);
+  checkShare(chosen.definition, options.margin, seenIn(firstRows, chosen.definition));
+
+  const planned = {
+    ...given,
+    ...(!implied.policy && { policy }),
+    ...(!implied.schedule && { schedule: schedules.map(({ text }) => text) }),
+    seeds: formatSeeds(seeds),
+  };
+  const plan = createPlan(command, planned, paths, folder);
+  return {
+    setup,
+    facts,
+    teacher,
+    arms,
+    schedules,
+    seeds,
+    ...chosen,
+    givenMargin: options.margin,
+    unit: options.unit,
+    plan,
+    probed,
+  };
+}

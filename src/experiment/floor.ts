@@ -1,0 +1,94 @@
+// Idling, which shows how bad an episode can be, and whether a schedule leaves the teacher any better.
+
+import { seedBatches } from "../io/seeds.js";
+import type { Session } from "../run/session.js";
+import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
+import { countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
+import { episodeScore } from "../stats/scale.js";
+import { Scores } from "../stats/scores.js";
+import { rowsOfCells } from "./cells.js";
+import type { Experiment } from "./experiment.js";
+import { IDLE_POLICY, idleJob } from "./jobs.js";
+
+const IDLE = "idle";
+/** Enough seeds to tell a teacher from no player at all. */
+const FLOOR_SEEDS = 100;
+
+/** Well past any episode that was played, so that only an endless one is given up. */
+export function idleLimit(episodes: readonly { readonly ticks: number }[]): number {
+  return 10_000 + 10 * Math.max(...episodes.map(({ ticks }) => ticks));
+}
+
+/** The first seeds with the idle action alone. There are none where idling never ends an episode. */
+export async function playIdle(
+  session: Session,
+  experiment: Experiment,
+  rows: readonly EpisodeRow[],
+): Promise<EpisodeRow[]> {
+  const { first, last } = experiment.seeds;
+  const seeds = { first, last: Math.min(last, first + FLOOR_SEEDS - 1) };
+  const instant = rows.filter(
+    ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === NO_WAITING && seed <= seeds.last,
+  );
+  const maxTicks = idleLimit(instant);
+  const inputs = seedBatches(seeds, 25).map((batch) => ({ setup: experiment.setup, seeds: batch, maxTicks }));
+  const batches = await session.run(idleJob, inputs);
+  if (batches.includes(null)) return [];
+  const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
+  const cell = { arm: IDLE, policy: IDLE_POLICY, schedule: NO_WAITING_SCHEDULE };
+  return rowsOfCells(experiment, [cell], [batches.flatMap((batch) => batch ?? [])], gameOf).rows;
+}
+
+/** Gives the rows with no waiting what idling counted on their seed. The paper's intervals take no account of it. */
+export function withIdling(
+  { definition, unit }: Experiment,
+  rows: EpisodeRow[],
+  idle: readonly EpisodeRow[],
+): EpisodeRow[] {
+  const scored = idle.filter((row) => unit === "seed" && Number.isFinite(episodeScore(row, definition)));
+  if (scored.length === 0) return rows;
+  const names = [definition.count, definition.per ?? []].flat();
+  const bySeed = new Map(
+    scored.map((row) => [
+      row.seed,
+      Object.fromEntries(names.map((name) => [name, countOf(row, name) as number])),
+    ]),
+  );
+  return rows.map((row) => {
+    const whenIdle = row.schedule === NO_WAITING && bySeed.get(row.seed);
+    return whenIdle ? { ...row, whenIdle } : row;
+  });
+}
+
+/** Warns of each schedule that leaves the teacher no better than idling: nothing can be worse there, so quality hides. */
+export function floorWarnings(
+  { definition, unit }: Experiment,
+  rows: readonly EpisodeRow[],
+  idle: readonly EpisodeRow[],
+  schedules: readonly string[],
+): string[] {
+  const lastSeed = idle.at(-1)?.seed ?? -1;
+  const teacherRows = rows.filter(({ arm, seed }) => arm === TEACHER && seed <= lastSeed);
+  if (teacherRows.length === 0) return [];
+  // Idling may leave a ratio undefined, as no shots do to accuracy. Where more is better, its numerator serves.
+  const { count, per, better } = definition;
+  const undefinedRatio = per !== undefined && totalOf(idle, per) === 0;
+  const scores = new Scores(
+    [...teacherRows, ...idle],
+    undefinedRatio && better === "higher" ? { count, better } : definition,
+    unit,
+  );
+  const isFloor = (schedule: string): boolean => {
+    const lead = scores.loss(scores.of(TEACHER, schedule), scores.of(IDLE, NO_WAITING))?.interval();
+    return (lead?.low ?? lead?.estimate ?? 1) <= 0;
+  };
+  const advice = isFloor(NO_WAITING)
+    ? "and it is there with no waiting too, so check the teacher"
+    : "so read the quality with no waiting";
+  return schedules
+    .filter(isFloor)
+    .map(
+      (schedule) =>
+        `On ${schedule} the teacher does no better than idling. Such a floor hides quality, ${advice}.`,
+    );
+}

@@ -1,0 +1,48 @@
+import { takesCommands } from "../engine/commands.js";
+import type { Metric } from "../engine/metric.js";
+import { option, type Where, within } from "../io/input-error.js";
+import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
+import { resolveRunner, type SceneSpec } from "../loaders/scenes.js";
+import { defineJob } from "../run/job.js";
+import { scheduleNotes, timingOf } from "../schedules/schedules.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+
+/** What planning needs to know of a scene. */
+export interface SceneFacts {
+  readonly tickMs: number;
+  readonly lag: number;
+  readonly metrics: Readonly<Record<string, Metric>>;
+  readonly sentenceStyles: readonly string[];
+  readonly hasTeacher: boolean;
+  readonly hasSentenceTeacher: boolean;
+  /** How long a game lasts, if the scene takes commands. */
+  readonly gameMs: number | null;
+}
+
+/** A spec, and the option that a fault in it is put down to. */
+export type Given<Spec> = readonly [spec: Spec, where: Where];
+
+interface Inspection {
+  readonly scene: SceneSpec;
+  readonly policies: readonly Given<PolicySpec>[];
+  readonly schedules: readonly Given<ScheduleSpec>[];
+}
+
+/** Loads everything that a plan names, so that bad input is refused first and users' code stays off the main thread. */
+export const inspectJob = defineJob("inspect", import.meta.url, async (input: Inspection, machine) => {
+  const { scene } = await within(option("scene"), () => resolveRunner(input.scene, machine));
+  for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
+  const models = [];
+  for (const [policy, where] of input.policies)
+    models.push((await within(where, () => resolvePolicy(policy, input.scene, machine))).model ?? null);
+  const facts: SceneFacts = {
+    tickMs: scene.tickMs,
+    lag: scene.lag,
+    metrics: scene.metrics,
+    sentenceStyles: Object.keys(scene.sentences ?? {}),
+    hasTeacher: scene.teacher !== undefined,
+    hasSentenceTeacher: scene.sentenceTeacher !== undefined,
+    gameMs: takesCommands(scene) ? scene.commands.gameMs : null,
+  };
+  return { facts, models, notes: input.schedules.flatMap(([schedule]) => scheduleNotes(schedule)) };
+});

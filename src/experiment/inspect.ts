@@ -1,0 +1,45 @@
+import { InputError, option } from "../io/input-error.js";
+import { formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
+import type { Arm } from "../loaders/arms.js";
+import { type PolicySpec, policyFile } from "../loaders/policies.js";
+import { sceneFile } from "../loaders/scenes.js";
+import type { InputOf } from "../run/job.js";
+import { pathsOf } from "../run/plan.js";
+import type { Session } from "../run/session.js";
+import { scheduleFile } from "../schedules/schedules.js";
+import { type Given, inspectJob, type SceneFacts } from "./inspect-job.js";
+
+export function givenPolicies(arms: readonly Arm[]): Given<PolicySpec>[] {
+  return arms.flatMap(({ label, policies }) =>
+    policies.map((spec) => [spec, { option: "policy", item: label }] as const),
+  );
+}
+
+/**
+ * Loads and checks a scene, its policies and its schedules on a worker. `paths` says where each of their files is, by its
+ * name in a plan. A decider that has learnt from the evaluation `seeds` is refused.
+ */
+export async function inspectInputs(
+  session: Session,
+  inputs: InputOf<typeof inspectJob>,
+  seeds?: SeedRange,
+): Promise<{ facts: SceneFacts; paths: Record<string, string>; notes: readonly string[] }> {
+  const [{ facts, models, notes }] = await session.run(inspectJob, [inputs]);
+  const paths = pathsOf([
+    sceneFile(inputs.scene),
+    ...inputs.policies.map(([spec]) => policyFile(spec)),
+    ...inputs.schedules.map(([spec]) => scheduleFile(spec)),
+  ]);
+  for (const [index, model] of models.entries()) {
+    const [{ source }] = inputs.policies[index];
+    const seen = seeds && model?.trainedOn.find((range) => seedsOverlap(range, seeds));
+    if (seen) {
+      throw new InputError(
+        `${source} was trained on seeds ${formatSeeds(seen)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
+        option("seeds"),
+      );
+    }
+    if (model) paths[source] = model.path;
+  }
+  return { facts, paths, notes };
+}

@@ -1,0 +1,69 @@
+import type { z } from "zod";
+import type { ControlRules } from "../emulator/controller.js";
+import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
+import type { Policy } from "../engine/policy.js";
+import { InputError, messageOf } from "../io/input-error.js";
+import { formatPolicy } from "../loaders/arms.js";
+import type { Machine } from "../loaders/machine.js";
+import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
+import { parseScene, resolveRunner, type SceneSpec } from "../loaders/scenes.js";
+import { watch } from "../loaders/script/watch.js";
+import { resolveSchedule } from "../schedules/schedules.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import type { sceneOptions } from "./options.js";
+
+/** The scene and the rules of timing, as a job carries them. */
+export interface Setup {
+  readonly scene: SceneSpec;
+  readonly rules: Required<ControlRules> & { readonly observationDelay: number };
+}
+
+export function setupOf(options: z.output<typeof sceneOptions>): Setup {
+  const { scene, tick, idle, lag, onSkip, chunkAlign, observationDelay } = options;
+  return { scene: parseScene(scene, { tick, idle, lag }), rules: { onSkip, chunkAlign, observationDelay } };
+}
+
+/** A policy on a schedule in a scene, as a job names them. */
+export interface ArmSpec {
+  readonly setup: Setup;
+  readonly policy: PolicySpec;
+  readonly schedule: ScheduleSpec;
+  /** The label that a fault is reported under. The default is the policy's spec. */
+  readonly arm?: string;
+}
+
+export interface LoadedArm {
+  readonly scene: SceneRunner["scene"];
+  readonly policy: Policy;
+  /** Plays one episode, with the arm's policy or a stand-in for it. */
+  play(seed: number, options?: PlayOptions, standIn?: Policy): Promise<RunOutcome>;
+}
+
+/** An exception in an episode is bad input to us, but its author needs the stack to find it. */
+export function episodeFault(place: string, error: unknown): InputError {
+  const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);
+  return new InputError(`${place}: ${cause}`);
+}
+
+/** Resolves a job's specs on its worker. Whatever an episode throws comes back with its arm and seed. */
+export async function loadArm(
+  { setup, policy: spec, schedule: scheduleSpec, arm }: ArmSpec,
+  machine: Machine,
+): Promise<LoadedArm> {
+  const runner = await resolveRunner(setup.scene, machine);
+  const { policy } = await resolvePolicy(spec, setup.scene, machine);
+  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay);
+  return {
+    scene: runner.scene,
+    policy,
+    async play(seed, options, standIn = policy) {
+      const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, seed ${seed}`;
+      watch.place = place;
+      try {
+        return await runner.play(standIn, schedule, seed, { ...setup.rules, ...options });
+      } catch (error) {
+        throw episodeFault(place, error);
+      }
+    },
+  };
+}

@@ -1,0 +1,149 @@
+import { isDeepStrictEqual } from "node:util";
+import { InputError, option } from "../io/input-error.js";
+import { formatDuration } from "../io/quantities.js";
+import { countSeeds } from "../io/seeds.js";
+import { formatPolicy } from "../loaders/arms.js";
+import type { InputOf, OutputOf } from "../run/job.js";
+import type { Session } from "../run/session.js";
+import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
+import { sum } from "../stats/moments.js";
+import { groupBy } from "../stats/rows.js";
+import { type Cell, countsOfMetric, limitEpisodes } from "./cells.js";
+import type { Experiment } from "./experiment.js";
+import { idleLimit } from "./floor.js";
+import { idleJob, type Preflight, preflightJob } from "./jobs.js";
+
+/** A run that is expected to take longer than this says so first. */
+const LONG_RUN_MS = 30_000;
+/** How long a quick policy plays before its pace is believed. */
+const WARM_UP_MS = 400;
+const ADVICE =
+  "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
+
+/** Says which of the metric's counts the scene lacks, if any. */
+export function metricFault(
+  { setup, definition, facts }: Experiment,
+  counted: ReadonlySet<string>,
+): InputError | undefined {
+  const missing = countsOfMetric(definition).find((name) => !counted.has(name));
+  const known = [...new Set([...Object.keys(facts.metrics), "ticks", ...counted])].filter(
+    (name) => name !== missing,
+  );
+  if (missing === undefined) return undefined;
+  return new InputError(
+    `${setup.scene.name} has no "${missing}". It has ${known.join(", ")}.`,
+    option("metric"),
+  );
+}
+
+/** A server's model is in no plan, and nor is what a run of version 1 loaded. Their first episode is in the journal. */
+async function refuseDrift(
+  session: Session,
+  input: InputOf<typeof preflightJob>,
+  probed?: Preflight,
+): Promise<void> {
+  const before = session.recall(preflightJob, input);
+  if (!before?.repeats) return;
+  const now = probed ?? (await session.runAfresh(preflightJob, input));
+  if (!now.repeats || JSON.stringify(now.outcome) === JSON.stringify(before.outcome)) return;
+  throw new InputError(
+    `${formatPolicy(input.policy)} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
+      "has changed. Undo that, or choose another --out.",
+  );
+}
+
+/** One policy's first seed, and how many episodes it has to play. */
+type FirstEpisode = Preflight & { readonly input: InputOf<typeof preflightJob>; readonly episodes: number };
+
+async function announceLongRun(session: Session, firsts: readonly FirstEpisode[]): Promise<void> {
+  const total = (each: (rehearsal: FirstEpisode) => number, all = firsts): number =>
+    sum(all.map((one) => one.episodes * each(one)));
+  const durationMs = (all: readonly FirstEpisode[]): number =>
+    total(({ episodeMs }) => episodeMs, all) / session.threads;
+  if (!session.context.onNotice || durationMs(firsts) <= LONG_RUN_MS) return;
+  const warmed = await Promise.all(
+    firsts.map(async (cold) =>
+      cold.episodeMs > WARM_UP_MS
+        ? cold
+        : {
+            ...cold,
+            ...(await session.runAfresh(preflightJob, { ...cold.input, warmUpMs: WARM_UP_MS })),
+          },
+    ),
+  );
+  if (durationMs(warmed) <= LONG_RUN_MS) return;
+  const calls = total(({ outcome }) => outcome.decisions).toLocaleString("en-US", {
+    maximumSignificantDigits: 2,
+  });
+  session.context.onNotice(
+    `Playing ${total(() => 1).toLocaleString("en-US")} episodes makes about ${calls} policy calls, ` +
+      `and takes about ${formatDuration(durationMs(warmed))}.`,
+  );
+}
+
+async function repeatWarnings(
+  session: Session,
+  { setup, seeds }: Experiment,
+  firsts: readonly FirstEpisode[],
+): Promise<string[]> {
+  const unsteady = firsts.filter(({ repeats }) => !repeats);
+  if (unsteady.length === 0) return [];
+  // With the same actions twice, a difference is the scene's.
+  const maxTicks = idleLimit(firsts.map(({ outcome }) => outcome));
+  const idling = { setup, seeds: { first: seeds.first, last: seeds.first }, maxTicks, fingerprint: true };
+  const idle = (): Promise<OutputOf<typeof idleJob>> => session.runAfresh(idleJob, idling);
+  const twice = `does not repeat: seed ${seeds.first} gave two different episodes`;
+  if (!isDeepStrictEqual(await idle(), await idle())) {
+    return [
+      `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
+        `no noise, intervals are wider, and another run gives other figures. ${ADVICE}`,
+    ];
+  }
+  return unsteady.map(
+    ({ input: { arm } }) =>
+      `${arm} ${twice}. Its arms are still paired on the same starts and schedules, but its own noise widens the ` +
+      `intervals, and another run gives other figures. ${ADVICE}`,
+  );
+}
+
+/**
+ * Plays the first seed twice with each policy before the real run. It refuses a metric that the scene does not count,
+ * announces a long run, and returns a warning for whatever does not repeat.
+ */
+export async function preflight(
+  session: Session,
+  experiment: Experiment,
+  cells: readonly Cell[],
+): Promise<string[]> {
+  const { setup, seeds, probed } = experiment;
+  limitEpisodes(cells.length * countSeeds(seeds));
+  const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
+  const inputs = groups.map(([{ arm, policy }]) => ({
+    setup,
+    arm,
+    policy,
+    schedule: NO_WAITING_SCHEDULE,
+    seeds,
+  }));
+  const firsts = await Promise.all(
+    inputs.map(async (input, index): Promise<FirstEpisode> => {
+      const known = probed.get(formatPolicy(input.policy));
+      await refuseDrift(session, input, known);
+      const output = known ?? (await session.run(preflightJob, [input]))[0];
+      return { ...output, input, episodes: groups[index].length * countSeeds(seeds) };
+    }),
+  );
+
+  const fault = metricFault(
+    experiment,
+    new Set(firsts.flatMap(({ outcome }) => Object.keys(outcome.counts))),
+  );
+  // A bundled scene always has all its counts. A user's may have some only in other episodes.
+  if (fault && setup.scene.loader === "bundled") throw fault;
+  if (fault)
+    session.context.onNotice?.(
+      `${fault.message} That is on the first seed; the run fails if no other has it.`,
+    );
+  await announceLongRun(session, firsts);
+  return repeatWarnings(session, experiment, firsts);
+}

@@ -1,0 +1,76 @@
+// What a page shows beyond a result's figures.
+
+import type { Session } from "../run/session.js";
+import type { ScheduleDescription } from "../schedules/description.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import { pairGames } from "../stats/game-scores.js";
+import { mean } from "../stats/moments.js";
+import { type EpisodeRow, TEACHER } from "../stats/rows.js";
+import type { Experiment } from "./experiment.js";
+import { filmJob, type Track } from "./film-job.js";
+import { describeJob } from "./jobs.js";
+
+/** The teacher, if there is one, and then the first few policies, on one seed and schedule. */
+export interface Replay {
+  readonly seed: number;
+  readonly schedule: string;
+  readonly tickMs: number;
+  /** The policy whose difference from the teacher on this seed is nearest its mean. Without one, it is the first seed. */
+  readonly typicalOf: string | null;
+  readonly tracks: readonly (Track & { readonly arm: string })[];
+}
+
+/** Like a result's rows, it stays out of the JSON. */
+export interface ReportData {
+  readonly schedules: readonly ScheduleDescription[];
+  readonly replay?: Replay;
+}
+
+const MAX_POLICIES = 3;
+
+/** Films a typical game, so that nobody picks one that flatters. Undefined for a scene without a view from above. */
+async function recordReplay(
+  session: Session,
+  { setup, facts, teacher, arms, seeds, definition, unit }: Experiment,
+  rows: readonly EpisodeRow[],
+  spec: ScheduleSpec,
+): Promise<Replay | undefined> {
+  const schedule = spec.text;
+  const tested = arms
+    .filter((arm) => arm.label !== TEACHER && (arm.schedule ?? spec).text === schedule)
+    .slice(0, MAX_POLICIES)
+    .map(({ label, policies }) => ({ arm: label, policy: policies[0] }));
+  const players = teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested;
+  const pairs = tested
+    .slice(0, 1)
+    .flatMap(({ arm }) => pairGames(rows, definition, unit, { arm: TEACHER, schedule }, { arm, schedule }))
+    .map(({ seed, reference, tested }) => ({ seed, difference: reference - tested }));
+  const usual = mean(pairs.map(({ difference }) => difference));
+  pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
+  const seed = pairs[0]?.seed ?? seeds.first;
+  const filmed = await session.run(
+    filmJob,
+    players.map((player) => ({ ...player, setup, schedule: spec, seed })),
+  );
+  const tracks = filmed.flatMap((track, index) => (track ? [{ arm: players[index].arm, ...track }] : []));
+  if (tracks.length === 0) return undefined;
+  return { seed, schedule, tickMs: facts.tickMs, typicalOf: pairs.length > 0 ? tested[0].arm : null, tracks };
+}
+
+/** To be spread into a result. It is empty, and costs nothing, unless a report will be written. */
+export async function gatherReportData(
+  session: Session,
+  experiment: Experiment,
+  rows: readonly EpisodeRow[],
+  schedules: readonly ScheduleSpec[],
+  replayed = schedules[0],
+): Promise<{ reportData?: ReportData }> {
+  const { out, report } = session.context;
+  if (out === undefined || !report) return {};
+  return {
+    reportData: {
+      schedules: await session.runAfresh(describeJob, { schedules, clock: experiment.facts }),
+      replay: await recordReplay(session, experiment, rows, replayed),
+    },
+  };
+}

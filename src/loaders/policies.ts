@@ -1,0 +1,148 @@
+// One entry for each kind of policy. Each loads its code only when it is used.
+
+import type { SceneRunner } from "../emulator/scene-runner.js";
+import { withHoldAndStale } from "../emulator/wrappers.js";
+import type { Policy } from "../engine/policy.js";
+import { InputError } from "../io/input-error.js";
+import { memoized } from "../io/memo.js";
+import { isName } from "./bundled.js";
+import type { LoadedPolicy } from "./deciders.js";
+import type { Machine } from "./machine.js";
+import {
+  bridgeFor,
+  PYTHON_FILE,
+  resolveRunner,
+  runsInPython,
+  SCRIPT_FILE,
+  type SceneSpec,
+} from "./scenes.js";
+import { checkedPolicy } from "./script/checked-policy.js";
+
+/** One policy as the user named it. It is JSON. */
+export interface PolicySpec extends PolicySettings {
+  readonly loader: keyof typeof POLICY_LOADERS;
+  /** A bundled name, a file or a URL. */
+  readonly source: string;
+}
+
+export interface PolicySettings {
+  /** Ticks for which each decision is held. */
+  readonly hold?: number;
+  /** Ticks by which each decision is stale. */
+  readonly stale?: number;
+  /** The model to ask a server for. */
+  readonly model?: string;
+}
+
+/** What a policy is loaded for. */
+interface Setting {
+  readonly sceneSpec: SceneSpec;
+  readonly scene: SceneRunner["scene"];
+  readonly machine: Machine;
+}
+
+export interface PolicyLoader {
+  matches(source: string): boolean;
+  readonly isFile?: boolean;
+  /** Users' code may be slow, load anything and keep state. */
+  readonly isCode?: boolean;
+  /** A server may be slow too, and what it holds is in no plan. */
+  readonly isServer?: boolean;
+  load(spec: { readonly source: string; readonly model?: string }, setting: Setting): Promise<LoadedPolicy>;
+}
+
+/** Doom takes any sum of buttons, named or not, and refuses the rest itself. */
+async function checked(policy: Policy, { sceneSpec, scene }: Setting): Promise<Policy> {
+  const isDoom =
+    sceneSpec.loader === "bundled" &&
+    Object.hasOwn((await import("../doom/scenes.js")).DOOM_SCENES, sceneSpec.name);
+  return checkedPolicy(policy, scene, !isDoom);
+}
+
+/** The first that matches is taken. */
+const POLICY_LOADERS = {
+  server: {
+    matches: (source) => /^https?:\/\//i.test(source),
+    isServer: true,
+    async load({ source, model }, { sceneSpec, scene, machine }): Promise<LoadedPolicy> {
+      const { urlPolicy } = await import("./http/url-policy.js");
+      const sceneName = sceneSpec.loader === "bundled" ? sceneSpec.name : undefined;
+      return { policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName }) };
+    },
+  },
+  python: {
+    matches: (source) => PYTHON_FILE.test(source),
+    isFile: true,
+    isCode: true,
+    async load({ source }, setting): Promise<LoadedPolicy> {
+      const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(source);
+      // A Python scene checks actions against its own space.
+      return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting) };
+    },
+  },
+  script: {
+    matches: (source) => SCRIPT_FILE.test(source),
+    isFile: true,
+    isCode: true,
+    async load({ source }, setting): Promise<LoadedPolicy> {
+      const { loadUserPolicy } = await import("./script/policy.js");
+      return { policy: await checked(await loadUserPolicy(source), setting) };
+    },
+  },
+  bundled: {
+    matches: isName,
+    load: async ({ source }, { sceneSpec, scene }): Promise<LoadedPolicy> =>
+      (await import("./deciders.js")).loadNamed(source, sceneSpec, scene),
+  },
+  model: {
+    matches: () => true,
+    isFile: true,
+    load: async ({ source }, { sceneSpec, scene }): Promise<LoadedPolicy> =>
+      (await import("./deciders.js")).loadDecider(source, sceneSpec, scene),
+  },
+} satisfies Record<string, PolicyLoader>;
+
+export function policySpec(source: string, settings: PolicySettings = {}): PolicySpec {
+  const [[loader]] = Object.entries(POLICY_LOADERS).filter(([, { matches }]) => matches(source));
+  return { loader: loader as PolicySpec["loader"], source, ...settings };
+}
+
+export function policyLoaderOf({ loader }: PolicySpec): PolicyLoader {
+  return POLICY_LOADERS[loader];
+}
+
+export function policyFile(spec: PolicySpec): string | undefined {
+  return policyLoaderOf(spec).isFile ? spec.source : undefined;
+}
+
+/** Such as `localhost:8080`, which would otherwise be looked for as a file. */
+export function lacksScheme(source: string): boolean {
+  return /^[\w.-]+:\d+(\/|$)/.test(source);
+}
+
+const loadPolicy = memoized(
+  async (spec: PolicySpec, sceneSpec: SceneSpec, machine: Machine): Promise<LoadedPolicy> => {
+    const [loader, { scene }] = [policyLoaderOf(spec), await resolveRunner(sceneSpec, machine)];
+    if (lacksScheme(spec.source)) throw new InputError(`For a server, write http://${spec.source}.`);
+    if (spec.model !== undefined && !loader.isServer)
+      throw new InputError("model= is for a policy at a URL.", spec.source);
+    return loader.load(spec, { sceneSpec, scene, machine });
+  },
+);
+
+/** The policy that a spec names, for one scene. A worker loads each one once. */
+export async function resolvePolicy(
+  spec: PolicySpec,
+  sceneSpec: SceneSpec,
+  machine: Machine,
+): Promise<LoadedPolicy> {
+  const { scene } = await resolveRunner(sceneSpec, machine);
+  const loaded = await loadPolicy(
+    { loader: spec.loader, source: spec.source, model: spec.model },
+    sceneSpec,
+    machine,
+  );
+  const policy = withHoldAndStale(loaded.policy, spec, scene.idle);
+  if (spec.loader === "python") (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
+  return { ...loaded, policy };
+}

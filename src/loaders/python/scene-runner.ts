@@ -1,0 +1,129 @@
+import { createController } from "../../emulator/controller.js";
+import type { PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
+import type { Timeline } from "../../emulator/timeline.js";
+import { isChunk, type Policy } from "../../engine/policy.js";
+import { InputError, option } from "../../io/input-error.js";
+import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
+import type { Bridge } from "./bridge.js";
+import { type Description, readSettings, type Settings } from "./settings.js";
+
+interface Progress {
+  readonly ticks: number;
+  readonly observation?: unknown;
+  readonly end?: Pick<RunOutcome, "counts" | "chunked" | "fingerprint">;
+}
+
+/** Goes with an episode's first request. */
+interface Start {
+  readonly seed: number;
+  readonly fingerprint: boolean;
+}
+
+/** Python's steps are too slow for the emulator's own limit to stop an endless episode while anyone still waits. */
+const MAX_PYTHON_TICKS = 1_000_000;
+
+function refuseEndless(ticks: number): void {
+  if (ticks < MAX_PYTHON_TICKS) return;
+  throw new InputError(
+    `The episode has not ended after ${MAX_PYTHON_TICKS.toLocaleString("en-US")} ticks. A late policy may never reach ` +
+      "a goal, so give a .py scene whose make_env() returns gymnasium.wrappers.TimeLimit(env, STEPS).",
+  );
+}
+
+/** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
+class PythonSceneRunner implements SceneRunner {
+  constructor(
+    private readonly bridge: Bridge,
+    readonly scene: SceneRunner["scene"],
+  ) {}
+
+  async play(
+    ...[policy, schedule, seed, options = {}]: Parameters<SceneRunner["play"]>
+  ): Promise<RunOutcome> {
+    const start = { seed, fingerprint: options.fingerprint ?? false };
+    const source = this.bridge.sourceOf(policy);
+    try {
+      return await (source === undefined || options.observer
+        ? this.playByDecision(policy, schedule(seed), start, options)
+        : this.playByBlock(source, schedule(seed), start, options));
+    } finally {
+      this.bridge.present = undefined;
+    }
+  }
+
+  /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
+  private async playByBlock(
+    source: string,
+    timeline: Timeline,
+    start: Start,
+    options: PlayOptions,
+  ): Promise<RunOutcome> {
+    const blocks = planBlocks(timeline, options);
+    let [played, decisions] = [0, 0];
+    for (let first: Start | undefined = start; ; first = undefined) {
+      const block = blocks.next().value;
+      // As bytes, since writing and parsing the numbers would cost a good part of a cheap environment's step.
+      const packed = { ...block, ticks: Buffer.from(block.ticks.buffer).toString("base64") };
+      const { ticks, end }: Progress = await this.bridge.request("follow", {
+        source,
+        block: packed,
+        start: first,
+      });
+      for (let tick = 0; tick < ticks - played; tick++)
+        if (block.ticks[tick * NUMBERS_PER_TICK] > 0) decisions++;
+      if (end) return { ticks, decisions, ...end };
+      refuseEndless(ticks);
+      played = ticks;
+    }
+  }
+
+  private async playByDecision(
+    policy: Policy,
+    timeline: Timeline,
+    start: Start,
+    options: PlayOptions,
+  ): Promise<RunOutcome> {
+    const { bridge, scene } = this;
+    const player = policy.start(start.seed);
+    const actions: object[] = [];
+    const ahead = new LookAhead(timeline, scene.idle, createController(scene.idle, options), (action) =>
+      actions.push(bridge.encodeAction(action)),
+    );
+    const send = options.observer !== undefined || !bridge.keepsObservationInPython.has(policy);
+    let chunked = false;
+    for (let first: Start | undefined = start; ; first = undefined) {
+      const observe = ahead.advance();
+      const { ticks, observation, end }: Progress = await bridge.request("step", {
+        actions: actions.splice(0),
+        observe,
+        send,
+        start: first,
+      });
+      if (end) return { ticks, decisions: ahead.decisions, ...end, chunked };
+      refuseEndless(ticks);
+      if (!observe) continue;
+      bridge.present = { observation };
+      const decision = await player.decide(observation, ticks);
+      chunked ||= isChunk(decision);
+      options.observer?.(observation, decision, ticks);
+      ahead.submit(decision);
+    }
+  }
+}
+
+export async function openPythonScene(bridge: Bridge, settings: Settings): Promise<SceneRunner> {
+  const { name } = settings;
+
+  const description = await bridge.request<Description>("open_scene", { name }, bridge.loadingMs);
+  const timing = readSettings(settings, description);
+  await bridge.request("set_idle", { action: timing.idle }).catch((error) => {
+    throw error instanceof InputError ? new InputError(error.what, option("idle")) : error;
+  });
+  return new PythonSceneRunner(bridge, {
+    ...timing,
+    metrics: { return: { count: "return", better: "higher" } },
+    actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
+    // Every split plays it, so it too should leave the observations in Python.
+    policies: { idle: bridge.policyOf("idle") },
+  });
+}

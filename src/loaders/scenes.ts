@@ -1,0 +1,125 @@
+// One entry for each kind of scene. Each loads its code only when it is used.
+
+import { localRunner, type SceneRunner } from "../emulator/scene-runner.js";
+import type { Scene } from "../engine/scene.js";
+import { readBytes } from "../io/files.js";
+import { InputError } from "../io/input-error.js";
+import { memoized } from "../io/memo.js";
+import type { Machine } from "./machine.js";
+import type { Bridge } from "./python/bridge.js";
+
+/** A scene as the user named it. It is JSON. The settings stand in for what a Gymnasium environment does not state. */
+export interface SceneSpec {
+  readonly loader: keyof typeof SCENE_LOADERS;
+  /** A bundled name, `gym:ID` or a file. */
+  readonly name: string;
+  /** Such as `20ms` or `50Hz`. */
+  readonly tick?: string;
+  /** An action in JSON. */
+  readonly idle?: string;
+  readonly lag?: number;
+}
+
+export interface SceneLoader {
+  readonly pattern: RegExp;
+  readonly isFile?: boolean;
+  /** Users' code may be slow, load anything and keep state. */
+  readonly isCode?: boolean;
+  /** Absent for a scene that runs in Python. */
+  load?(name: string): Promise<Scene>;
+}
+
+export const PYTHON_FILE = /\.py$/i;
+export const SCRIPT_FILE = /\.[cm]?[jt]s$/i;
+
+async function loadBundled(name: string): Promise<Scene> {
+  const [{ DOOM_SCENES }, { COMMAND_SCENES }, { CONVEYOR, conveyorScene }] = await Promise.all([
+    import("../doom/scenes.js"),
+    import("../doom/commands/scenes.js"),
+    import("../conveyor/scene.js"),
+  ]);
+  const scenes: Readonly<Record<string, Scene>> = {
+    ...DOOM_SCENES,
+    ...COMMAND_SCENES,
+    [CONVEYOR]: conveyorScene,
+  };
+  if (Object.hasOwn(scenes, name)) return scenes[name];
+  throw new InputError(
+    `Unknown scene "${name}". The bundled scenes are ${Object.keys(scenes).join(", ")}. ` +
+      `Yours may be gym:${/-v\d+$/.test(name) ? name : "ID"}, a .py, .ts or .js file, or a finite world's .json file.`,
+  );
+}
+
+async function loadWorld(path: string): Promise<Scene> {
+  const [{ worldScene }, { readWorld }] = await Promise.all([
+    import("../theory/scene.js"),
+    import("../theory/world-file.js"),
+  ]);
+  return worldScene(readWorld(path));
+}
+
+/** The first that matches is taken. */
+const SCENE_LOADERS = {
+  gym: { pattern: /^gym:/, isCode: true },
+  python: { pattern: PYTHON_FILE, isFile: true, isCode: true },
+  script: {
+    pattern: SCRIPT_FILE,
+    isFile: true,
+    isCode: true,
+    load: async (path): Promise<Scene> => (await import("./script/scene.js")).loadUserScene(path),
+  },
+  world: { pattern: /\.json$/i, isFile: true, load: loadWorld },
+  bundled: { pattern: /^/, load: loadBundled },
+} satisfies Record<string, SceneLoader>;
+
+export function parseScene(name: string, settings: Pick<SceneSpec, "tick" | "idle" | "lag"> = {}): SceneSpec {
+  const [[loader]] = Object.entries(SCENE_LOADERS).filter(([, { pattern }]) => pattern.test(name));
+  return { loader: loader as SceneSpec["loader"], name, ...settings };
+}
+
+export function sceneLoaderOf({ loader }: SceneSpec): SceneLoader {
+  return SCENE_LOADERS[loader];
+}
+
+export function sceneFile(spec: SceneSpec): string | undefined {
+  return sceneLoaderOf(spec).isFile ? spec.name : undefined;
+}
+
+export function runsInPython(spec: SceneSpec): boolean {
+  return !sceneLoaderOf(spec).load;
+}
+
+const loadScene = memoized(async (spec: SceneSpec): Promise<Scene> => {
+  const { load } = sceneLoaderOf(spec);
+  if (load) return load(spec.name);
+  throw new InputError(`${spec.name} runs in Python, and this command needs a bundled, .ts or .js scene.`);
+});
+
+/** A scene that runs on this thread. */
+export async function resolveScene({ loader, name, tick, idle, lag }: SceneSpec): Promise<Scene> {
+  const scene = await loadScene({ loader, name });
+  if (tick !== undefined || idle !== undefined) {
+    const where = { option: tick === undefined ? "idle" : "tick", isImplied: true };
+    throw new InputError(
+      `${name} states its own tick and idle action, so --tick and --idle do not apply.`,
+      where,
+    );
+  }
+  return lag === undefined ? scene : Object.create(scene, { lag: { value: lag } });
+}
+
+/** The Python process that a scene shares with its policies. It starts when the first of them needs it. */
+export const bridgeFor: (spec: SceneSpec, machine: Machine) => Promise<Bridge> = memoized(
+  async (_spec, machine) => new (await import("./python/bridge.js")).Bridge(machine),
+);
+
+/** Any scene, wherever it runs. */
+export const resolveRunner: (spec: SceneSpec, machine: Machine) => Promise<SceneRunner> = memoized(
+  async (spec, machine) => {
+    if (!runsInPython(spec)) return localRunner(await resolveScene(spec));
+    const file = sceneFile(spec);
+    // For our own message, where the file is missing.
+    if (file !== undefined) readBytes(file);
+    return (await import("./python/scene-runner.js")).openPythonScene(await bridgeFor(spec, machine), spec);
+  },
+);

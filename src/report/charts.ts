@@ -1,0 +1,101 @@
+// Plots as data. Only the page draws them, since the plotting libraries are slow to load.
+
+import type { SymbolName } from "@observablehq/plot";
+import type { Metric } from "../engine/metric.js";
+import type { GamePair } from "../stats/game-scores.js";
+import type { Interval } from "../stats/interval.js";
+import type { Estimate } from "./numbers.js";
+
+/** What a colour stands for. */
+export interface Key {
+  readonly label: string;
+  readonly colour: string;
+  /** The default is a square. */
+  readonly symbol?: SymbolName | "dashes";
+  readonly hollow?: boolean;
+}
+
+/** A dashed line across a plot. */
+export interface Rule {
+  readonly at: number;
+  readonly label?: string;
+}
+
+export interface Bar {
+  readonly from: number;
+  readonly to: number;
+  readonly colour: string;
+}
+
+/** A line of a forest plot, a waterfall or a bar chart. With a label alone, it is a heading. */
+export interface ChartRow {
+  readonly label: string;
+  /** The figure in words, at the right. */
+  readonly note?: string | Estimate;
+  readonly interval?: Interval | null;
+  readonly colour?: string;
+  readonly hollow?: boolean;
+  readonly bars?: readonly Bar[];
+  /** A figure from elsewhere, drawn as a hollow diamond under the row's own. */
+  readonly beside?: Interval;
+  /** Values that this row alone is judged against. */
+  readonly marks?: readonly number[];
+}
+
+export interface RowChart {
+  readonly rows: readonly ChartRow[];
+  readonly axis: string;
+  readonly rules?: readonly Rule[];
+  readonly keys?: readonly Key[];
+  /** Whether the axis takes in zero and marks it. The default is true. */
+  readonly fromZero?: boolean;
+  /** Whether a thread leads from each bar's start to the interval at that value, as in a waterfall. */
+  readonly threaded?: boolean;
+}
+
+export interface Point extends Partial<Interval> {
+  readonly x: number;
+  readonly hollow?: boolean;
+}
+
+export interface Series {
+  readonly label: string;
+  readonly colour: string;
+  /** Each run is joined by a line, from left to right. */
+  readonly runs: readonly (readonly Point[])[];
+  /** A line to compare with: dashed, and without dots. */
+  readonly reference?: boolean;
+  /** Whether a point's value holds back to the point before, as a latency's does within its tick. */
+  readonly stepped?: boolean;
+}
+
+export interface LineChart {
+  readonly series: readonly Series[];
+  readonly xAxis: string;
+  readonly yAxis: string;
+  readonly xRules?: readonly Rule[];
+  readonly yRules?: readonly Rule[];
+  /** Whether the y axis takes in zero. The default is true. */
+  readonly fromZero?: boolean;
+  /** Whether series stand a few pixels apart, so that none hides another's interval. */
+  readonly dodged?: boolean;
+}
+
+/** One side's score in each game against the other's. */
+export interface PairChart {
+  readonly pairs: readonly GamePair[];
+  readonly xAxis: string;
+  readonly yAxis: string;
+  readonly colour: string;
+}
+
+export type Chart = RowChart | LineChart | PairChart;
+
+/** Such as "loss in accuracy (pp)". */
+export function axisLabel(words: string, unit: string): string {
+  return unit ? `${words} (${unit.trim()})` : words;
+}
+
+export function marginRule({ definition: { margin } }: { readonly definition: Metric }): Rule[] {
+  return margin === undefined ? [] : [{ at: margin, label: "margin" }];
+}

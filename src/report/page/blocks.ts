@@ -1,0 +1,61 @@
+// A view's notes, lists and tables as HTML.
+
+import type { Estimate } from "../numbers.js";
+import { type ListBlock, present, type Shown, type TableBlock } from "../view.js";
+import { type Content, type Markup, markup } from "./markup.js";
+
+export function paragraph(text: Content): Markup {
+  return markup`<p>${text}</p>`;
+}
+
+export function list(items: readonly Content[], className = ""): Markup | false {
+  return (
+    items.length > 0 && markup`<ul class="${className}">${items.map((item) => markup`<li>${item}</li>`)}</ul>`
+  );
+}
+
+/** Parts that most readers can pass over. */
+export function folded(summary: string, content: Content): Markup {
+  return markup`<details><summary>${summary}</summary>${content}</details>`;
+}
+
+const MAX_TABLE_ROWS = 200;
+/** A cell of more characters than this may wrap. */
+const LONG_CELL = 20;
+
+export function tableMarkup({
+  cells,
+  caption,
+  headRows = 1,
+  textColumns = 1,
+  minorColumn,
+}: TableBlock): Markup {
+  const [head, body] = [cells.slice(0, headRows), cells.slice(headRows, headRows + MAX_TABLE_ROWS)];
+  const columns = Math.max(...[...head, ...body].map((row) => row.length));
+  const hasBounds = (cell: Shown): cell is Estimate => typeof cell !== "string" && cell.bounds !== undefined;
+  const line = (row: readonly Shown[], tag: "th" | "td"): Markup => {
+    if (row.length === 1 && columns > 1)
+      return markup`<tr><th colspan="${columns}" class="text group">${String(row[0])}</th></tr>`;
+    const written = Array.from({ length: columns }, (_, column) => {
+      const cell = row[column] ?? "";
+      const kinds = present(
+        column < textColumns && "text",
+        column === minorColumn && "minor",
+        typeof cell === "string" && cell.length > LONG_CELL && "long",
+      );
+      const content = hasBounds(cell) ? markup`${cell.value} <small>${cell.bounds}</small>` : String(cell);
+      return markup`<${tag}${kinds.length > 0 && markup` class="${kinds.join(" ")}"`}>${content}</${tag}>`;
+    });
+    return markup`<tr>${written}</tr>`;
+  };
+  // With many intervals in a row, each goes under its estimate.
+  const isDense = body.some((row) => row.filter(hasBounds).length > 4);
+  const left = cells.length - head.length - body.length;
+  if (left > 0) body.push([`and ${left} more in result.json`]);
+  return markup`${caption && markup`<h3>${caption}</h3>`}<div class="scroll" tabindex="0"><table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
+}
+
+export function listMarkup({ caption, items, isCode }: ListBlock): Markup | false {
+  const shown = list(items.map((item) => (isCode ? markup`<code>${item}</code>` : item)));
+  return shown && markup`${caption && paragraph(caption)}${shown}`;
+}

@@ -1,0 +1,68 @@
+import { availableParallelism } from "node:os";
+import { z } from "zod";
+import { InputError, option, type Where } from "../io/input-error.js";
+import { parseDurationMs } from "../io/quantities.js";
+import { DEFAULT_TIMEOUT_MS, type Machine } from "../loaders/machine.js";
+import { flag, parseOptions, wholeOption } from "./options.js";
+import type { Files } from "./out-folder.js";
+import type { Result } from "./result.js";
+
+export interface Progress {
+  /** What is being done, such as "playing". */
+  readonly activity: string;
+  readonly done: number;
+  readonly total: number;
+}
+
+const MAX_TIMEOUT_MS = 86_400_000;
+
+export const contextOptions = z.object({
+  python: flag("<path>", "the Python interpreter (default: python3)", z.string().min(1).optional()),
+  timeout: flag(
+    "<time>",
+    "the longest that one call of your code or server may take",
+    z.string().default(`${DEFAULT_TIMEOUT_MS / 1000}s`),
+  ),
+  threads: flag(
+    "<count>",
+    "worker threads; never changes a result (default: one for each core, 8 at most)",
+    wholeOption(1, 256).optional(),
+  ),
+  queue: flag(
+    "<url>",
+    "a Redis URL through which jobs go to workers on other machines",
+    z.string().optional(),
+  ),
+  out: flag(
+    "<folder>",
+    "save the result here, and resume from here after an interruption",
+    z.string().min(1).optional(),
+  ),
+});
+
+/** How a run is carried out. Nothing here changes its result. */
+export interface RunContext extends z.input<typeof contextOptions> {
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+  /** Told what is worth knowing before the end, such as how long the run will take. */
+  readonly onNotice?: (notice: string) => void;
+  /** Makes further files for `out` from the result, such as the HTML report. */
+  readonly report?: (result: Result) => Files | Promise<Files>;
+}
+
+export function parseTimeoutMs(text: string, where: Where): number {
+  const timeoutMs = parseDurationMs(text, where);
+  if (timeoutMs >= 1 && timeoutMs <= MAX_TIMEOUT_MS) return timeoutMs;
+  throw new InputError(`expected a time from 1 ms to a day, but found ${text}.`, where);
+}
+
+/** The context's settings, checked and with their defaults. */
+export function machineOf(context: RunContext): { threads: number; machine: Machine; queue?: string } {
+  const {
+    threads = Math.min(8, availableParallelism()),
+    python,
+    timeout,
+    queue,
+  } = parseOptions(contextOptions, context);
+  return { threads, machine: { python, timeoutMs: parseTimeoutMs(timeout, option("timeout")) }, queue };
+}

@@ -1,0 +1,102 @@
+import { appendFileSync, existsSync, readFileSync, truncateSync } from "node:fs";
+import { z } from "zod";
+import { sha256, withFileError, writeAtomically } from "../io/files.js";
+import { validate } from "../io/input-error.js";
+import { parseJson } from "../io/json-lines.js";
+import { isScheduleSpec } from "../schedules/spec.js";
+import type { Job } from "./job.js";
+import type { Plan } from "./plan.js";
+
+const JOURNAL_VERSION = 2;
+const NEWLINE = 0x0a;
+/** Version 1 restarted chunks and dropped probabilities under these settings, so such jobs are done again. */
+const WRONG_IN_VERSION_1 = /"(hold|stale)":\d/;
+
+const lineSchema = z.union(
+  [
+    z.tuple([z.string(), z.unknown()]),
+    z.object({ version: z.literal([1, JOURNAL_VERSION]), plan: z.unknown() }),
+    z.object({ read: z.record(z.string(), z.string()) }),
+  ],
+  "this is no line of a journal that this version of tickgap can read",
+);
+
+/** Specs count as the user wrote them, so that a journal outlives any change in how they are read. */
+function asWritten(key: string, value: unknown): unknown {
+  if (key === "loader") return undefined;
+  return isScheduleSpec(value) ? value.text : value;
+}
+
+function keyOf({ kind, input }: Job): string {
+  return sha256(JSON.stringify({ kind, input }, asWritten)).slice(0, 32);
+}
+
+/**
+ * The finished jobs of an unfinished run: a line with its plan, and then a line for each job as it ends and for each
+ * file that is first read on the way. A journal of version 1 goes on under a second line with a plan.
+ */
+export class Journal {
+  /** The latest line with a plan, which says whose journal this is. */
+  readonly header?: { readonly version: number; readonly plan?: unknown };
+  /** The files that were first read after the plan was made. */
+  readonly read: Record<string, string> = {};
+  private readonly outputs = new Map<string, { readonly output: unknown; readonly version?: number }>();
+  private wholeBytes = 0;
+  private started = false;
+
+  constructor(
+    private readonly path: string,
+    private readonly plan: Plan,
+  ) {
+    if (!existsSync(path)) return;
+    const bytes = withFileError("read", path, () => readFileSync(path));
+    // A kill or a full disk can leave half a line at the end. That job is simply done again.
+    for (
+      let line = 1, end = bytes.indexOf(NEWLINE);
+      end >= 0;
+      line++, end = bytes.indexOf(NEWLINE, end + 1)
+    ) {
+      const place = `${path}, line ${line}`;
+      const value = validate(
+        lineSchema,
+        parseJson(bytes.toString("utf8", this.wholeBytes, end), place),
+        place,
+      );
+      if (Array.isArray(value))
+        this.outputs.set(value[0], { output: value[1], version: this.header?.version });
+      else if ("read" in value) Object.assign(this.read, value.read);
+      else this.header = value;
+      this.wholeBytes = end + 1;
+    }
+    if (this.wholeBytes > 0) this.header ??= { version: JOURNAL_VERSION };
+  }
+
+  /** The job's output from an earlier attempt, if there is one. */
+  recall(job: Job): unknown {
+    const found = this.outputs.size === 0 ? undefined : this.outputs.get(keyOf(job));
+    return found?.version === 1 && WRONG_IN_VERSION_1.test(JSON.stringify(job)) ? undefined : found?.output;
+  }
+
+  /** Marks the folder as this plan's. It waits for the first write, so that a run that fails at once leaves nothing. */
+  start(): void {
+    if (this.started) return;
+    const header = { version: JOURNAL_VERSION, plan: this.plan };
+    if (this.header) withFileError("write", this.path, () => truncateSync(this.path, this.wholeBytes));
+    else writeAtomically(this.path, `${JSON.stringify(header)}\n`);
+    this.started = true;
+    if (this.header?.version === 1) this.append(header);
+  }
+
+  record(job: Job, output: unknown): void {
+    this.append([keyOf(job), output]);
+  }
+
+  recordRead(files: Readonly<Record<string, string>>): void {
+    if (Object.keys(files).length > 0) this.append({ read: files });
+  }
+
+  private append(line: object): void {
+    this.start();
+    withFileError("write", this.path, () => appendFileSync(this.path, `${JSON.stringify(line)}\n`));
+  }
+}

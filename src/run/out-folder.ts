@@ -1,0 +1,129 @@
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import {
+  readText,
+  sha256,
+  sha256OfFile,
+  TEMPORARY_FILE,
+  withFileError,
+  writeAtomically,
+} from "../io/files.js";
+import { InputError } from "../io/input-error.js";
+import { parseJson } from "../io/json-lines.js";
+import { lockFolder } from "./folder-lock.js";
+import { Journal } from "./journal.js";
+import { differingKeys, type Plan } from "./plan.js";
+import { addedFiles, changedFiles, changedPlay, packageWarnings } from "./provenance.js";
+
+export const RESULT_FILE = "result.json";
+export const EPISODES_FILE = "episodes.csv";
+const JOURNAL_FILE = "unfinished.jsonl";
+/** What any command writes beside its result. A clash must show before the run, and not at its end. */
+const OUTPUT_FILE = /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
+const ADVICE = "Choose another --out, or delete that one.";
+
+/** Contents by file name. */
+export type Files = Readonly<Record<string, string | Uint8Array>>;
+
+export interface OutFolder {
+  readonly journal: Journal;
+  /** The files that the episodes in the journal were played with. */
+  readonly files: Plan["files"];
+  readonly warnings: readonly string[];
+  /** Refuses episodes that differ from those of the result that is there, and forgets them. */
+  expectSame(episodes: Uint8Array): void;
+  /** Writes the files, and then the result, whose presence means that the run is whole. */
+  finish(files: Files, resultJson: string): void;
+  close(): void;
+}
+
+const hashes = z.record(z.string(), z.string());
+const owned = z.object({
+  plan: z.object({
+    command: z.string(),
+    options: z.record(z.string(), z.unknown()),
+    files: hashes,
+    probes: hashes.optional(),
+    packages: hashes.optional(),
+    tickgap: z.string(),
+  }),
+});
+
+function changesSince(then: Plan, now: Plan, workingFolder: string): string[] {
+  if (then.command !== now.command) return ["command"];
+  // A file that is only added may be a cache that the first run made. One that stands in for another is not.
+  const isReplaced = Object.keys(then.files).some((name) => !Object.hasOwn(now.files, name));
+  const changes = [
+    ...differingKeys(then.options, now.options),
+    ...changedFiles(then, now, workingFolder),
+    ...(isReplaced ? addedFiles(then, now) : []),
+  ];
+  if (changes.length > 0) return changes;
+  return then.tickgap === now.tickgap ? changedPlay(then, now) : ["tickgap's version"];
+}
+
+/** Claims a folder for a plan. The same plan runs again or resumes; anything else that is there stays untouched. */
+export async function openOutFolder(folder: string, plan: Plan, workingFolder: string): Promise<OutFolder> {
+  const created = withFileError("create", folder, () => mkdirSync(folder, { recursive: true }));
+  const unlock = await lockFolder(folder);
+  const close = (): void => {
+    unlock();
+    if (created && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+  };
+  const warnings: string[] = [];
+
+  /** `unit` is what a plan from before that option stands for. */
+  const admit = (what: string, saved: unknown, unit: unknown, read: Plan["files"] = {}): Plan => {
+    const found = owned.safeParse(saved).data?.plan;
+    if (!found)
+      throw new InputError(`${folder} holds ${what} of another plan: tickgap did not write it. ${ADVICE}`);
+    const options = "unit" in plan.options ? { unit, ...found.options } : found.options;
+    const then = { ...found, options, files: { ...found.files, ...read } };
+    const changes = changesSince(then, plan, workingFolder);
+    const versions = packageWarnings(then, plan, `for ${what} in the output folder`);
+    if (changes.length > 0) {
+      const cause = [`it differs in ${changes.join(", ")}.`, ...versions].join(" ");
+      throw new InputError(`${folder} holds ${what} of another plan: ${cause} ${ADVICE}`);
+    }
+    warnings.push(...versions);
+    return then;
+  };
+
+  try {
+    const [resultPath, episodesPath] = [RESULT_FILE, EPISODES_FILE].map((name) => join(folder, name));
+    const journal = new Journal(join(folder, JOURNAL_FILE), plan);
+    const hasResult = existsSync(resultPath);
+    if (hasResult) admit("the result", parseJson(readText(resultPath), resultPath), "game");
+    // The unit changes no episode, so an old run resumes under either.
+    const unfinished =
+      journal.header && admit("an unfinished run", journal.header, plan.options.unit, journal.read);
+    const names = readdirSync(folder);
+    const stranger = names.find((name) => OUTPUT_FILE.test(name));
+    if (stranger && !hasResult && !unfinished) {
+      throw new InputError(
+        `${join(folder, stranger)} belongs to no result, and would be overwritten. Choose another --out.`,
+      );
+    }
+    for (const name of names) if (TEMPORARY_FILE.test(name)) rmSync(join(folder, name));
+
+    const expectSame = (episodes: Uint8Array): void => {
+      if (!hasResult || !existsSync(episodesPath) || sha256OfFile(episodesPath) === sha256(episodes)) return;
+      rmSync(join(folder, JOURNAL_FILE), { force: true });
+      throw new InputError(
+        `${episodesPath} holds other episodes than ${Object.keys(plan.probes ?? {}).join(" and ") || "this run"} played now, so ` +
+          `something that the plan cannot see has changed, such as weights that native code loads. ${ADVICE}`,
+      );
+    };
+    const finish = (files: Files, resultJson: string): void => {
+      journal.start();
+      for (const [name, content] of Object.entries(files)) writeAtomically(join(folder, name), content);
+      writeAtomically(resultPath, resultJson);
+      rmSync(join(folder, JOURNAL_FILE));
+    };
+    return { journal, files: unfinished?.files ?? {}, warnings, expectSame, finish, close };
+  } catch (error) {
+    close();
+    throw error;
+  }
+}

@@ -1,0 +1,45 @@
+// Native code can load weights unseen. So each worker also plays one episode whose outcome the run already knows.
+import { sha256 } from "../io/files.js";
+import type { Job, JobReply, Probe } from "./job.js";
+
+/** A policy that rarely samples can repeat twice by luck, but hardly this often. */
+const PLAYS_TO_BE_SURE = 4;
+
+/** The probes that this thread has been through. */
+const done = new Set<string>();
+
+export function probeOf(name: string, job: Job, output: unknown): Probe {
+  return { name, job, hash: sha256(JSON.stringify(output)) };
+}
+
+/** Spares this thread a probe that came from its own play. */
+export function passProbe({ name, hash }: Probe): void {
+  done.add(`${hash} ${name}`);
+}
+
+/** Plays each probe that is new to this thread. The reply is a refusal, or nothing if the thread may go on. */
+export async function checkProbes(
+  probes: readonly Probe[],
+  run: (job: Job) => Promise<JobReply>,
+): Promise<JobReply | undefined> {
+  for (const probe of probes) {
+    const { name, job, hash } = probe;
+    if (done.has(`${hash} ${name}`)) continue;
+    const found = new Set<string>();
+    for (let play = 0; play < PLAYS_TO_BE_SURE && !found.has(hash) && found.size < 2; play++) {
+      const reply = await run(job);
+      if ("refusal" in reply) return reply;
+      found.add(probeOf(name, job, reply.output).hash);
+    }
+    // Play that does not repeat shows nothing either way, and the check at the end of the run warns of it.
+    if (!found.has(hash) && found.size === 1) {
+      return {
+        refusal:
+          `${name} plays the first seed differently on one worker than when the run began, so the two have loaded ` +
+          "different weights or scenes. Give every worker the same files, and change none during a run.",
+      };
+    }
+    passProbe(probe);
+  }
+  return undefined;
+}

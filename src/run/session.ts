@@ -1,0 +1,212 @@
+import { resolve } from "node:path";
+import { InputError } from "../io/input-error.js";
+import type { Machine } from "../loaders/machine.js";
+import { machineOf, type RunContext } from "./context.js";
+import { formatEpisodes } from "./episodes-csv.js";
+import { heedSignals, interruptible } from "./interruptible.js";
+import { type Job, type JobKind, type JobRunner, jobOf, type Probe } from "./job.js";
+import { EPISODES_FILE, type OutFolder, openOutFolder } from "./out-folder.js";
+import { type Plan, RESULT_VERSION } from "./plan.js";
+import { createPool } from "./pool.js";
+import { createPoolInFolder } from "./pool-in-folder.js";
+import { probeOf } from "./probe.js";
+import { Provenance } from "./provenance.js";
+import { formatResult, type Result } from "./result.js";
+
+/** One run's workers and output folder. */
+export class Session {
+  readonly machine: Machine;
+  readonly threads: number;
+  private runner?: JobRunner;
+  private out?: OutFolder;
+  private plan?: Plan;
+  private readonly files: Record<string, string | Uint8Array> = {};
+  private readonly notes: string[] = [];
+  private readonly provenance: Provenance;
+  private named: Plan["files"] = {};
+  private hasPlayed = false;
+  private hasFailed = false;
+  private isRepeatable = false;
+
+  private constructor(
+    readonly context: RunContext,
+    /** What the paths of scenes, policies and schedules are relative to, and the working folder of users' code. */
+    readonly folder: string,
+  ) {
+    const { threads, machine } = machineOf(context);
+    const isPath = machine.python !== undefined && /[\\/]/.test(machine.python);
+    this.threads = threads;
+    this.machine =
+      isPath && folder !== "." ? { ...machine, python: resolve(machine.python as string) } : machine;
+    this.provenance = new Provenance(folder, (warning) => this.note(warning));
+  }
+
+  /** Does the work, saves what it finds where the context says, and stops the workers whatever happens. */
+  static async open<Findings extends object>(
+    context: RunContext,
+    work: (session: Session) => Promise<Findings>,
+    folder = ".",
+  ): Promise<Findings & Result> {
+    context.signal?.throwIfAborted();
+    const session = new Session(context, folder);
+    const stopWorkers = (): void => void session.runner?.close();
+    context.signal?.addEventListener("abort", stopWorkers);
+    try {
+      return await session.finish(await work(session));
+    } catch (error) {
+      context.signal?.throwIfAborted();
+      throw error;
+    } finally {
+      context.signal?.removeEventListener("abort", stopWorkers);
+      await session.runner?.close();
+      session.out?.close();
+    }
+  }
+
+  /** Every worker must reproduce this before it does a job, and so must a later run in the same output folder. */
+  addProbe(probe: Probe): void {
+    this.provenance.probes.push(probe);
+  }
+
+  /** A plan of named files, with all that users' code has read and shown so far. */
+  complete(plan: Plan): Plan {
+    return this.provenance.complete(plan);
+  }
+
+  /** The files that users' code has read so far, beside these. */
+  filesBeside(files: Plan["files"]): string[] {
+    return Object.keys(this.provenance.filesOf(files)).filter((name) => !Object.hasOwn(files, name));
+  }
+
+  /** Says that the plan fixes the episodes, so that a result with others is never overwritten. */
+  expectSameEpisodes(): void {
+    this.isRepeatable = true;
+  }
+
+  /** States the plan once the input has been checked, and claims the output folder. Jobs are kept on disk from here on. */
+  async begin(plan: Plan): Promise<void> {
+    this.named = plan.files;
+    this.plan = this.complete(plan);
+    const { out, queue, onNotice } = this.context;
+    if (out !== undefined) {
+      this.out = await openOutFolder(out, this.plan, this.folder);
+      this.provenance.add({ files: Object.entries(this.out.files), packages: [] });
+      this.note(...this.out.warnings);
+    }
+    if (queue === undefined) return;
+    await this.runner?.close();
+    const { createQueueRunner } = await import("./queue/runner.js");
+    this.runner = await createQueueRunner(queue, plan, onNotice);
+  }
+
+  /** The jobs' outputs, in the order of their inputs. With an activity, progress is reported under that name. */
+  async run<Input, Output>(
+    kind: JobKind<Input, Output>,
+    inputs: readonly NoInfer<Input>[],
+    activity?: string,
+  ): Promise<Output[]> {
+    const outputs = new Array<Output>(inputs.length);
+    let [next, done] = [0, 0];
+    const lane = async (): Promise<void> => {
+      while (next < inputs.length && !this.hasFailed) {
+        this.context.signal?.throwIfAborted();
+        const index = next++;
+        const input = inputs[index];
+        const recalled = this.recall(kind, input);
+        outputs[index] = recalled === undefined ? await this.runAfresh(kind, input) : recalled;
+        // After a failed write the journal may end in half a line, which nothing may follow.
+        if (recalled === undefined && !this.hasFailed)
+          this.out?.journal.record(jobOf(kind, input), outputs[index]);
+        if (activity) this.context.onProgress?.({ activity, done: ++done, total: inputs.length });
+      }
+    };
+    const stopLanes = (error: unknown): never => {
+      this.hasFailed = true;
+      throw error;
+    };
+    // Two lanes for each worker, so that none idles while this thread is busy.
+    await Promise.all(Array.from({ length: 2 * this.workers().capacity }, () => lane().catch(stopLanes)));
+    return outputs;
+  }
+
+  /** A job's output from an interrupted attempt at this run, if there is one. */
+  recall<Input, Output>(kind: JobKind<Input, Output>, input: NoInfer<Input>): Output | undefined {
+    return this.out?.journal.recall(jobOf(kind, input)) as Output | undefined;
+  }
+
+  /** Does one job, with no regard to the journal. */
+  runAfresh<Input, Output>(kind: JobKind<Input, Output>, input: NoInfer<Input>): Promise<Output> {
+    return this.send(jobOf(kind, input)) as Promise<Output>;
+  }
+
+  private async send(job: Job): Promise<unknown> {
+    const reply = await this.workers().run(job, this.provenance.probes);
+    this.hasPlayed = this.plan !== undefined;
+    // First, since a file that differs says more than the failure that it led to.
+    const added = reply.reads && this.provenance.add(reply.reads, reply.worker);
+    if (added && !this.hasFailed) this.out?.journal.recordRead(added);
+    if ("refusal" in reply) throw new InputError(reply.refusal, reply.where);
+    return reply.output;
+  }
+
+  /** Does long work on this thread, such as reading a table or resampling, so that Ctrl-C still stops it. */
+  compute<Value>(work: () => Value): Promise<Value> {
+    return interruptible(work, this.context.signal);
+  }
+
+  /** Adds to the result's warnings. */
+  note(...notes: readonly string[]): void {
+    this.notes.push(...notes);
+  }
+
+  /** Adds a file to the output folder, if there is one. It is written with the result. */
+  attach(name: string, content: string | Uint8Array): void {
+    this.files[name] = content;
+  }
+
+  private workers(): JobRunner {
+    const { threads, machine, folder } = this;
+    this.runner ??=
+      resolve(folder) === resolve(".")
+        ? createPool(threads, machine)
+        : createPoolInFolder(threads, machine, folder);
+    return this.runner;
+  }
+
+  /** Plays each probe once more, on a worker that has now been through the run. */
+  private async driftWarnings(): Promise<string[]> {
+    const { probes } = this.provenance;
+    const outputs = await Promise.all(probes.map(({ job }) => this.send(job)));
+    const drifted = probes.filter(
+      ({ name, job, hash }, index) => probeOf(name, job, outputs[index]).hash !== hash,
+    );
+    if (drifted.length === 0) return [];
+    return [
+      `${drifted.map(({ name }) => name).join(" and ")} played the first seed differently at the end of the run than at its start, so ` +
+        "the scene or a policy keeps state from one episode to the next, samples without a seed, or has loaded new " +
+        "weights. The scores then depend on when each episode was played, and another run gives other figures.",
+    ];
+  }
+
+  private async finish<Findings extends object>(findings: Findings): Promise<Findings & Result> {
+    if (!this.plan) throw new Error("A session must begin with a plan.");
+    const drift = this.hasPlayed ? await this.driftWarnings() : [];
+    const { warnings: own = [] }: Pick<Result, "warnings"> = findings;
+    const warnings = [...new Set([...this.notes, ...drift, ...own])];
+    const plan = { ...this.plan, files: this.provenance.filesOf(this.named) };
+    const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan };
+    if (!this.out) return result;
+    // The workers' memory is better spent on the files.
+    await this.runner?.close();
+    const { rows } = result;
+    if (rows) {
+      const episodes = await this.compute(() => formatEpisodes(rows));
+      if (this.isRepeatable && drift.length === 0) this.out.expectSame(episodes);
+      this.attach(EPISODES_FILE, episodes);
+    }
+    const report = await this.context.report?.(result);
+    await heedSignals(this.context.signal);
+    this.out.finish({ ...this.files, ...report }, formatResult(result));
+    return result;
+  }
+}

@@ -1,0 +1,165 @@
+// One entry for each kind of schedule. Nothing else lists them.
+
+import {
+  burstyGaps,
+  constantGaps,
+  cyclingGaps,
+  independentGaps,
+  latencyGaps,
+  singleSkipGaps,
+} from "../emulator/gaps.js";
+import { readRecordings, recordedGaps } from "../emulator/recording.js";
+import { MAX_EPISODE_TICKS } from "../emulator/stepper.js";
+import type { Timing } from "../emulator/timeline.js";
+import { InputError } from "../io/input-error.js";
+import { memoizedByFile } from "../io/memo.js";
+import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
+import { burstyHost, independentHost, type MarkovHost, periodicHost } from "../theory/markov-host.js";
+import { summarizeLog } from "./log-summary.js";
+import {
+  commonGap,
+  LOG_SETTINGS,
+  type LogRequestSettings,
+  type RequestSettings,
+  readRequestSettings,
+  replayRequests,
+  requestsOf,
+  WHAT_IF_SETTINGS,
+} from "./requests.js";
+import { type Clock, type ScheduleSpec, settingOf, type Written } from "./spec.js";
+
+export interface ScheduleKind<Values = unknown> {
+  /** How it is written, for help and messages. */
+  readonly example: string;
+  readonly settings?: readonly string[];
+  /** Set where its gaps are waits for answers, which a paused world could be charged too. */
+  readonly hasLatency?: boolean;
+  read(written: Written): Values;
+  timing(spec: ScheduleSpec<Values>, clock: Clock): Timing;
+  /** The gap of every decision on every seed, if there is just one. */
+  commonGap?(spec: ScheduleSpec<Values>, tickMs: number): number | undefined;
+  /** The share of ticks that it skips in the long run, where that is stated. */
+  share?(values: Values): number;
+  file?(values: Values): string;
+  /** What a result that was played on it must say. */
+  notes?(spec: ScheduleSpec<Values>): readonly string[];
+  /** The same schedule as a Markov chain, which `bounds` can solve exactly. */
+  markovHost?(spec: ScheduleSpec<Values>, clock: Clock): MarkovHost | undefined;
+}
+
+const MAX_RUN_TICKS = 100_000;
+/** Closer to 1, drawing a single gap would take longer than any episode. */
+const MAX_SHARE = 0.9999;
+
+function readNothing({ kind, value, place }: Written): null {
+  if (value) throw new InputError(`${kind} takes no value.`, place);
+  return null;
+}
+
+function readShare({ value, place }: Written): number {
+  const share = parseShare(value, place);
+  if (share > MAX_SHARE)
+    throw new InputError("the share must be under 100%, or no tick would be observed.", place);
+  return share;
+}
+
+const paused: ScheduleKind<null> = {
+  example: "paused",
+  read: readNothing,
+  timing: () => ({ gaps: constantGaps(1), lag: 0 }),
+  commonGap: () => 1,
+};
+
+const none: ScheduleKind<null> = {
+  example: "none",
+  read: readNothing,
+  timing: (_, { lag }) => ({ gaps: constantGaps(1), lag }),
+  commonGap: () => 1,
+  markovHost: () => periodicHost(1),
+};
+
+const iid: ScheduleKind<number> = {
+  example: "iid:8%",
+  read: readShare,
+  timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag }),
+  commonGap: ({ values: share }) => (share === 0 ? 1 : undefined),
+  share: (share) => share,
+  markovHost: ({ values: share }) => independentHost(share),
+};
+
+const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
+  example: "bursty:10%,run=3",
+  settings: ["run"],
+  read(written) {
+    const share = readShare(written);
+    const runTicks =
+      settingOf(written, "run", (text, place) => parseNumber(text, place, 1, MAX_RUN_TICKS)) ?? 3;
+    const most = runTicks / (runTicks + 1);
+    if (share <= most + 1e-12) return { share, runTicks };
+    throw new InputError(
+      `runs of ${runTicks} can skip at most ${(100 * most).toFixed(1)}% of ticks. Raise run=.`,
+      written.place,
+    );
+  },
+  timing: ({ values }, { lag }) => ({ gaps: burstyGaps(values.share, values.runTicks), lag }),
+  commonGap: ({ values }) => (values.share === 0 ? 1 : undefined),
+  share: ({ share }) => share,
+  markovHost: ({ values }) => burstyHost(values.share, values.runTicks),
+};
+
+const skip: ScheduleKind<number> = {
+  example: "skip:1",
+  read: ({ value, place }) => parseWhole(value, place, 1, MAX_EPISODE_TICKS),
+  timing: ({ values: tick }, { lag }) => ({ gaps: singleSkipGaps(tick), lag }),
+};
+
+const fixed: ScheduleKind<RequestSettings> = {
+  example: "fixed:60ms",
+  settings: WHAT_IF_SETTINGS,
+  hasLatency: true,
+  read: (written) => readRequestSettings(written, false),
+  timing: (spec, { tickMs, lag }) => ({
+    gaps: latencyGaps(replayRequests(requestsOf(spec)), tickMs),
+    lag,
+    inflight: spec.values.inflight,
+  }),
+  commonGap: (spec, tickMs) => commonGap(requestsOf(spec), tickMs),
+  markovHost: (spec, clock) =>
+    spec.values.inflight === 1 ? periodicHost(fixed.timing(spec, clock).gaps(0)()) : undefined,
+};
+
+const latency: ScheduleKind<LogRequestSettings> = {
+  example: "latency:FILE",
+  settings: [...LOG_SETTINGS, ...WHAT_IF_SETTINGS],
+  hasLatency: true,
+  read: (written) => readRequestSettings(written, true) as LogRequestSettings,
+  timing: fixed.timing,
+  commonGap: fixed.commonGap,
+  file: ({ source }) => source.path,
+  notes: (spec) => [
+    `${spec.values.source.path}: intervals are given this log. They cover seeds, and not other runs of the server.`,
+    ...summarizeLog(spec).warnings,
+  ],
+};
+
+const loadRecorded = memoizedByFile((path) => {
+  const warnings: string[] = [];
+  const recordings = readRecordings(path, (warning) => warnings.push(warning));
+  return { gaps: cyclingGaps(recordings.map(({ recording }) => recordedGaps(recording))), warnings };
+});
+
+const recorded: ScheduleKind<string> = {
+  example: "recorded:FILE",
+  hasLatency: true,
+  read({ value, place }) {
+    if (!value) throw new InputError("name the file, as in recorded:live.jsonl.", place);
+    return value;
+  },
+  timing: ({ values: path }, { lag }) => ({ gaps: loadRecorded(path).gaps, lag }),
+  file: (path) => path,
+  notes: ({ values: path }) => loadRecorded(path).warnings,
+};
+
+export const SCHEDULE_KINDS: ReadonlyMap<string, ScheduleKind> = new Map(
+  Object.entries({ paused, none, iid, bursty, skip, fixed, latency, recorded }),
+);
