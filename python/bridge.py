@@ -1,4 +1,4 @@
-"""Serves one worker thread its Python scene and policies. src/python/stage.ts and bridge.ts make the requests."""
+"""Serves one worker thread its Python scene and policies. Files in src/loaders/python make the requests."""
 
 from __future__ import annotations
 

@@ -11,7 +11,7 @@ export { type ExplainOptions, type ExplainResult, explain } from "./commands/exp
 export { type FidelityOptions, type FidelityResult, fidelity } from "./commands/fidelity/fidelity.js";
 export { htmlReport } from "./commands/html-report.js";
 export { type LiveResult, live } from "./commands/live/live.js";
-export type { LiveOptions } from "./commands/live/options.js";
+export type { LiveOptions } from "./commands/live/setup.js";
 export { type PlayResult, play } from "./commands/play/play.js";
 export { type ScheduleOptions, type ScheduleResult, schedule } from "./commands/schedule/schedule.js";
 export { type ServeOptions, serve } from "./commands/serve/command.js";

@@ -1,4 +1,4 @@
-"""Python's end of src/python/process.ts: one line of JSON for each request, and one for its reply."""
+"""Python's end of src/loaders/python/process.ts: one line of JSON for each request, and one for its reply."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A Gymnasium environment as a scene. It holds no rule of timing: src/python/blocks.ts says what each tick does."""
+"""A Gymnasium environment as a scene. It holds no rule of timing: blocks.ts says what each tick does."""
 
 from __future__ import annotations
 

@@ -1,8 +1,7 @@
 import { flagOf } from "../io/input-error.js";
 import { flagsOf } from "../run/options.js";
 import type { Files } from "../run/out-folder.js";
-import type { Plan } from "../run/plan.js";
-import type { Result } from "../run/result.js";
+import type { Plan, Result } from "../run/result.js";
 import { type Command, loadCommand } from "./command.js";
 
 /** One word for a POSIX shell. */

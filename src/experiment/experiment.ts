@@ -7,7 +7,7 @@ import { type Arm, formatPolicy, parseArms, parsePolicy, TEACHER_POLICY } from "
 import { bundledDeciders } from "../loaders/bundled.js";
 import { type PolicyLoader, type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
 import { sceneLoaderOf } from "../loaders/scenes.js";
-import { createPlan, type Plan } from "../run/plan.js";
+import { createPlan, type Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
 import { distinctSchedules, NO_WAITING_SCHEDULE, parseScheduleOrLog } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
@@ -18,8 +18,7 @@ import { givenPolicies, inspectInputs } from "./inspect.js";
 import type { Given, SceneFacts } from "./inspect-job.js";
 import { type Preflight, preflightJob, probeOfPreflight } from "./jobs.js";
 import { type Setup, setupOf } from "./loaded-arm.js";
-import { checkShare, type Margin } from "./margin.js";
-import { resolveMetric } from "./metric.js";
+import { checkShare, type Margin, resolveMetric } from "./metric.js";
 import { experimentOptions } from "./options.js";
 
 /** Options that have been checked against the scene, with their defaults filled in. */

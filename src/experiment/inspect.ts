@@ -4,7 +4,7 @@ import type { Arm } from "../loaders/arms.js";
 import { type PolicySpec, policyFile } from "../loaders/policies.js";
 import { sceneFile } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
-import { pathsOf } from "../run/plan.js";
+import { pathsOf } from "../run/result.js";
 import type { Session } from "../run/session.js";
 import { scheduleFile } from "../schedules/schedules.js";
 import { type Given, inspectJob, type SceneFacts } from "./inspect-job.js";

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { DEFAULT_SCENE } from "../loaders/bundled.js";
-import { flag, listOption, numberOption, wholeOption } from "../run/options.js";
+import { flag, listFlag, numberOption, switchFlag, textFlag, wholeFlag } from "../run/options.js";
 import { DEFAULT_SCHEDULE, SCHEDULE_EXAMPLES } from "../schedules/schedules.js";
 import { UNITS } from "../stats/sample.js";
 
@@ -17,23 +17,14 @@ const margin = z.union(
 
 /** Which scene is played, and by what rules of timing. They hold for every arm. */
 export const sceneOptions = z.strictObject({
-  scene: flag(
+  scene: textFlag(
     "<scene>",
     "a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json",
-    z.string().min(1).default(DEFAULT_SCENE),
-  ),
-  tick: flag("<time>", "a Python scene's tick, such as 20ms or 50Hz", z.string().optional()),
-  idle: flag("<json>", "a Python scene's action before the first decision", z.string().optional()),
-  lag: flag(
-    "<ticks>",
-    "ticks from an answer's arrival to its effect (default: the scene's)",
-    wholeOption(0, 1000).optional(),
-  ),
-  observationDelay: flag(
-    "<ticks>",
-    "how old each observation is, in every arm",
-    wholeOption(0, 1000).default(0),
-  ),
+  ).default(DEFAULT_SCENE),
+  tick: textFlag("<time>", "a Python scene's tick, such as 20ms or 50Hz"),
+  idle: textFlag("<json>", "a Python scene's action before the first decision"),
+  lag: wholeFlag("<ticks>", "ticks from an answer's arrival to its effect (default: the scene's)", 0, 1000),
+  observationDelay: wholeFlag("<ticks>", "how old each observation is, in every arm", 0, 1000).default(0),
   onSkip: flag(
     "<rule>",
     "repeat the last action on a skipped tick, or idle",
@@ -47,17 +38,16 @@ export const sceneOptions = z.strictObject({
 });
 
 export const metricOptions = z.strictObject({
-  metric: flag(
+  metric: textFlag(
     "<name>",
     "one of the scene's metrics, a count, or a ratio such as hits/shots (default: its first)",
-    z.string().min(1).optional(),
   ),
   margin: flag(
     "<loss>",
     "the largest loss that does not matter: in the metric's units, or 5% for a rate",
     margin.optional(),
   ),
-  lowerIsBetter: flag("", "the metric is a cost", z.boolean().optional()),
+  lowerIsBetter: switchFlag("the metric is a cost"),
   unit: flag(
     "<unit>",
     "what counts once: each seed, or as in the paper each distinct game",
@@ -65,30 +55,20 @@ export const metricOptions = z.strictObject({
   ),
 });
 
-export const baselineOption = flag(
+export const baselineOption = textFlag(
   "<label>",
   "also give each policy's improvement over this one, and the verdict",
-  z.string().min(1).optional(),
 );
 
 /** Who plays what, on which schedules and seeds. */
 export const experimentOptions = z.strictObject({
-  policy: flag(
+  policy: listFlag(
     "<policy...>",
     "[LABEL=]POLICY[,hold=K][,stale=K][@SCHEDULE], with POLICY a bundled name, a model, a .py, .ts or .js file, or a URL",
-    listOption.optional(),
   ),
-  teacher: flag(
-    "<policy>",
-    "the policy to measure against (default: the scene's own)",
-    z.string().min(1).optional(),
-  ),
-  schedule: flag(
-    "<spec...>",
-    `${SCHEDULE_EXAMPLES}, or a log's path`,
-    listOption.default([DEFAULT_SCHEDULE]),
-  ),
-  seeds: flag("<first..last>", "the seeds to play, both ends included", z.string().default("860000..860099")),
+  teacher: textFlag("<policy>", "the policy to measure against (default: the scene's own)"),
+  schedule: listFlag("<spec...>", `${SCHEDULE_EXAMPLES}, or a log's path`).default([DEFAULT_SCHEDULE]),
+  seeds: textFlag("<first..last>", "the seeds to play, both ends included").default("860000..860099"),
   ...sceneOptions.shape,
   ...metricOptions.shape,
 });

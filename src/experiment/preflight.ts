@@ -3,15 +3,17 @@ import { InputError, option } from "../io/input-error.js";
 import { formatDuration } from "../io/quantities.js";
 import { countSeeds } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
+import { policyLoaderOf } from "../loaders/policies.js";
 import type { InputOf, OutputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
 import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
 import { sum } from "../stats/moments.js";
-import { groupBy } from "../stats/rows.js";
-import { type Cell, countsOfMetric, limitEpisodes } from "./cells.js";
+import { type EpisodeRow, groupBy } from "../stats/rows.js";
+import { type Cell, countsOfMetric, limitEpisodes, type Played, playCells } from "./cells.js";
 import type { Experiment } from "./experiment.js";
 import { idleLimit } from "./floor.js";
 import { idleJob, type Preflight, preflightJob } from "./jobs.js";
+import { checkMargin } from "./metric.js";
 
 /** A run that is expected to take longer than this says so first. */
 const LONG_RUN_MS = 30_000;
@@ -21,7 +23,7 @@ const ADVICE =
   "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
 
 /** Says which of the metric's counts the scene lacks, if any. */
-export function metricFault(
+function metricFault(
   { setup, definition, facts }: Experiment,
   counted: ReadonlySet<string>,
 ): InputError | undefined {
@@ -56,7 +58,7 @@ async function refuseDrift(
 type FirstEpisode = Preflight & { readonly input: InputOf<typeof preflightJob>; readonly episodes: number };
 
 async function announceLongRun(session: Session, firsts: readonly FirstEpisode[]): Promise<void> {
-  const total = (each: (rehearsal: FirstEpisode) => number, all = firsts): number =>
+  const total = (each: (first: FirstEpisode) => number, all = firsts): number =>
     sum(all.map((one) => one.episodes * each(one)));
   const durationMs = (all: readonly FirstEpisode[]): number =>
     total(({ episodeMs }) => episodeMs, all) / session.threads;
@@ -146,4 +148,31 @@ export async function preflight(
     );
   await announceLongRun(session, firsts);
   return repeatWarnings(session, experiment, firsts);
+}
+
+/** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
+function chunkWarnings({ rows, chunking }: Played): string[] {
+  const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
+  if (chunking.size === 0 || plain.size === 0) return [];
+  return [
+    `Only ${[...chunking].join(" and ")} answered in chunks, and ${[...plain].join(" and ")} did not. ` +
+      "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",
+  ];
+}
+
+/** Plays an experiment's main cells, with the checks that go before and after. */
+export async function playGuarded(
+  session: Session,
+  experiment: Experiment,
+  cells: readonly Cell[],
+  gameOf?: ReadonlyMap<number, number>,
+): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
+  const unrepeatable = await preflight(session, experiment, cells);
+  if (unrepeatable.length === 0 && !cells.some(({ policy }) => policyLoaderOf(policy).isServer))
+    session.expectSameEpisodes();
+  const played = await playCells(session, experiment, cells, gameOf);
+  const fault = metricFault(experiment, played.counted);
+  if (fault) throw fault;
+  checkMargin(experiment.definition, experiment.givenMargin, played.rows);
+  return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
 }

@@ -1,4 +1,4 @@
-import { InputError, type Place } from "./input-error.js";
+import { InputError, option, type Place } from "./input-error.js";
 
 const QUANTITY = /^(\d+\.?\d*(?:e[+-]?\d+)?|\.\d+)\s*(\S*)$/i;
 
@@ -51,4 +51,19 @@ export function formatDuration(durationMs: number): string {
   const minutes = durationMs / 60_000;
   if (minutes < 1.5) return `${Math.ceil(durationMs / 1000)} s`;
   return minutes < 90 ? `${Math.round(minutes)} min` : `${(minutes / 60).toFixed(1)} hours`;
+}
+
+const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
+
+/** The length of a tick that is written `20ms` or `50Hz`. */
+export function parseTickMs(text: string): number {
+  const [, hertz] = /^(.*)hz\s*$/i.exec(text) ?? [];
+  const tickMs = hertz
+    ? 1000 / parseNumber(hertz, option("tick"), 0.001, 1e6)
+    : parseDurationMs(text, option("tick"));
+  if (tickMs >= LEAST_TICK_MS && tickMs <= MOST_TICK_MS) return tickMs;
+  throw new InputError(
+    `expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
+    option("tick"),
+  );
 }

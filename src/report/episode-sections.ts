@@ -1,9 +1,8 @@
 // The sections that a result's report data fills.
 
 import type { ReportData } from "../experiment/report-data.js";
-import type { ChartRow } from "./charts.js";
+import { type ChartRow, RAMP } from "./charts.js";
 import { fixed, percent, plural } from "./numbers.js";
-import { RAMP } from "./palette.js";
 import type { Section } from "./view.js";
 
 /** The longest run in each class. */

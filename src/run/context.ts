@@ -3,7 +3,7 @@ import { z } from "zod";
 import { InputError, option, type Where } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
 import { DEFAULT_TIMEOUT_MS, type Machine } from "../loaders/machine.js";
-import { flag, parseOptions, wholeOption } from "./options.js";
+import { parseOptions, textFlag, wholeFlag } from "./options.js";
 import type { Files } from "./out-folder.js";
 import type { Result } from "./result.js";
 
@@ -17,27 +17,18 @@ export interface Progress {
 const MAX_TIMEOUT_MS = 86_400_000;
 
 export const contextOptions = z.object({
-  python: flag("<path>", "the Python interpreter (default: python3)", z.string().min(1).optional()),
-  timeout: flag(
-    "<time>",
-    "the longest that one call of your code or server may take",
-    z.string().default(`${DEFAULT_TIMEOUT_MS / 1000}s`),
+  python: textFlag("<path>", "the Python interpreter (default: python3)"),
+  timeout: textFlag("<time>", "the longest that one call of your code or server may take").default(
+    `${DEFAULT_TIMEOUT_MS / 1000}s`,
   ),
-  threads: flag(
+  threads: wholeFlag(
     "<count>",
     "worker threads; never changes a result (default: one for each core, 8 at most)",
-    wholeOption(1, 256).optional(),
+    1,
+    256,
   ),
-  queue: flag(
-    "<url>",
-    "a Redis URL through which jobs go to workers on other machines",
-    z.string().optional(),
-  ),
-  out: flag(
-    "<folder>",
-    "save the result here, and resume from here after an interruption",
-    z.string().min(1).optional(),
-  ),
+  queue: textFlag("<url>", "a Redis URL through which jobs go to workers on other machines"),
+  out: textFlag("<folder>", "save the result here, and resume from here after an interruption"),
 });
 
 /** How a run is carried out. Nothing here changes its result. */

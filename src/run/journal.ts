@@ -5,7 +5,7 @@ import { validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { isScheduleSpec } from "../schedules/spec.js";
 import type { Job } from "./job.js";
-import type { Plan } from "./plan.js";
+import type { Plan } from "./result.js";
 
 const JOURNAL_VERSION = 2;
 const NEWLINE = 0x0a;

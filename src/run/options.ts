@@ -39,13 +39,13 @@ export function flagsOf({ shape }: z.ZodObject): Flag[] {
     for (let layer = outermost; "innerType" in layer.def; layer = layer.def.innerType)
       layers.push(layer.def.innerType);
     const [{ value, help, isArgument }] = layers.flatMap((layer) => declared.get(layer) ?? []);
-    const usual = [layers.find((layer) => layer instanceof z.ZodDefault)?.def.defaultValue || []]
+    const usual = [layers.find((layer) => layer instanceof z.ZodDefault)?.def.defaultValue ?? []]
       .flat()
       .join(" ");
     return {
       name,
       value,
-      help: usual ? `${help} (default: ${usual})` : help,
+      help: usual && value ? `${help} (default: ${usual})` : help,
       isArgument,
       schema: layers[layers.length - 1],
     };
@@ -89,3 +89,26 @@ export const listOption = z.preprocess(
   (value) => (typeof value === "string" ? [value] : value),
   z.array(textOption).min(1, "expected at least one value").max(1000),
 ) as z.ZodType<string[], string | readonly string[]>;
+
+// The usual kinds. Each is optional until it is given a default.
+
+export function textFlag(value: string, help: string): z.ZodOptional<z.ZodString> {
+  return flag(value, help, z.string().regex(/\S/, "expected a value")).optional();
+}
+
+export function listFlag(value: string, help: string): z.ZodOptional<typeof listOption> {
+  return flag(value, help, listOption).optional();
+}
+
+export function wholeFlag(
+  value: string,
+  help: string,
+  least: number,
+  most: number,
+): z.ZodOptional<z.ZodType<number, number>> {
+  return flag(value, help, wholeOption(least, most)).optional();
+}
+
+export function switchFlag(help: string): z.ZodOptional<z.ZodBoolean> {
+  return flag("", help, z.boolean()).optional();
+}

@@ -13,8 +13,8 @@ import { InputError } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { lockFolder } from "./folder-lock.js";
 import { Journal } from "./journal.js";
-import { differingKeys, type Plan } from "./plan.js";
 import { addedFiles, changedFiles, changedPlay, packageWarnings } from "./provenance.js";
+import { differingKeys, type Plan } from "./result.js";
 
 export const RESULT_FILE = "result.json";
 export const EPISODES_FILE = "episodes.csv";

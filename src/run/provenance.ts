@@ -5,7 +5,7 @@ import { sha256OfFile, withFileError } from "../io/files.js";
 import { InputError } from "../io/input-error.js";
 import type { Reads } from "../io/reads.js";
 import type { Probe } from "./job.js";
-import type { Plan } from "./plan.js";
+import type { Plan } from "./result.js";
 
 type Hashes = Readonly<Record<string, string>>;
 

@@ -1,5 +1,55 @@
+import { isAbsolute, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { packagePath, readBytes, readText, sha256 } from "../io/files.js";
 import type { EpisodeRow } from "../stats/rows.js";
-import type { Plan } from "./plan.js";
+
+/** The version of `result.json`. */
+export const RESULT_VERSION = 2;
+
+/** Everything that a result depends on, and so what is needed to run it again. */
+export interface Plan {
+  readonly command: string;
+  /** The options by their flags' names in camel case, defaults included. */
+  readonly options: Readonly<Record<string, unknown>>;
+  /**
+   * The SHA-256 of each file that the options name and of each bundled model, by that name, and of each file that
+   * users' code imported or read, by its path from the working folder.
+   */
+  readonly files: Readonly<Record<string, string>>;
+  /** By policy, the SHA-256 of how it plays the first seed. Only users' code that repeats has one. */
+  readonly probes?: Readonly<Record<string, string>>;
+  /** The version of each package that users' code had loaded by then. */
+  readonly packages?: Readonly<Record<string, string>>;
+  /** The version of this package. */
+  readonly tickgap: string;
+}
+
+/** The `paths` of files that the user named by their paths. */
+export function pathsOf(files: readonly (string | undefined)[]): Record<string, string> {
+  return Object.fromEntries(files.flatMap((path) => (path === undefined ? [] : [[path, path]])));
+}
+
+/** `paths` gives where each named file is, from the folder. */
+export function createPlan(
+  command: string,
+  options: object,
+  paths: Readonly<Record<string, string>> = {},
+  folder = ".",
+): Plan {
+  const hashOf = (path: string): string => sha256(readBytes(isAbsolute(path) ? path : join(folder, path)));
+  return {
+    command,
+    // Through JSON, so that a plan equals itself when it is read back.
+    options: JSON.parse(JSON.stringify(options)),
+    files: Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, hashOf(path)])),
+    tickgap: JSON.parse(readText(packagePath("package.json"))).version,
+  };
+}
+
+/** The keys whose values differ, for saying what has changed. */
+export function differingKeys(one: Plan["options"], other: Plan["options"]): string[] {
+  return Object.keys({ ...one, ...other }).filter((key) => !isDeepStrictEqual(one[key], other[key]));
+}
 
 /** What every command's result has. */
 export interface Result {

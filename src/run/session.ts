@@ -6,12 +6,11 @@ import { formatEpisodes } from "./episodes-csv.js";
 import { heedSignals, interruptible } from "./interruptible.js";
 import { type Job, type JobKind, type JobRunner, jobOf, type Probe } from "./job.js";
 import { EPISODES_FILE, type OutFolder, openOutFolder } from "./out-folder.js";
-import { type Plan, RESULT_VERSION } from "./plan.js";
 import { createPool } from "./pool.js";
 import { createPoolInFolder } from "./pool-in-folder.js";
 import { probeOf } from "./probe.js";
 import { Provenance } from "./provenance.js";
-import { formatResult, type Result } from "./result.js";
+import { formatResult, type Plan, RESULT_VERSION, type Result } from "./result.js";
 
 /** One run's workers and output folder. */
 export class Session {

@@ -1,3 +1,4 @@
+import { portable } from "./distributions.js";
 /** What counts once: each seed, or by the paper's rule each distinct game. */
 export const UNITS = ["seed", "game"] as const;
 export type Unit = (typeof UNITS)[number];
@@ -23,4 +24,17 @@ export interface Sample {
 /** The percentile bootstrap is too narrow on small samples. The paper's rule takes it up earlier. */
 export function resamplingFor(units: number, unit: Unit): Resampling {
   return units >= (unit === "game" ? 30 : 100) ? "bootstrap" : units >= LEAST_UNITS ? "jackknife" : "none";
+}
+
+// What was not seen. Where hardly any seed differs, resampling shows no variation, though more seeds would bring some.
+
+/** Resampling is trusted from this many differing seeds. */
+export const LEAST_DIFFERING = 5;
+
+/**
+ * How large a share of seeds can behave in a way that none of these did: the rule of three, 3 / n. Where several
+ * intervals must hold at once, the 3 grows to ln(20 × their number).
+ */
+export function unseenShare(seeds: number, simultaneous = 1): number {
+  return Math.min(1, Math.max(3, portable(Math.log(20 * simultaneous))) / seeds);
 }

@@ -4,9 +4,8 @@ import { type Bounds, clamped, type Interval, intervalOf } from "./interval.js";
 import { sum } from "./moments.js";
 import { clopperPearson, tango } from "./proportions.js";
 import { jackknifeHalfWidth, resampledBounds } from "./resample.js";
-import { LEAST_UNITS, type Resampling, type Unit } from "./sample.js";
+import { LEAST_DIFFERING, LEAST_UNITS, type Resampling, type Unit, unseenShare } from "./sample.js";
 import type { Scale } from "./scale.js";
-import { LEAST_DIFFERING, unseenShare } from "./unseen.js";
 
 /** What all the statistics of one table share. */
 export interface Basis extends Scale {

@@ -1,12 +1,17 @@
 import { execFile } from "node:child_process";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { syncBuiltinESMExports } from "node:module";
+import os, { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(ROOT, "dist/cli/bin.js");
+
+// Test files already run side by side, so a command in this process takes one thread unless it is given --threads.
+os.availableParallelism = () => 1;
+syncBuiltinESMExports();
 
 let running = 0;
 

@@ -1,10 +1,9 @@
 import type { z } from "zod";
-import { checkMargin } from "../../experiment/margin.js";
+import { checkMargin } from "../../experiment/metric.js";
 import { option } from "../../io/input-error.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
-import { createPlan, pathsOf } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";

@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { baselineOption, metricOptions } from "../../experiment/options.js";
-import { argument, flag, listOption, textOption } from "../../run/options.js";
-
-const name = textOption.optional();
+import { argument, listFlag, listOption, textFlag } from "../../run/options.js";
 
 export const analyzeOptions = z.strictObject({
   file: argument(
@@ -11,24 +9,22 @@ export const analyzeOptions = z.strictObject({
     listOption,
   ),
   ...metricOptions.shape,
-  metric: flag(
+  metric: textFlag(
     "<name>",
     "a column, or a ratio of two such as hits/shots (default: return, or a tool's success)",
-    name,
   ),
   baseline: baselineOption,
-  teacher: flag("<arm>", "the teacher's arm (default: teacher)", name),
-  noWaiting: flag("<schedule>", "the schedule with instant answers (default: none)", name),
-  paused: flag("<schedule>", "the schedule on which the world waits (default: paused)", name),
-  policy: flag("<arm...>", "the arms to split (default: all but the teacher)", listOption.optional()),
-  schedule: flag("<name...>", "the schedules to split on (default: all that wait)", listOption.optional()),
-  armColumn: flag("<name>", "who played (default: arm, policy or agent)", name),
-  scheduleColumn: flag("<name>", "under what timing (default: schedule or condition)", name),
-  seedColumn: flag("<name>", "what pairs an episode across arms (default: seed)", name),
-  gameColumn: flag(
+  teacher: textFlag("<arm>", "the teacher's arm (default: teacher)"),
+  noWaiting: textFlag("<schedule>", "the schedule with instant answers (default: none)"),
+  paused: textFlag("<schedule>", "the schedule on which the world waits (default: paused)"),
+  policy: listFlag("<arm...>", "the arms to split (default: all but the teacher)"),
+  schedule: listFlag("<name...>", "the schedules to split on (default: all that wait)"),
+  armColumn: textFlag("<name>", "who played (default: arm, policy or agent)"),
+  scheduleColumn: textFlag("<name>", "under what timing (default: schedule or condition)"),
+  seedColumn: textFlag("<name>", "what pairs an episode across arms (default: seed)"),
+  gameColumn: textFlag(
     "<name>",
     "with --unit game: what seeds share when they are one game (default: game, if there is one)",
-    name,
   ),
 });
 

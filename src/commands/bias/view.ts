@@ -1,7 +1,11 @@
-import { axisLabel, type ChartRow } from "../../report/charts.js";
-import { formatInterval, MetricFormat, percent } from "../../report/numbers.js";
-import { TIME } from "../../report/palette.js";
-import { describeSample, describeTiming } from "../../report/run-words.js";
+import { axisLabel, type ChartRow, TIME } from "../../report/charts.js";
+import {
+  describeSample,
+  describeTiming,
+  formatInterval,
+  MetricFormat,
+  percent,
+} from "../../report/numbers.js";
 import { type Cells, type Finding, present, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { BiasResult, RunBias } from "./bias.js";

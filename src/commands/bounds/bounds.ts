@@ -3,9 +3,8 @@ import { sceneOptions } from "../../experiment/options.js";
 import { packagePath } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import type { RunContext } from "../../run/context.js";
-import { argument, flag, listOption, parseOptions } from "../../run/options.js";
-import { createPlan } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { argument, listFlag, parseOptions, textFlag } from "../../run/options.js";
+import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { DEFAULT_SCHEDULE, parseSchedule, SOLVABLE_EXAMPLES } from "../../schedules/schedules.js";
 import { TEACHER } from "../../stats/rows.js";
@@ -47,18 +46,13 @@ export const boundsOptions = z.strictObject({
     `a finite world in JSON (default: the shipped ${EXAMPLE})`,
     z.string().min(1).optional(),
   ),
-  policy: flag(
-    "<name...>",
-    "the world's policies to compare (default: all but the teacher)",
-    listOption.optional(),
-  ),
-  teacher: flag("<name>", "the world's policy to measure against", z.string().min(1).default(TEACHER)),
-  schedule: flag("<spec...>", SOLVABLE_EXAMPLES, listOption.default([DEFAULT_SCHEDULE])),
-  mismatch: flag(
-    "<spec...>",
-    "schedules that the teacher might have run on instead",
-    listOption.default(["iid:10%", "bursty:8%"]),
-  ),
+  policy: listFlag("<name...>", "the world's policies to compare (default: all but the teacher)"),
+  teacher: textFlag("<name>", "the world's policy to measure against").default(TEACHER),
+  schedule: listFlag("<spec...>", SOLVABLE_EXAMPLES).default([DEFAULT_SCHEDULE]),
+  mismatch: listFlag("<spec...>", "schedules that the teacher might have run on instead").default([
+    "iid:10%",
+    "bursty:8%",
+  ]),
   lag: sceneOptions.shape.lag,
 });
 export type BoundsOptions = z.input<typeof boundsOptions>;

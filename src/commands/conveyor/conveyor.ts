@@ -5,15 +5,14 @@ import { CONVEYOR, COST_PER_PART } from "../../conveyor/scene.js";
 import type { Tolerance } from "../../conveyor/tolerance.js";
 import type { Metric } from "../../engine/metric.js";
 import { givenPolicies, inspectInputs } from "../../experiment/inspect.js";
-import { marginIn } from "../../experiment/margin.js";
+import { marginIn } from "../../experiment/metric.js";
 import { option, within } from "../../io/input-error.js";
 import { formatSeeds, parseSeeds } from "../../io/seeds.js";
 import { isName } from "../../loaders/bundled.js";
 import { parseScene } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
-import { createPlan, type Plan } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { createPlan, type Plan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import {
   type EpisodeRow,

@@ -10,7 +10,7 @@ import { parseDurationMs } from "../../io/quantities.js";
 import { readYaml } from "../../io/yaml.js";
 import { type Arm, parseArms } from "../../loaders/arms.js";
 import { isName } from "../../loaders/bundled.js";
-import { flag, listOption, textOption, wholeOption } from "../../run/options.js";
+import { flag, listFlag, textFlag, wholeFlag } from "../../run/options.js";
 import {
   isLog,
   isPath,
@@ -23,33 +23,27 @@ import { TEACHER } from "../../stats/rows.js";
 
 /** What a part's line is, and how it runs. A study has these under its key `conveyor`. */
 export const lineOptions = z.strictObject({
-  jitter: flag("<time>", "50ms makes each delay uniform within ±50 ms", z.string().default("0ms")),
-  roundTrip: flag("<time>", "what a model, file or URL takes before the delay", z.string().default("3.7ms")),
-  line: flag("<line>", "A, B or a YAML file", textOption.default("A")),
+  jitter: textFlag("<time>", "50ms makes each delay uniform within ±50 ms").default("0ms"),
+  roundTrip: textFlag("<time>", "what a model, file or URL takes before the delay").default("3.7ms"),
+  line: textFlag("<line>", "A, B or a YAML file").default("A"),
   belt: flag(
     "<mode>",
     "running, or waiting for each answer",
     z.enum(["running", "waiting"]).default("running"),
   ),
-  servers: flag(
-    "<count>",
-    "requests queue for this many servers (default: no queue)",
-    wholeOption(1, 1000).optional(),
-  ),
-  parts: flag("<count>", "parts in each episode", wholeOption(1, 100_000_000).default(500)),
+  servers: wholeFlag("<count>", "requests queue for this many servers (default: no queue)", 1, 1000),
+  parts: wholeFlag("<count>", "parts in each episode", 1, 100_000_000).default(500),
 });
 
 export const conveyorOptions = z.strictObject({
-  policy: flag(
+  policy: listFlag(
     "<policy...>",
     "[LABEL=]POLICY: a bundled name such as sentence-teacher, a model, a .py, .ts or .js file, or a URL",
-    listOption.default([TEACHER, "original", "untrained", "random"]),
-  ),
-  delay: flag(
+  ).default([TEACHER, "original", "untrained", "random"]),
+  delay: listFlag(
     "<time...>",
     "added to every answer: a time such as 380ms, a comma list, or latency:FILE",
-    listOption.default(["0,200ms,340ms,360ms,370ms,380ms,400ms,600ms"]),
-  ),
+  ).default(["0,200ms,340ms,360ms,370ms,380ms,400ms,600ms"]),
   ...lineOptions.shape,
   seeds: experimentOptions.shape.seeds.default("950000..950009"),
   margin: flag(

@@ -1,7 +1,6 @@
 import { CAUSES } from "../../conveyor/tally.js";
-import type { Point } from "../../report/charts.js";
+import { type Point, seriesColour } from "../../report/charts.js";
 import { milliseconds } from "../../report/numbers.js";
-import { seriesColour } from "../../report/palette.js";
 import type { Block, PlotBlock } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import { groupBy } from "../../stats/rows.js";

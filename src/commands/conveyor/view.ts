@@ -1,6 +1,5 @@
 import { CAUSES } from "../../conveyor/tally.js";
-import { type Estimate, fixed, percent } from "../../report/numbers.js";
-import { describeUnseen } from "../../report/run-words.js";
+import { describeUnseen, type Estimate, fixed, percent } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import { waterfall } from "../split/plots.js";

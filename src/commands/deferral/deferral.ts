@@ -2,9 +2,8 @@ import { z } from "zod";
 import { flagOf, InputError, option } from "../../io/input-error.js";
 import { policySpec } from "../../loaders/policies.js";
 import type { RunContext } from "../../run/context.js";
-import { argument, flag, listOption, parseOptions } from "../../run/options.js";
-import { createPlan, pathsOf } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { argument, listOption, parseOptions, textFlag } from "../../run/options.js";
+import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { analyzeDeferral, type DeferralAnalysis } from "../../switch/deferral/analysis.js";
 import { readAnswers } from "../../switch/deferral/answer-files.js";
@@ -20,16 +19,8 @@ export interface DeferralResult extends DeferralAnalysis, Omit<Result, "warnings
 
 const fileOptions = z.strictObject({
   files: argument("[files...]", "actors' answers, as tables or JSON lines", listOption.optional()),
-  questions: flag(
-    "<file>",
-    "a test set that gives each question's game, category and options",
-    z.string().min(1).optional(),
-  ),
-  kind: flag(
-    "<kind>",
-    "the kind of question to analyse, where records have several (default: command)",
-    z.string().min(1).optional(),
-  ),
+  questions: textFlag("<file>", "a test set that gives each question's game, category and options"),
+  kind: textFlag("<kind>", "the kind of question to analyse, where records have several (default: command)"),
   thinker: askOptions.shape.thinker,
   unit: askOptions.shape.unit,
 });

@@ -1,5 +1,5 @@
+import { BLUE, GREEN, GREY } from "../../report/charts.js";
 import { formatInterval } from "../../report/numbers.js";
-import { BLUE, GREEN, GREY } from "../../report/palette.js";
 import type { PlotBlock } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import {

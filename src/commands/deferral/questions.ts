@@ -5,7 +5,7 @@ import { experimentOptions } from "../../experiment/options.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, seedBatches } from "../../io/seeds.js";
 import { formatPolicy } from "../../loaders/arms.js";
-import { flag, parseOptions, wholeOption } from "../../run/options.js";
+import { parseOptions, wholeFlag } from "../../run/options.js";
 import type { Session } from "../../run/session.js";
 import { groupBy } from "../../stats/rows.js";
 import { type AnswerSet, kindOf, MAX_ANSWERS } from "../../switch/deferral/answers.js";
@@ -17,7 +17,7 @@ const ANSWERS_VERSION = 1;
 
 export const askOptions = z.strictObject({
   ...thinkerOptions.shape,
-  perGame: flag("<count>", "states to draw from each game", wholeOption(1, 10_000).default(6)),
+  perGame: wholeFlag("<count>", "states to draw from each game", 1, 10_000).default(6),
   ...experimentOptions.omit({ metric: true, margin: true, lowerIsBetter: true }).shape,
 });
 

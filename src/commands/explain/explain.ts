@@ -15,7 +15,7 @@ import { InputError } from "../../io/input-error.js";
 import { countSeeds, listSeeds } from "../../io/seeds.js";
 import { bundledDeciders } from "../../loaders/bundled.js";
 import type { RunContext } from "../../run/context.js";
-import { flag, parseOptions, wholeOption } from "../../run/options.js";
+import { parseOptions, wholeFlag } from "../../run/options.js";
 import type { Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { PAUSED_SCHEDULE } from "../../schedules/schedules.js";
@@ -69,11 +69,12 @@ const MAX_KINDS = 200;
 const TEACHER_AGAIN = "teacher's copy";
 
 export const explainOptions = experimentOptions.extend({
-  kinds: flag(
+  kinds: wholeFlag(
     "<count>",
     "how many kinds of error to measure, the most frequent first",
-    wholeOption(1, MAX_KINDS).default(50),
-  ),
+    1,
+    MAX_KINDS,
+  ).default(50),
 });
 export type ExplainOptions = z.input<typeof explainOptions>;
 

@@ -1,7 +1,12 @@
-import { axisLabel, marginRule } from "../../report/charts.js";
-import { grouped, MetricFormat, percent, plural } from "../../report/numbers.js";
-import { INK, QUALITY } from "../../report/palette.js";
-import { describeSample, describeTiming } from "../../report/run-words.js";
+import { axisLabel, INK, marginRule, QUALITY } from "../../report/charts.js";
+import {
+  describeSample,
+  describeTiming,
+  grouped,
+  MetricFormat,
+  percent,
+  plural,
+} from "../../report/numbers.js";
 import {
   type Block,
   type Cells,

@@ -10,20 +10,19 @@ import { type Arm, formatPolicy, parseArms, parsePolicy } from "../../loaders/ar
 import { bundledDeciders, bundledModelPath, isName } from "../../loaders/bundled.js";
 import { type PolicySpec, policySpec } from "../../loaders/policies.js";
 import { parseScene } from "../../loaders/scenes.js";
-import { flag, listOption } from "../../run/options.js";
+import { listFlag, textFlag } from "../../run/options.js";
 import { TEACHER } from "../../stats/rows.js";
 import { labelOf, type PlayerOfRecording } from "./check.js";
 
 /** The options that say so. */
 export const playerOptions = z.strictObject({
   lag: sceneOptions.shape.lag,
-  policy: flag(
+  policy: listFlag(
     "<policy...>",
     "[LABEL=]POLICY, which decides again for the episodes of that label or policy",
-    listOption.optional(),
   ),
-  teacher: flag("<policy>", "who decides again for the teacher's episodes", z.string().min(1).optional()),
-  scene: flag("<file>", "the scene, for recordings of one that is not bundled", z.string().min(1).optional()),
+  teacher: textFlag("<policy>", "who decides again for the teacher's episodes"),
+  scene: textFlag("<file>", "the scene, for recordings of one that is not bundled"),
 });
 
 function namedIn(arm: Arm, recording: Recording): PolicySpec | undefined {

@@ -11,7 +11,7 @@ import type { LivePlayer } from "./job.js";
 export interface LiveArm extends Entrant {
   /** Such as `T0`, `S-original` or `D-original`. It is unique, and fit for a file's name. */
   readonly name: string;
-  readonly seat: LivePlayer;
+  readonly player: LivePlayer;
   /** Set where the label stands for several policies. */
   readonly model?: string;
 }
@@ -61,21 +61,26 @@ export function planArms(
   }
   const scheduleOf = (label: string): string =>
     impose === undefined ? `live:${label}` : `imposed:${impose.text}`;
-  const arms: LiveArm[] = [{ name: "T0", arm: TEACHER, schedule: NO_WAITING, seat: { policy: teacher } }];
+  const arms: LiveArm[] = [{ name: "T0", arm: TEACHER, schedule: NO_WAITING, player: { policy: teacher } }];
   if (impose !== undefined) {
     checkImposed(impose, experiment);
-    arms.push({ name: "S", arm: TEACHER, schedule: scheduleOf(TEACHER), seat: { policy: teacher, impose } });
+    arms.push({
+      name: "S",
+      arm: TEACHER,
+      schedule: scheduleOf(TEACHER),
+      player: { policy: teacher, impose },
+    });
   }
   for (const { label, policies } of experiment.arms) {
     const schedule = scheduleOf(label);
     for (const policy of policies) {
       if (impose === undefined) {
-        const seat = { policy: teacher, ...(label !== TEACHER && { waitsFor: policy }) };
-        arms.push({ name: `S-${label}`, arm: TEACHER, schedule, seat });
+        const player = { policy: teacher, ...(label !== TEACHER && { waitsFor: policy }) };
+        arms.push({ name: `S-${label}`, arm: TEACHER, schedule, player });
       }
       const model = policies.length > 1 ? formatPolicy(policy) : undefined;
       if (label !== TEACHER)
-        arms.push({ name: `D-${label}`, arm: label, schedule, seat: { policy, impose }, model });
+        arms.push({ name: `D-${label}`, arm: label, schedule, player: { policy, impose }, model });
     }
   }
   return {

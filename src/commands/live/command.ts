@@ -1,6 +1,6 @@
 import type { Command } from "../command.js";
 import { type LiveResult, live } from "./live.js";
-import { type LiveOptions, liveOptions } from "./options.js";
+import { type LiveOptions, liveOptions } from "./setup.js";
 import { liveView } from "./view.js";
 
 export const command: Command<LiveOptions, LiveResult> = {

@@ -26,6 +26,7 @@ export interface LivePlayer {
 export interface LiveTurn {
   readonly scene: SceneSpec;
   readonly engine: "twin" | "vizdoom";
+  /** Who plays. Journals know the job by this key. */
   readonly seat: LivePlayer;
   readonly seed: number;
   /** Tells repetitions apart, which would otherwise be taken for a job that is done. */
@@ -53,31 +54,31 @@ async function playTurn(
   input: LiveTurn,
   machine: Machine,
 ): Promise<Omit<LiveEpisode, "played"> & { readonly recording: Recording }> {
-  const { seat, seed } = input;
+  const { seat: player, seed } = input;
   const scene = await resolveScene(input.scene);
   laneEngine ??=
     input.engine === "vizdoom"
       ? await vizdoomEngine(input.scene.name, machine)
       : twinEngine(input.scene, machine);
-  const own = await openPolicy(seat.policy, input.scene, machine);
-  const policy = seat.waitsFor
-    ? latencyMatched(own, await openPolicy(seat.waitsFor, input.scene, machine))
+  const own = await openPolicy(player.policy, input.scene, machine);
+  const policy = player.waitsFor
+    ? latencyMatched(own, await openPolicy(player.waitsFor, input.scene, machine))
     : own;
-  const gaps = seat.impose === undefined ? undefined : timingOf(seat.impose, scene).gaps;
+  const gaps = player.impose === undefined ? undefined : timingOf(player.impose, scene).gaps;
   try {
     const { played, ...rest } = await playLive(laneEngine, scene, policy, seed, gaps);
     const recording: Recording = {
       version: RECORDING_VERSION,
       scene: input.scene.name,
       seed,
-      policy: formatPolicy(seat.policy),
+      policy: formatPolicy(player.policy),
       modelHash: own.modelHash,
       engine: laneEngine.name,
       ...played,
     };
     return { recording, ...rest };
   } catch (error) {
-    throw episodeFault(`${formatPolicy(seat.waitsFor ?? seat.policy)} live, seed ${seed}`, error);
+    throw episodeFault(`${formatPolicy(player.waitsFor ?? player.policy)} live, seed ${seed}`, error);
   }
 }
 

@@ -15,8 +15,13 @@ import { Session } from "../../run/session.js";
 import { checkFidelity, type FidelityFindings } from "../fidelity/check.js";
 import { analyzeLive, type LiveAnalysis, type Turn } from "./findings.js";
 import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./lanes.js";
-import { type CheckedLiveOptions, type LiveOptions, liveOptions } from "./options.js";
-import { type LiveSetup, prepareLive } from "./setup.js";
+import {
+  type CheckedLiveOptions,
+  type LiveOptions,
+  type LiveSetup,
+  liveOptions,
+  prepareLive,
+} from "./setup.js";
 
 export interface LiveFindings extends SceneSummary, LiveAnalysis {
   /** Such as `twin` or `vizdoom 1.2.5`. */
@@ -48,7 +53,7 @@ async function settleLanes(
   announce(wanted, wanted > 1 ? 2 * CALIBRATION_EPISODES : 0);
   if (wanted === 1) return { lanes: 1, calibration: null };
   const { setup, seeds } = experiment;
-  const trial = { scene: setup.scene, engine, seat: arms[arms.length - 1].seat, seed: seeds.first };
+  const trial = { scene: setup.scene, engine, seat: arms[arms.length - 1].player, seed: seeds.first };
   const calibration = await calibrate(session, trial, wanted);
   if (calibration.passed) return { lanes: wanted, calibration };
   announce(1, 0);
@@ -73,7 +78,7 @@ async function playTurns(
   let done = 0;
   const playLane = async (): Promise<void> => {
     for (const [index, { run, seed, arm }] of queue) {
-      const input = { scene: setup.scene, engine, seat: arm.seat, seed, repetition: `${arm.name} ${run}` };
+      const input = { scene: setup.scene, engine, seat: arm.player, seed, repetition: `${arm.name} ${run}` };
       const { recording, ...outcome } = await playOne(session, input);
       const placed = recorder.add(arm.name, { arm: arm.arm, schedule: arm.schedule, run, ...recording });
       turns[index] = { arm, ...outcome, ...placed };
@@ -96,7 +101,7 @@ async function runLive(session: Session, options: CheckedLiveOptions): Promise<L
   await closeLanes(session);
 
   const analysis = analyzeLive(experiment, turns, gameOf, policies, options.baseline);
-  const policyOf = new Map(turns.map(({ file, arm }) => [file, arm.seat.policy]));
+  const policyOf = new Map(turns.map(({ file, arm }) => [file, arm.player.policy]));
   const { warnings, ...fidelity } = await checkFidelity(
     session,
     turns.map(({ file, line, recording }) => ({ file, line, recording })),

@@ -1,17 +1,43 @@
 // What `live` checks and works out before the clock starts.
 
+import { z } from "zod";
+
 import { DOOM_COUNTS } from "../../doom/scenes.js";
 import { countsOfMetric, findGames, playCells } from "../../experiment/cells.js";
 import { checkBaseline, type Experiment, prepareExperiment } from "../../experiment/experiment.js";
-import { checkShare } from "../../experiment/margin.js";
+import { checkShare } from "../../experiment/metric.js";
+import { baselineOption, experimentOptions, metricOptions } from "../../experiment/options.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
+import { flag, textFlag, wholeFlag } from "../../run/options.js";
 import type { Session } from "../../run/session.js";
 import { NO_WAITING, totalOf } from "../../stats/rows.js";
 import type { Entrant } from "../../stats/runs.js";
 import { seenIn } from "../../stats/scale.js";
 import { type LiveArm, planArms } from "./arms.js";
-import type { CheckedLiveOptions } from "./options.js";
+
+export const liveOptions = experimentOptions
+  .pick({ scene: true, policy: true, teacher: true, seeds: true })
+  .extend({
+    runs: wholeFlag("<count>", "how often every arm plays every seed", 1, 1000).default(1),
+    impose: textFlag("<spec>", "make the teacher and every policy keep to this schedule, such as iid:8%"),
+    lanes: wholeFlag(
+      "<count>",
+      "episodes at once, if they pass a calibration against solo play",
+      1,
+      64,
+    ).default(1),
+    engine: flag(
+      "<name>",
+      "twin, or your own vizdoom through --python",
+      z.enum(["twin", "vizdoom"]).default("twin"),
+    ),
+    ...metricOptions.shape,
+    baseline: baselineOption,
+  });
+
+export type LiveOptions = z.input<typeof liveOptions>;
+export type CheckedLiveOptions = z.output<typeof liveOptions>;
 
 /** Their recordings stay in memory. One lane would take a week to play this many games of defend-the-center. */
 const MAX_LIVE_EPISODES = 20_000;
@@ -62,12 +88,12 @@ export async function prepareLive(session: Session, options: CheckedLiveOptions)
     );
   }
   const gameOf = await findGames(session, experiment);
-  const [{ arm, seat }] = arms;
+  const [{ arm, player }] = arms;
   // The emulated teacher tells how long an episode lasts, and which counts it has.
   const { rows, counted } = await playCells(
     session,
     experiment,
-    [{ arm, policy: seat.policy, schedule }],
+    [{ arm, policy: player.policy, schedule }],
     gameOf,
   );
   checkAnalysis(experiment, options, counted);

@@ -1,7 +1,13 @@
 import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
 import { episodeSections } from "../../report/episode-sections.js";
-import { type Estimate, grouped, MetricFormat, percent } from "../../report/numbers.js";
-import { describeSample, describeTiming } from "../../report/run-words.js";
+import {
+  describeSample,
+  describeTiming,
+  type Estimate,
+  grouped,
+  MetricFormat,
+  percent,
+} from "../../report/numbers.js";
 import { table, type View } from "../../report/view.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
 import { type PlayResult, play } from "./play.js";

@@ -1,8 +1,8 @@
 import type { Metric } from "../../engine/metric.js";
 import { cellsOf } from "../../experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
-import { playGuarded } from "../../experiment/guards.js";
 import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
+import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
 import { InputError } from "../../io/input-error.js";
 import { bundledDeciders } from "../../loaders/bundled.js";

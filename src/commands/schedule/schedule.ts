@@ -2,7 +2,7 @@ import { z } from "zod";
 import { inspectInputs } from "../../experiment/inspect.js";
 import { sceneOptions } from "../../experiment/options.js";
 import { InputError } from "../../io/input-error.js";
-import { parseTickMs } from "../../io/tick.js";
+import { parseTickMs } from "../../io/quantities.js";
 import {
   parseScene,
   resolveScene,
@@ -12,8 +12,7 @@ import {
 } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
 import { argument, flag, parseOptions, textOption } from "../../run/options.js";
-import { createPlan, pathsOf } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { describeSchedule, type ScheduleDescription } from "../../schedules/description.js";
 import type { LogSummary } from "../../schedules/log-summary.js";

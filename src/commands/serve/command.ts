@@ -5,18 +5,18 @@ import { InputError, option } from "../../io/input-error.js";
 import { type DeciderServer, serveDecider } from "../../live/decider-server.js";
 import { bundledDeciders, bundledModelPath } from "../../loaders/bundled.js";
 import { policyFile, policySpec } from "../../loaders/policies.js";
-import { flag, parseOptions, wholeOption } from "../../run/options.js";
+import { flag, parseOptions, textFlag, wholeFlag } from "../../run/options.js";
 import type { Service } from "../command.js";
 
 const serveOptions = z.strictObject({
-  policy: flag("<decider>", "a bundled decider or a model file", z.string().min(1).default("original")),
+  policy: textFlag("<decider>", "a bundled decider or a model file").default("original"),
   scene: flag("<name>", "whose bundled decider is meant", sceneOptions.shape.scene),
   host: flag(
     "<address>",
     "the address to listen on",
     z.string().trim().min(1, "expected an address").default("127.0.0.1"),
   ),
-  port: flag("<number>", "0 takes any free port", wholeOption(0, 65_535).default(8080)),
+  port: wholeFlag("<number>", "0 takes any free port", 0, 65_535).default(8080),
 });
 export type ServeOptions = z.input<typeof serveOptions>;
 

@@ -1,6 +1,15 @@
-import { axisLabel, type ChartRow, marginRule, type Point } from "../../report/charts.js";
+import {
+  axisLabel,
+  type ChartRow,
+  GREY,
+  INK,
+  marginRule,
+  type Point,
+  QUALITY,
+  seriesColour,
+  TIME,
+} from "../../report/charts.js";
 import { grouped, plural } from "../../report/numbers.js";
-import { GREY, INK, QUALITY, seriesColour, TIME } from "../../report/palette.js";
 import type { PlotBlock } from "../../report/view.js";
 import { type GamePair, pairGames } from "../../stats/game-scores.js";
 import type { Interval } from "../../stats/interval.js";

@@ -9,8 +9,8 @@ import {
   summarizeScene,
 } from "../../experiment/experiment.js";
 import { floorWarnings, playIdle, withIdling } from "../../experiment/floor.js";
-import { playGuarded } from "../../experiment/guards.js";
 import { baselineOption, experimentOptions } from "../../experiment/options.js";
+import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
 import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
 import type { RunContext } from "../../run/context.js";

@@ -1,8 +1,7 @@
 import type { SceneSummary } from "../../experiment/experiment.js";
 import type { ReportData } from "../../experiment/report-data.js";
 import { episodeSections } from "../../report/episode-sections.js";
-import { percent } from "../../report/numbers.js";
-import { describeSample, describeTiming } from "../../report/run-words.js";
+import { describeSample, describeTiming, percent } from "../../report/numbers.js";
 import {
   type Block,
   type Cells,

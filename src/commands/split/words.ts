@@ -1,7 +1,6 @@
 // A split's findings in sentences.
 
-import { grouped, MetricFormat } from "../../report/numbers.js";
-import { describeUnseen } from "../../report/run-words.js";
+import { describeUnseen, grouped, MetricFormat } from "../../report/numbers.js";
 import { type Finding, present } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { Ideal } from "../../stats/remedy.js";

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { readText, writeAtomically } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
-import { differingKeys } from "../../run/plan.js";
 import { addedFiles, changedFiles, changedPlay, packageWarnings } from "../../run/provenance.js";
+import { differingKeys } from "../../run/result.js";
 
 export const FREEZE_VERSION = 2;
 

@@ -2,14 +2,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { metricShape } from "../../emulator/scene-shape.js";
-import { checkShare, marginIn } from "../../experiment/margin.js";
+import { checkShare, marginIn } from "../../experiment/metric.js";
 import { metricOptions } from "../../experiment/options.js";
 import { readText } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
 import { parseOptions } from "../../run/options.js";
 import { RESULT_FILE } from "../../run/out-folder.js";
-import { RESULT_VERSION } from "../../run/plan.js";
+import { RESULT_VERSION } from "../../run/result.js";
 import type { Interval } from "../../stats/interval.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 

@@ -9,9 +9,8 @@ import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds, seedsOverlap } from "../../io/seeds.js";
 import { listNames } from "../../io/table/table.js";
 import type { RunContext } from "../../run/context.js";
-import { flag, parseOptions } from "../../run/options.js";
-import type { Plan } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import { parseOptions, textFlag } from "../../run/options.js";
+import type { Plan, Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { type Control, runControls } from "../../stats/controls.js";
 import type { Unit } from "../../stats/sample.js";
@@ -148,11 +147,7 @@ export async function freezeStudy(file: string, context: RunContext = {}): Promi
 }
 
 export const studyOptions = z.strictObject({
-  ledger: flag(
-    "<file>",
-    "where every run is entered (default: NAME.ledger.jsonl beside the study)",
-    z.string().optional(),
-  ),
+  ledger: textFlag("<file>", "where every run is entered (default: NAME.ledger.jsonl beside the study)"),
 });
 
 /**

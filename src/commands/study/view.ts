@@ -1,7 +1,5 @@
-import { axisLabel } from "../../report/charts.js";
+import { axisLabel, BLUE, GREY, INK, VERMILION } from "../../report/charts.js";
 import { Estimate, grouped, MetricFormat, plural } from "../../report/numbers.js";
-import { BLUE, GREY, INK, VERMILION } from "../../report/palette.js";
-import { describeSample } from "../../report/run-words.js";
 import { asDetails, type Cells, type PlotBlock, type Shown, table, type View } from "../../report/view.js";
 import type { VerdictLines } from "../../stats/hypothesis.js";
 import { groupBy } from "../../stats/rows.js";
@@ -45,7 +43,7 @@ function describeStanding(result: StudyResult): string {
   const checks = controls
     .map(({ name, passed }) => `the ${name} control ${passed ? "passed" : "failed"}`)
     .join(" and ");
-  return `${standing}; ${checks}. It measures ${result.metric} in ${result.scene} on ${describeSample(result)}.`;
+  return `${standing}; ${checks}.`;
 }
 
 /** With a heading row. A column that no hypothesis fills is left out. */

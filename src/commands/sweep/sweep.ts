@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { prepareExperiment, schedulesOf } from "../../experiment/experiment.js";
 import type { RunContext } from "../../run/context.js";
-import { flag, parseOptions, wholeOption } from "../../run/options.js";
+import { parseOptions, wholeFlag } from "../../run/options.js";
 import { Session } from "../../run/session.js";
 import { isLog } from "../../schedules/schedules.js";
 import { runSplit, type SplitResult, splitOptions } from "../split/split.js";
@@ -12,11 +12,7 @@ const PAPER_SCHEDULES = ["iid:0%", "iid:4%", "iid:8%", "iid:12%", "iid:16%", "ii
 
 export const sweepOptions = splitOptions.extend({
   schedule: splitOptions.shape.schedule.default(PAPER_SCHEDULES),
-  budgetTicks: flag(
-    "<ticks>",
-    "the longest latency that the budget's scan tries",
-    wholeOption(2, 1000).default(20),
-  ),
+  budgetTicks: wholeFlag("<ticks>", "the longest latency that the budget's scan tries", 2, 1000).default(20),
 });
 export type SweepOptions = z.input<typeof sweepOptions>;
 

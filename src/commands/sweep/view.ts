@@ -1,7 +1,12 @@
-import { marginRule } from "../../report/charts.js";
-import { grouped, millisecondsDown, millisecondsUp, percent, plural } from "../../report/numbers.js";
-import { seriesColour, TIME } from "../../report/palette.js";
-import { describeUnseen } from "../../report/run-words.js";
+import { marginRule, seriesColour, TIME } from "../../report/charts.js";
+import {
+  describeUnseen,
+  grouped,
+  millisecondsDown,
+  millisecondsUp,
+  percent,
+  plural,
+} from "../../report/numbers.js";
 import { asDetails, type Cells, type PlotBlock, table, type View } from "../../report/view.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { components, lossAxis } from "../split/plots.js";

@@ -1,6 +1,14 @@
 import { z } from "zod";
 import { experimentOptions } from "../../experiment/options.js";
-import { flag, listOption, rangeOption, textOption, wholeOption } from "../../run/options.js";
+import {
+  flag,
+  listFlag,
+  listOption,
+  rangeOption,
+  switchFlag,
+  textFlag,
+  wholeFlag,
+} from "../../run/options.js";
 import { TRIGGERS } from "../../switch/gate.js";
 import { MODES } from "../../switch/player.js";
 import { thinkerOptions } from "./thinker-options.js";
@@ -11,16 +19,8 @@ const triggers = listOption
 
 export const switchOptions = z.strictObject({
   ...thinkerOptions.shape,
-  thinkTime: flag(
-    "<time>",
-    "2s, latency:FILE or measured (default: 1s for the oracle, else measured)",
-    textOption.optional(),
-  ),
-  scan: flag(
-    "<time...>",
-    "the thinking times to scan (default: upward from 100ms while asking pays)",
-    listOption.optional(),
-  ),
+  thinkTime: textFlag("<time>", "2s, latency:FILE or measured (default: 1s for the oracle, else measured)"),
+  scan: listFlag("<time...>", "the thinking times to scan (default: upward from 100ms while asking pays)"),
   mode: flag(
     "<mode>",
     "what an open gate leads to: switch, advise, rule or off",
@@ -32,27 +32,18 @@ export const switchOptions = z.strictObject({
     "the top probability under which the actor is unsure",
     rangeOption(0, 1).default(0.6),
   ),
-  commit: flag(
-    "",
-    "keep to a plan until its command is done, and not for its hold",
-    z.boolean().default(false),
-  ),
-  minHold: flag("<time>", "the least that a plan holds (default: 0)", z.string().optional()),
-  coolDown: flag(
+  commit: switchFlag("keep to a plan until its command is done, and not for its hold").default(false),
+  minHold: textFlag("<time>", "the least that a plan holds (default: 0)"),
+  coolDown: textFlag(
     "<time>",
     "from the start of one thought to the next (default: 6s times the window scale)",
-    z.string().optional(),
   ),
   windowScale: flag(
     "<factor>",
     "multiplies the paper's windows (default: a game's length over 180 s)",
     rangeOption(0.001, 1000).optional(),
   ),
-  logGames: flag(
-    "<count>",
-    "how many games decisions.jsonl in --out covers",
-    wholeOption(0, 5000).default(100),
-  ),
+  logGames: wholeFlag("<count>", "how many games decisions.jsonl in --out covers", 0, 5000).default(100),
   ...experimentOptions.shape,
 });
 

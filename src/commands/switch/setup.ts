@@ -8,7 +8,7 @@ import { InputError, option } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { countSeeds } from "../../io/seeds.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
-import { createPlan, pathsOf } from "../../run/plan.js";
+import { createPlan, pathsOf } from "../../run/result.js";
 import type { Session } from "../../run/session.js";
 import {
   isLog,

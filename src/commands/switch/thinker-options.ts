@@ -7,7 +7,7 @@ import { parsePolicy } from "../../loaders/arms.js";
 import { lacksScheme, type PolicySpec } from "../../loaders/policies.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
 import { parseTimeoutMs } from "../../run/context.js";
-import { flag } from "../../run/options.js";
+import { flag, switchFlag, textFlag } from "../../run/options.js";
 
 export const ORACLE = "oracle";
 /** Reasoning to the limit of tokens takes about two minutes on one graphics card. */
@@ -16,21 +16,19 @@ export const KEY_NOTE =
   "A chat server's API key is read from TICKGAP_THINKER_API_KEY, and an actor's from TICKGAP_API_KEY.";
 
 export const thinkerOptions = z.strictObject({
-  thinker: flag(
+  thinker: textFlag(
     "<thinker>",
     "oracle (the default), a chat server as URL[,model=NAME], or a file of its replies",
-    z.string().min(1).optional(),
   ),
   errorRate: flag(
     "<share>",
     "how often the oracle picks a wrong option (default: 0%)",
     z.union([z.string(), z.number()]).optional(),
   ),
-  reasoning: flag("", "let the chat model reason before it replies", z.boolean().optional()),
-  thinkerTimeout: flag(
+  reasoning: switchFlag("let the chat model reason before it replies"),
+  thinkerTimeout: textFlag(
     "<time>",
     `the longest that one call of the chat server may take (default: ${DEFAULT_TIMEOUT})`,
-    z.string().optional(),
   ),
 });
 

@@ -1,5 +1,7 @@
-import { axisLabel } from "../../report/charts.js";
+import { axisLabel, BLUE, GREY } from "../../report/charts.js";
 import {
+  describeSample,
+  describeTiming,
   fixed,
   grouped,
   MetricFormat,
@@ -8,8 +10,6 @@ import {
   millisecondsUp,
   percent,
 } from "../../report/numbers.js";
-import { BLUE, GREY } from "../../report/palette.js";
-import { describeSample, describeTiming } from "../../report/run-words.js";
 import { type Cells, type Finding, type PlotBlock, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { SwitchResult } from "./result.js";

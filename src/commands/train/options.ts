@@ -5,54 +5,38 @@ import type { ModelMetadata } from "../../decider/model.js";
 import { sceneOptions } from "../../experiment/options.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, MAX_SEED, parseSeeds } from "../../io/seeds.js";
-import { flag, listOption, parseOptions, wholeOption } from "../../run/options.js";
+import { flag, listOption, parseOptions, switchFlag, textFlag, wholeFlag } from "../../run/options.js";
 import { DEFAULT_SCHEDULE } from "../../schedules/schedules.js";
 
 const MAX_GAMES = 100_000;
 const DAGGER_GAMES = 60;
 
 export const trainOptions = z.strictObject({
-  teacher: flag(
-    "<policy>",
-    "the policy to imitate (default: the scene's teacher)",
-    z.string().min(1).optional(),
-  ),
-  sentence: flag(
+  teacher: textFlag("<policy>", "the policy to imitate (default: the scene's teacher)"),
+  sentence: textFlag(
     "<style>",
     "which of the scene's sentences to read, such as ranked (default: its first)",
-    z.string().min(1).optional(),
   ),
-  seeds: flag(
-    "<first..last>",
-    "the teacher's games (default: 700000..700299, or 30 on the conveyor)",
-    z.string().optional(),
+  seeds: textFlag("<first..last>", "the teacher's games (default: 700000..700299, or 30 on the conveyor)"),
+  trainingSeed: wholeFlag("<seed>", "draws the first weights and the batches", 0, MAX_SEED).default(
+    RECIPE.trainingSeed,
   ),
-  trainingSeed: flag(
-    "<seed>",
-    "draws the first weights and the batches",
-    wholeOption(0, MAX_SEED).default(RECIPE.trainingSeed),
-  ),
-  steps: flag("<count>", "steps of Adam in each training", wholeOption(1, 10_000_000).default(RECIPE.steps)),
-  daggerRounds: flag(
+  steps: wholeFlag("<count>", "steps of Adam in each training", 1, 10_000_000).default(RECIPE.steps),
+  daggerRounds: wholeFlag(
     "<count>",
     "let the decider play on --schedule, add the teacher's labels, and retrain (default: 0)",
-    wholeOption(0, 100).optional(),
+    0,
+    100,
   ),
-  daggerGames: flag(
-    "<count>",
-    `games in each round (default: ${DAGGER_GAMES})`,
-    wholeOption(1, MAX_GAMES).optional(),
-  ),
+  daggerGames: wholeFlag("<count>", `games in each round (default: ${DAGGER_GAMES})`, 1, MAX_GAMES),
   schedule: flag(
     "<spec...>",
     `the one schedule of those rounds (default: ${DEFAULT_SCHEDULE})`,
     listOption.refine((list) => list.length === 1, "train takes one schedule.").optional(),
   ),
-  volumeControl: flag(
-    "",
+  volumeControl: switchFlag(
     "replace the rounds' rows by as many from new teacher games (default rounds: 2)",
-    z.boolean().default(false),
-  ),
+  ).default(false),
   ...sceneOptions.shape,
 });
 export type TrainOptions = z.input<typeof trainOptions>;

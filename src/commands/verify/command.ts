@@ -2,7 +2,7 @@ import { z } from "zod";
 import { InputError } from "../../io/input-error.js";
 import { DEFAULT_SCENE } from "../../loaders/bundled.js";
 import { plural } from "../../report/numbers.js";
-import { argument, flag, parseOptions } from "../../run/options.js";
+import { argument, parseOptions, textFlag } from "../../run/options.js";
 import type { Command } from "../command.js";
 import { RECORDED_SEEDS, recordTraces, type VerifyResult, verify } from "./verify.js";
 
@@ -14,13 +14,9 @@ const verifyOptions = z.strictObject({
     "traces in JSON lines, gzipped or not (default: the bundled ones)",
     z.array(z.string()).default([]),
   ),
-  record: flag(
-    "<file>",
-    "first record paused play in your own ViZDoom to this new file",
-    z.string().min(1).optional(),
-  ),
-  scene: flag("<name>", `the Doom scene to record (default: ${DEFAULT_SCENE})`, z.string().min(1).optional()),
-  seeds: flag("<first..last>", `the seeds to record (default: ${RECORDED_SEEDS})`, z.string().optional()),
+  record: textFlag("<file>", "first record paused play in your own ViZDoom to this new file"),
+  scene: textFlag("<name>", `the Doom scene to record (default: ${DEFAULT_SCENE})`),
+  seeds: textFlag("<first..last>", `the seeds to record (default: ${RECORDED_SEEDS})`),
 });
 
 export const command: Command<z.input<typeof verifyOptions>, VerifyResult> = {

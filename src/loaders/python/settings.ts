@@ -1,5 +1,5 @@
 import { InputError } from "../../io/input-error.js";
-import { parseTickMs } from "../../io/tick.js";
+import { parseTickMs } from "../../io/quantities.js";
 
 /** What a Gymnasium environment does not state, as the user typed it. */
 export interface Settings {

@@ -1,7 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Files } from "../../run/out-folder.js";
-import type { Plan } from "../../run/plan.js";
-import type { Result } from "../../run/result.js";
+import type { Plan, Result } from "../../run/result.js";
 import type { Chart } from "../charts.js";
 import type { Block, PlotBlock, View } from "../view.js";
 import { folded, list, listMarkup, paragraph, tableMarkup } from "./blocks.js";

@@ -1,7 +1,7 @@
 import type { Replay } from "../../experiment/report-data.js";
 import { packagePath, readText } from "../../io/files.js";
+import { GREEN, GREY, INK, ORANGE, PURPLE, SKY } from "../charts.js";
 import { grouped } from "../numbers.js";
-import { GREEN, GREY, INK, ORANGE, PURPLE, SKY } from "../palette.js";
 import { embedJson, type Markup, markup } from "./markup.js";
 import { extentOf } from "./plots/svg.js";
 import type { Film } from "./replay-script.js";

@@ -1,4 +1,4 @@
-import { ORANGE } from "../palette.js";
+import { ORANGE } from "../charts.js";
 import { PLOT_STYLE, WIDE } from "./plots/svg.js";
 
 /** Under this width in pixels, plots change to their narrow drawings. */

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { messageOf } from "../../io/input-error.js";
 import { isName } from "../../loaders/bundled.js";
 import type { JobReply, JobRunner } from "../job.js";
-import type { Plan } from "../plan.js";
+import type { Plan } from "../result.js";
 import { buildHash, connectRedis, QUEUE_NAME, type QueuedJob } from "./redis.js";
 
 /** Enough to keep a large cluster busy, and few enough that a killed run leaves little on the queue. */

@@ -1,6 +1,5 @@
 import { definedOrNull, type Interval } from "../../stats/interval.js";
-import { mean } from "../../stats/moments.js";
-import { rankCorrelation } from "../../stats/ranks.js";
+import { mean, rankCorrelation } from "../../stats/moments.js";
 import { groupBy } from "../../stats/rows.js";
 import type { Resampling, Unit } from "../../stats/sample.js";
 import type { Answer, AnswerSet } from "./answers.js";

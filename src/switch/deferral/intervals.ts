@@ -2,8 +2,13 @@
 import { type Bounds, clamped, type Interval, intervalOf } from "../../stats/interval.js";
 import { clopperPearson } from "../../stats/proportions.js";
 import { forEachResample, resampledBounds } from "../../stats/resample.js";
-import { type Resampling, resamplingFor, type Unit } from "../../stats/sample.js";
-import { LEAST_DIFFERING, unseenShare } from "../../stats/unseen.js";
+import {
+  LEAST_DIFFERING,
+  type Resampling,
+  resamplingFor,
+  type Unit,
+  unseenShare,
+} from "../../stats/sample.js";
 import type { Measures, Ranking } from "./measures.js";
 
 const RESAMPLES = 2000;

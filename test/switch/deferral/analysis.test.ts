@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createRandom } from "../../../src/engine/random.js";
-import { mean, sum } from "../../../src/stats/moments.js";
-import { rankCorrelation } from "../../../src/stats/ranks.js";
+import { mean, rankCorrelation, sum } from "../../../src/stats/moments.js";
 import { analyzeDeferral } from "../../../src/switch/deferral/analysis.js";
 import type { Answer } from "../../../src/switch/deferral/answers.js";
 import { binOf, deferredCount, Ranking } from "../../../src/switch/deferral/measures.js";

@@ -1,6 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { LineChart } from "../../charts.js";
-import { PAPER } from "../../palette.js";
+import { type LineChart, PAPER } from "../../charts.js";
 import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, shorten } from "./svg.js";
 
 /** Series differ in shape as well as in colour. */

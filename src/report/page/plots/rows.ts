@@ -1,6 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import type { ChartRow, RowChart } from "../../charts.js";
-import { INK, PAPER } from "../../palette.js";
+import { type ChartRow, INK, PAPER, type RowChart } from "../../charts.js";
 import type { Shown } from "../../view.js";
 import {
   axisTitle,

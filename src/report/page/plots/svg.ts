@@ -1,7 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { parseHTML } from "linkedom/worker";
-import type { Key } from "../../charts.js";
-import { BLUE, BLUE_ON_DARK, PAPER } from "../../palette.js";
+import { BLUE, BLUE_ON_DARK, type Key, PAPER } from "../../charts.js";
 import { type Content, Markup, markup } from "../markup.js";
 
 /** A plot for a given width in pixels. A phone gets a drawing of its own, since a shrunken one could not be read. */
