@@ -1,14 +1,10 @@
 // What a command is. Each folder here has a command.ts that exports one as `command`.
 
-import { readdirSync } from "node:fs";
 import type { z } from "zod";
 import type { View } from "../report/view.js";
 import type { contextOptions, RunContext } from "../run/context.js";
 
 interface Described {
-  readonly summary: string;
-  /** Its place in the list of commands. Without one it comes last. */
-  readonly rank?: number;
   /** The tests run each of them. */
   readonly examples: readonly string[];
   readonly note?: string;
@@ -39,20 +35,14 @@ export interface Service<Options = never> extends Runnable {
 }
 
 export interface CommandGroup extends Described {
-  readonly subcommands: Readonly<Record<string, Command>>;
+  readonly subcommands: Readonly<Record<string, { readonly summary: string; readonly command: Command }>>;
 }
 
 export type AnyCommand = Command | Service | CommandGroup;
 
 export const ALL_CONTEXT = ["python", "timeout", "threads", "queue", "out"] as const;
 
-export function commandNames(): string[] {
-  return readdirSync(new URL(".", import.meta.url), { withFileTypes: true }).flatMap((entry) =>
-    entry.isDirectory() ? entry.name : [],
-  );
-}
-
-/** Commands are loaded one at a time, so that none pays for another's start. */
-export async function loadCommand(name: string): Promise<AnyCommand | undefined> {
-  return commandNames().includes(name) ? (await import(`./${name}/command.js`)).command : undefined;
+/** `name` is one of `COMMANDS`. */
+export async function loadCommand(name: string): Promise<AnyCommand> {
+  return (await import(`./${name}/command.js`)).command;
 }

@@ -3,6 +3,7 @@ import { flagsOf } from "../run/options.js";
 import type { Files } from "../run/out-folder.js";
 import type { Plan, Result } from "../run/result.js";
 import { type Command, loadCommand } from "./command.js";
+import { COMMANDS } from "./list.js";
 
 /** One word for a POSIX shell. */
 function quote(word: string): string {
@@ -38,12 +39,12 @@ export async function htmlReport(saved: Result): Promise<Files> {
     import("./upgrade-result.js"),
   ]);
   const result = upgradeResult(saved);
-  const found = await loadCommand(result.plan.command);
+  const { command: own } = result.plan;
+  if (!Object.hasOwn(COMMANDS, own)) return {};
+  const found = await loadCommand(own);
   const [name, command] =
-    found && "subcommands" in found
-      ? [`${result.plan.command} run`, found.subcommands.run]
-      : [result.plan.command, found];
-  return command && "view" in command
+    "subcommands" in found ? [`${own} run`, found.subcommands.run.command] : [own, found];
+  return "view" in command
     ? renderPage(command.view(result), result, rerunOf(name, command, result.plan))
     : {};
 }

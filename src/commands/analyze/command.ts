@@ -5,8 +5,6 @@ import { type AnalyzeResult, analyze } from "./analyze.js";
 import { type AnalyzeOptions, analyzeOptions } from "./options.js";
 
 export const command: Command<AnalyzeOptions, AnalyzeResult> = {
-  summary: "The split from a table of episodes that were played elsewhere",
-  rank: 6,
   options: analyzeOptions,
   context: ["out"],
   examples: [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`],

@@ -3,8 +3,6 @@ import { type BiasOptions, type BiasResult, bias, biasOptions } from "./bias.js"
 import { biasView } from "./view.js";
 
 export const command: Command<BiasOptions, BiasResult> = {
-  summary: "Measure how far matching only the skipped share misleads",
-  rank: 16,
   options: biasOptions,
   context: ALL_CONTEXT,
   note: "Only the teacher plays. To measure another policy, give it as --teacher.",

@@ -3,8 +3,6 @@ import { type BoundsOptions, type BoundsResult, bounds, boundsOptions } from "./
 import { boundsView } from "./view.js";
 
 export const command: Command<BoundsOptions, BoundsResult> = {
-  summary: "Compute both sides of Propositions 1 and 2 on a finite world",
-  rank: 15,
   options: boundsOptions,
   context: ["threads", "out"],
   examples: ["tickgap bounds", "tickgap bounds --schedule fixed:60ms --mismatch iid:66% --lag 1"],

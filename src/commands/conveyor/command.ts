@@ -4,8 +4,6 @@ import { type ConveyorOptions, conveyorOptions } from "./inputs.js";
 import { conveyorView } from "./view.js";
 
 export const command: Command<ConveyorOptions, ConveyorResult> = {
-  summary: "Cross policies with delays on an inspection line with a deadline",
-  rank: 8,
   options: conveyorOptions,
   context: ALL_CONTEXT,
   examples: [

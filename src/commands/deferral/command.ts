@@ -4,8 +4,6 @@ import { type DeferralOptions, type DeferralResult, deferral, deferralOptions } 
 import { deferralView } from "./view.js";
 
 export const command: Command<DeferralOptions, DeferralResult> = {
-  summary: "Measure offline what deferring unsure answers to a thinker gains",
-  rank: 13,
   options: deferralOptions,
   context: ALL_CONTEXT,
   note:

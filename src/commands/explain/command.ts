@@ -3,8 +3,6 @@ import { type ExplainOptions, type ExplainResult, explain, explainOptions } from
 import { explainView } from "./view.js";
 
 export const command: Command<ExplainOptions, ExplainResult> = {
-  summary: "Find which disagreements with the teacher cost how much",
-  rank: 4,
   options: explainOptions,
   context: ALL_CONTEXT,
   note:

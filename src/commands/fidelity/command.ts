@@ -3,8 +3,6 @@ import { type FidelityOptions, type FidelityResult, fidelity, fidelityOptions } 
 import { fidelityView } from "./view.js";
 
 export const command: Command<FidelityOptions, FidelityResult> = {
-  summary: "Check that the emulator reproduces live recordings",
-  rank: 10,
   options: fidelityOptions,
   context: ["python", "timeout", "threads"],
   note: "A recording never makes tickgap run code or call a URL: give those with --policy or --scene.",

@@ -4,8 +4,6 @@ import { type LiveOptions, liveOptions } from "./setup.js";
 import { liveView } from "./view.js";
 
 export const command: Command<LiveOptions, LiveResult> = {
-  summary: "Play the arms on the wall clock, and record them",
-  rank: 9,
   options: liveOptions,
   context: ["python", "timeout", "out"],
   note:

@@ -44,8 +44,6 @@ function playView(result: PlayResult): View {
 }
 
 export const command: Command<ExperimentOptions, PlayResult> = {
-  summary: "Play one policy on one schedule, and give its metrics",
-  rank: 3,
   options: experimentOptions,
   context: ALL_CONTEXT,
   note: "The default policy is the scene's first bundled decider.",

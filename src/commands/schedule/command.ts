@@ -22,8 +22,6 @@ What if (on fixed: too):
 Logs of hey, oha, ab, k6, JMeter, vegeta, hyperfine and vLLM, and HAR files, need no settings.`;
 
 export const command: Command<ScheduleOptions, ScheduleResult> = {
-  summary: "Show what a schedule or a latency log amounts to",
-  rank: 7,
   options: scheduleOptions,
   context: [],
   note: SETTINGS,

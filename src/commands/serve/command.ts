@@ -33,8 +33,6 @@ export async function serve(options: ServeOptions = {}): Promise<DeciderServer> 
 }
 
 export const command: Service<ServeOptions> = {
-  summary: "Serve a decider over HTTP, in the System One format",
-  rank: 12,
   options: serveOptions,
   context: [],
   note: "It prints its URL, and runs until it is interrupted. It asks for no API key.",

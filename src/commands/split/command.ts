@@ -3,8 +3,6 @@ import { type SplitOptions, type SplitResult, split, splitOptions } from "./spli
 import { splitView } from "./view.js";
 
 export const command: Command<SplitOptions, SplitResult> = {
-  summary: "Split each policy's real-time gap into time and quality, and name the remedy",
-  rank: 1,
   options: splitOptions,
   context: ALL_CONTEXT,
   note:

@@ -18,7 +18,6 @@ const pilotOptions = sizeOptions.extend({
 });
 
 const freeze: Command<z.input<typeof studyFile>, Frozen> = {
-  summary: "Record the SHA-256 of a study and of every file that it names",
   options: studyFile,
   context: ["python", "timeout"],
   examples: [COPY, FREEZE],
@@ -27,7 +26,6 @@ const freeze: Command<z.input<typeof studyFile>, Frozen> = {
 };
 
 const run: Command<z.input<typeof runOptions>, StudyResult> = {
-  summary: "Run a study, test its hypotheses, and enter it in the ledger",
   options: runOptions,
   context: ALL_CONTEXT,
   examples: [COPY, RUN],
@@ -36,7 +34,6 @@ const run: Command<z.input<typeof runOptions>, StudyResult> = {
 };
 
 const size: Command<z.input<typeof pilotOptions>, StudySize> = {
-  summary: "From a pilot, say how many seeds bring each interval within a margin",
   options: pilotOptions,
   context: [],
   examples: [
@@ -48,8 +45,10 @@ const size: Command<z.input<typeof pilotOptions>, StudySize> = {
 };
 
 export const command: CommandGroup = {
-  summary: "Freeze, run or size a preregistered study",
-  rank: 17,
   examples: [COPY, FREEZE, RUN],
-  subcommands: { freeze, run, size },
+  subcommands: {
+    freeze: { summary: "Record the SHA-256 of a study and of every file that it names", command: freeze },
+    run: { summary: "Run a study, test its hypotheses, and enter it in the ledger", command: run },
+    size: { summary: "From a pilot, say how many seeds bring each interval within a margin", command: size },
+  },
 };

@@ -3,8 +3,6 @@ import { type SweepOptions, type SweepResult, sweep, sweepOptions } from "./swee
 import { sweepView } from "./view.js";
 
 export const command: Command<SweepOptions, SweepResult> = {
-  summary: "The split along a range of schedules, and each policy's latency budget",
-  rank: 2,
   options: sweepOptions,
   context: ALL_CONTEXT,
   note: "The default policies are the scene's bundled deciders.",

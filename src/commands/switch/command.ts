@@ -6,8 +6,6 @@ import { KEY_NOTE } from "./thinker-options.js";
 import { switchView } from "./view.js";
 
 export const command: Command<SwitchOptions, SwitchResult> = {
-  summary: "Measure in the loop when asking a slow thinker pays",
-  rank: 14,
   options: switchOptions,
   context: ALL_CONTEXT,
   note: `--policy is the actor, by default the scene's bundled one. A file of replies is an earlier run's replies.jsonl.\n${KEY_NOTE}`,

@@ -4,8 +4,6 @@ import { type TrainResult, train } from "./train.js";
 import { trainView } from "./view.js";
 
 export const command: Command<TrainOptions, TrainResult> = {
-  summary: "Train a decider by imitation or DAgger",
-  rank: 5,
   options: trainOptions,
   context: ALL_CONTEXT,
   note:

@@ -20,8 +20,6 @@ const verifyOptions = z.strictObject({
 });
 
 export const command: Command<z.input<typeof verifyOptions>, VerifyResult> = {
-  summary: "Replay Doom traces, and compare every recorded state",
-  rank: 11,
   options: verifyOptions,
   context: ["python"],
   examples: ["tickgap verify"],

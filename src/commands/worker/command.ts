@@ -3,8 +3,6 @@ import { worker } from "../../run/queue/worker.js";
 import type { Service } from "../command.js";
 
 export const command: Service = {
-  summary: "Take jobs from a queue, for runs on many machines",
-  rank: 18,
   options: z.strictObject({}),
   context: ["queue", "python", "timeout", "threads"],
   note: "It runs until it is interrupted, and only files in the working folder whose hashes match the job's.",

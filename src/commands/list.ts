@@ -1,0 +1,21 @@
+/** Each command has the folder of its name, which is loaded only when it is asked for. */
+export const COMMANDS: Readonly<Record<string, string>> = {
+  split: "Split each policy's real-time gap into time and quality, and name the remedy",
+  sweep: "The split along a range of schedules, and each policy's latency budget",
+  play: "Play one policy on one schedule, and give its metrics",
+  explain: "Find which disagreements with the teacher cost how much",
+  train: "Train a decider by imitation or DAgger",
+  analyze: "The split from a table of episodes that were played elsewhere",
+  schedule: "Show what a schedule or a latency log amounts to",
+  conveyor: "Cross policies with delays on an inspection line with a deadline",
+  live: "Play the arms on the wall clock, and record them",
+  fidelity: "Check that the emulator reproduces live recordings",
+  verify: "Replay Doom traces, and compare every recorded state",
+  serve: "Serve a decider over HTTP, in the System One format",
+  deferral: "Measure offline what deferring unsure answers to a thinker gains",
+  switch: "Measure in the loop when asking a slow thinker pays",
+  bounds: "Compute both sides of Propositions 1 and 2 on a finite world",
+  bias: "Measure how far matching only the skipped share misleads",
+  study: "Freeze, run or size a preregistered study",
+  worker: "Take jobs from a queue, for runs on many machines",
+};
