@@ -18,12 +18,10 @@ let running = 0;
 async function inThisProcess(args: string[], cwd: string) {
   const { main } = await import("../../dist/cli/main.js");
   const said = { stdout: "", stderr: "" };
-  const stop = new AbortController();
-  onTestFinished(() => stop.abort());
   const terminal = {
     print: (text) => (said.stdout += text),
     warn: (text) => (said.stderr += text),
-    signal: stop.signal,
+    signal: new AbortController().signal,
   };
   try {
     process.chdir(cwd);
