@@ -10,18 +10,16 @@ from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
 
-from tickgap import Chunk
-from tickgap.channel import InputError, beat, serve
-from tickgap.randomness import Stream, seeded_player, watch_imports
+from tickgap import Chunk, Timing
+from tickgap.channel import InputError, as_bytes, beat, serve
+from tickgap.randomness import Player, Stream, watch_imports
 from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
-from tickgap.user_files import load_policy
+from tickgap.user_files import Parts, load_policy
 
 # Nothing says when a player's episode is over, so only each policy's newest players are kept.
 KEPT_PLAYERS = 4
-
-Player = Callable[[Any], Any]
 
 
 def _begin_loading() -> None:
@@ -36,7 +34,7 @@ class Bridge:
 
     def __init__(self) -> None:
         self.scene: Scene | None = None
-        self.policies: dict[str, Callable[[int], Player]] = {}
+        self.policies: dict[str, Callable[[int], Parts]] = {}
         self.players: dict[str, dict[int, Player]] = {}
 
     def open_scene(self, name: str) -> dict[str, Any]:
@@ -47,7 +45,7 @@ class Bridge:
     def set_idle(self, action: Any) -> None:
         assert self.scene
         idle = self.scene.idle = self.scene.read_action(action, "the action")
-        self.policies["idle"] = lambda seed: lambda observation: idle
+        self.policies["idle"] = lambda seed: Parts(lambda observation: idle)
 
     def load_policy(self, source: str) -> None:
         _begin_loading()
@@ -60,50 +58,73 @@ class Bridge:
             self.episode = Episode(self.scene, **start)
             beat()
 
-    def follow(self, source: str, block: dict[str, Any], start: dict[str, Any] | None = None) -> dict[str, Any]:
+    def follow(self, source: str, block: str, start: dict[str, Any] | None = None) -> dict[str, Any]:
         """Plays a block of the timeline with a policy of this process."""
         self._begin(start)
         if start:
-            self.follower = seeded_player(self.policies[source], start["seed"])
-        self.episode.follow(
-            self.follower, struct.iter_unpack("4i", b64decode(block["ticks"])), block["idlesAfterChunk"]
-        )
+            self.follower = Player(self.policies[source], start["seed"])
+        player, ticks = self.follower, struct.iter_unpack("3i", b64decode(block))
+        if player.takes_timing or player.hook or not self.episode.follow(player.decide, ticks):
+            return {"outgrowsBlocks": True}
         return self.episode.progress()
 
+    def _decode_action(self, action: dict[str, Any]) -> Any:
+        if "exact" in action:
+            return pickle.loads(bytes.fromhex(action["exact"]))
+        return self.scene.read_action(action.get("value")) if self.scene else action.get("value")
+
+    def _decode_observation(self, given: dict[str, Any] | None) -> Any:
+        """The given one, or else the present one of this process's episode."""
+        if given is None:
+            return copy_of(self.episode.observation)
+        space = getattr(self.scene.env, "observation_space", None) if self.scene else None
+        return from_json(space, given.get("observation"))
+
     def step(
-        self, actions: list[dict[str, Any]], observe: bool, send: bool, start: dict[str, Any] | None = None
+        self, actions: list[dict[str, Any]], observe: bool, send: bool, each: bool, start: dict[str, Any] | None = None
     ) -> dict[str, Any]:
-        """Plays the ticks up to the next observation, for a policy that decides elsewhere."""
+        """Plays the ticks up to the next observation, for a policy that decides elsewhere. `each` sends them all."""
         self._begin(start)
         episode = self.episode
+        passed = [as_bytes(episode.observation)] if each and start else []
         for action in actions:
-            if "exact" in action:
-                episode.step(pickle.loads(bytes.fromhex(action["exact"])))
-            else:
-                episode.step(episode.scene.read_action(action.get("value")))
+            episode.step(self._decode_action(action))
             if episode.done:
-                return episode.progress()
+                return {**episode.progress(), "passed": passed}
+            if each:
+                passed.append(as_bytes(episode.observation))
         observation = episode.observe() if observe else None
-        return {**episode.progress(), "observation": observation if send else None}
+        return {**episode.progress(), "passed": passed, "observation": as_bytes(observation) if send else None}
 
-    def start_player(self, source: str, player: int, seed: int) -> None:
+    def start_player(self, source: str, player: int, seed: int) -> dict[str, bool]:
         players = self.players.setdefault(source, {})
         if len(players) == KEPT_PLAYERS:
             del players[min(players)]
         if not self.scene:
             reads.begin_work()
-        players[player] = seeded_player(self.policies[source], seed)
+        started = players[player] = Player(self.policies[source], seed)
+        if self.scene and started.hook:
+            self.episode.hooks.append(started.observe)
+            started.observe(self._decode_observation(None))
+        return {"takesTiming": started.takes_timing, "isShownEveryTick": bool(started.hook and not self.scene)}
 
-    def decide(self, source: str, player: int, given: dict[str, Any] | None = None) -> dict[str, Any]:
-        """Answers the given observation, or else the present one of this process's episode."""
-        policy = self.players[source].get(player)
-        if policy is None:
+    def _player(self, source: str, player: int) -> Player:
+        if player not in self.players[source]:
             raise InputError(f"{source} can play at most {KEPT_PLAYERS} episodes at once.")
-        if given is None:
-            decision = policy(copy_of(self.episode.observation))
+        return self.players[source][player]
+
+    def observe(self, source: str, player: int, observation: Any = None) -> None:
+        self._player(source, player).observe(observation)
+
+    def decide(
+        self, source: str, player: int, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        policy, observation = self._player(source, player), self._decode_observation(given)
+        if timing is None:
+            decision = policy.decide(observation)
         else:
-            space = getattr(self.scene.env, "observation_space", None) if self.scene else None
-            decision = policy(from_json(space, given.get("observation")))
+            action, *pending = map(self._decode_action, timing["actions"])
+            decision = policy.decide_with(observation, Timing(timing["tick"], timing["delay"], action, pending))
         if self.scene:
             decision = self.scene.read_decision(decision)
         actions = decision.actions if isinstance(decision, Chunk) else [decision]

@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
-__all__ = ["Chunk"]
+__all__ = ["Chunk", "Timing"]
+
+
+class Timing(NamedTuple):
+    """What a real client knows as it sends a request. A policy gets it through a parameter named `timing`."""
+
+    tick: int
+    """The tick that is observed."""
+    delay: int | None
+    """Ticks from observation to effect, for the latest answer that has landed."""
+    action: Any
+    """The action that led to the observed state."""
+    pending: list[Any]
+    """`pending[k]` would drive the step to tick + 1 + k if no other answer came."""
 
 
 class Chunk:

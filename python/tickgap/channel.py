@@ -1,4 +1,4 @@
-"""Python's end of src/loaders/python/process.ts: one line of JSON for each request, and one for its reply."""
+"""Python's end of process.ts. A request or a reply is a line of JSON, and then the bytes of its arrays."""
 
 from __future__ import annotations
 
@@ -11,15 +11,18 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 # Descriptors of our own, which nothing that prints or reads the standard streams can disturb.
 REQUESTS, REPLIES, LIFELINE = 3, 4, 5
 BEAT_SECONDS = 0.05
 GRACE_SECONDS = 1.0
 NOT_FINITE = "$number"
+ARRAY = "$array"
+# What JavaScript has a typed array for, in the byte order of every machine that Node runs this on.
+SENT_AS_BYTES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f4", "<f8"}
 
 _next_beat = 0.0
 
@@ -37,25 +40,54 @@ def beat() -> None:
         os.write(REPLIES, b"\n")
 
 
-def _to_list(value: Any) -> Any:
-    """NumPy's and PyTorch's arrays and scalars, without importing either."""
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    raise InputError(f"A {type(value).__name__} cannot leave Python. Use numbers, text, lists, dicts or arrays.")
+class _Bytes:
+    def __init__(self, array: Any) -> None:
+        self.data = array.tobytes()
+        self.tag = {ARRAY: [array.dtype.str, array.shape, len(self.data)]}
+
+
+def as_bytes(value: Any) -> Any:
+    """Marks the NumPy arrays in a value to travel as their bytes, as they are now. Any others travel as lists."""
+    if type(value).__name__ == "ndarray" and value.dtype.str in SENT_AS_BYTES:
+        return _Bytes(value)
+    if isinstance(value, Mapping):
+        return {key: as_bytes(part) for key, part in value.items()}
+    return [as_bytes(part) for part in value] if isinstance(value, (list, tuple)) else value
 
 
 def _encode(reply: Any) -> bytes:
+    arrays: list[bytes] = []
+
+    def to_json(value: Any) -> Any:
+        if isinstance(value, _Bytes):
+            arrays.append(value.data)
+            return {**value.tag, "at": len(arrays) - 1}
+        # NumPy's and PyTorch's arrays and scalars, without importing either.
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        raise InputError(f"A {type(value).__name__} cannot leave Python. Use numbers, text, lists, dicts or arrays.")
+
     try:
-        text = json.dumps(reply, default=_to_list, allow_nan=False)
+        text = json.dumps(reply, default=to_json, allow_nan=False)
     except ValueError:
         # JSON has no NaN or infinity, so they travel under a tag.
-        tagged = json.loads(json.dumps(reply, default=_to_list), parse_constant=lambda name: {NOT_FINITE: name})
-        text = json.dumps(tagged)
-    return f"{text}\n".encode()
+        arrays.clear()
+        text = json.dumps(
+            json.loads(json.dumps(reply, default=to_json), parse_constant=lambda name: {NOT_FINITE: name})
+        )
+    return b"".join([f"{text}\n".encode(), *arrays])
 
 
-def _untag(fields: dict[str, Any]) -> Any:
-    return float(fields[NOT_FINITE]) if NOT_FINITE in fields else fields
+def _decoder(requests: BinaryIO) -> json.JSONDecoder:
+    def untag(fields: dict[str, Any]) -> Any:
+        if ARRAY not in fields:
+            return float(fields[NOT_FINITE]) if NOT_FINITE in fields else fields
+        import numpy as np
+
+        dtype, shape, length = fields[ARRAY]
+        return np.frombuffer(bytearray(requests.read(length)), dtype).reshape(shape)
+
+    return json.JSONDecoder(object_hook=untag)
 
 
 def _describe(error: BaseException) -> str:
@@ -107,11 +139,11 @@ def serve(handlers: object, take_reads: Callable[[], Any] = lambda: None) -> Non
     faulthandler.enable()
     # -B was for our own modules. Large packages start much faster with their caches.
     sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
-    decoder = json.JSONDecoder(object_hook=_untag)
     try:
-        with open(REQUESTS, encoding="utf-8") as requests, open(REPLIES, "wb") as replies:
+        with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
+            decoder = _decoder(requests)
             for line in requests:
-                method, arguments = decoder.decode(line)
+                method, arguments = decoder.decode(line.decode())
                 try:
                     reply = _encode({"value": getattr(handlers, method)(**arguments), "reads": take_reads()})
                 except BaseException as error:  # sys.exit() in users' code is a fault to report too

@@ -11,6 +11,9 @@ from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, ClassVar
 from zlib import crc32
 
+from tickgap import Timing
+from tickgap.user_files import Parts
+
 
 @dataclass(eq=False)
 class Generator:
@@ -121,15 +124,24 @@ def watch_imports() -> None:
     sys.meta_path.insert(0, _ImportWatcher)
 
 
-def seeded_player(start: Callable[[int], Callable[[Any], Any]], seed: int) -> Callable[[Any], Any]:
+class Player:
     """One episode's player. Its draws depend on the seed alone, so they are the same in every arm."""
-    stream = Stream(seed, "policy")
-    stream.take_all()
-    player = start(seed)
 
-    def play(observation: Any) -> Any:
-        if Stream.sole_holder is not stream:
-            stream.take_all()
-        return player(observation)
+    def __init__(self, start: Callable[[int], Parts], seed: int) -> None:
+        self.stream = Stream(seed, "policy")
+        self.stream.take_all()
+        self.policy, self.takes_timing, self.hook = start(seed)
 
-    return play
+    def decide(self, observation: Any) -> Any:
+        if Stream.sole_holder is not self.stream:
+            self.stream.take_all()
+        return self.policy(observation)
+
+    def decide_with(self, observation: Any, timing: Timing) -> Any:
+        self.stream.take_all()
+        return self.policy(observation, timing=timing)
+
+    def observe(self, observation: Any) -> None:
+        if self.hook:
+            self.stream.take_all()
+            self.hook(observation)

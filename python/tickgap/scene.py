@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from typing import Any
 from tickgap import Chunk
 from tickgap.channel import InputError, beat
 from tickgap.randomness import Generator, Stream, release_all
-from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_kind, near_zero
+from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, near_zero
 from tickgap.tally import Fingerprint, Tally
 from tickgap.user_files import UserFile
 
@@ -64,6 +65,7 @@ def _refuse_learning(name: str, env: Any) -> None:
 
 class Scene:
     def __init__(self, name: str) -> None:
+        self.declared: dict[str, Any] = {}
         if name.startswith("gym:"):
             self.env = _make_registered(name)
             self.reset, self.step = self.env.reset, self.env.step
@@ -73,6 +75,10 @@ class Scene:
             if make_env is None:
                 raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
             self.env = make_env()
+            stated = vars(file.module)
+            self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
+            if "idle" in self.declared:
+                self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
             if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
                 raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
             self.reset, self.step = file.among_siblings(self.env.reset), file.among_siblings(self.env.step)
@@ -94,7 +100,11 @@ class Scene:
             names = meanings if len(set(meanings)) == len(numbers) else numbers
             actions = [{"name": str(names[index]), "action": number} for index, number in enumerate(numbers)]
         return {
+            "declared": {
+                key: part if isinstance(part, (int, str)) else repr(part) for key, part in self.declared.items()
+            },
             "space": str(self.space),
+            "isContinuous": is_continuous(self.space),
             "example": near_zero(self.space),
             "actions": actions,
             "stepMs": 1000 * seconds if isinstance(seconds, float) else None,
@@ -141,7 +151,7 @@ class Episode:
         self.fingerprint = Fingerprint() if fingerprint else None
         self.pending: deque[Any] = deque()
         self.in_force = scene.idle
-        self.chunked = False
+        self.hooks: list[Callable[[Any], None]] = []
 
     def observe(self) -> Any:
         if self.fingerprint:
@@ -164,33 +174,32 @@ class Episode:
         self.tally.add(reward, info)
         self.ticks += 1
         self.done = bool(terminated or truncated)
+        if self.hooks and not self.done:
+            for hook in self.hooks:
+                hook(copy_of(self.observation))
 
-    def follow(self, policy: Callable[[Any], Any], ticks: Iterable[tuple[int, ...]], idles_after_chunk: bool) -> None:
-        """Plays a block: four numbers for each tick."""
-        idle = self.scene.idle
-        for asks, takes_over, plays, chunk_step in ticks:
+    def follow(self, policy: Callable[[Any], Any], ticks: Iterable[tuple[int, ...]]) -> bool:
+        """Plays a block: three numbers for each tick. It gives up, with False, if the policy answers with a chunk."""
+        idle, read_action = self.scene.idle, self.scene.read_action
+        for asks, takes_over, plays in ticks:
             while asks:
                 asks -= 1
                 beat()
                 decision = policy(self.observe())
                 if isinstance(decision, Chunk):
-                    self.chunked = True
-                self.pending.append(self.scene.read_decision(decision))
+                    return False
+                self.pending.append(read_action(decision))
             if takes_over:
                 self.in_force = self.pending.popleft()
-            if not isinstance(self.in_force, Chunk):
-                self.step(self.in_force if plays else idle)
-            elif chunk_step < len(self.in_force.actions):
-                self.step(self.in_force.actions[chunk_step])
-            else:
-                self.step(idle if idles_after_chunk else self.in_force.actions[-1])
+            self.step(self.in_force if plays else idle)
             if self.done:
-                return
+                break
+        return True
 
     def progress(self) -> dict[str, Any]:
         if not self.done:
             return {"ticks": self.ticks}
-        end: dict[str, Any] = {"counts": self.tally.counts(), "chunked": self.chunked}
+        end: dict[str, Any] = {"counts": self.tally.counts()}
         if self.fingerprint:
             end["fingerprint"] = self.fingerprint.hash.hexdigest()
         return {"ticks": self.ticks, "end": end}

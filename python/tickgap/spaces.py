@@ -18,6 +18,13 @@ def is_kind(space: object, *names: str) -> bool:
     return any(kind.__name__ in names for kind in type(space).__mro__)
 
 
+def is_continuous(space: Any) -> bool:
+    """Whether the mean of two actions is an action."""
+    if is_kind(space, "Dict", "Tuple"):
+        return all(map(is_continuous, space.spaces.values() if is_kind(space, "Dict") else space.spaces))
+    return is_kind(space, "Box") and space.dtype.kind == "f"
+
+
 def copy_of(value: Any) -> Any:
     """Scenes and policies both reuse their arrays and write into those they are given, so none is ever shared."""
     if type(value) is int:
@@ -165,7 +172,7 @@ def from_json(space: Any, value: Any) -> Any:
     if is_kind(space, "Box", "MultiDiscrete", "MultiBinary"):
         import numpy as np
 
-        return np.array(value, dtype=space.dtype)
+        return value if isinstance(value, np.ndarray) else np.array(value, dtype=space.dtype)
     if is_kind(space, "Dict"):
         return {key: from_json(space.spaces.get(key), part) for key, part in value.items()}
     if is_kind(space, "Tuple"):

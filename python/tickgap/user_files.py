@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from tickgap.channel import InputError
 from tickgap.reads import reads
@@ -81,19 +82,36 @@ class UserFile:
         return call
 
 
-def load_policy(path: str) -> Callable[[int], Callable[[Any], Any]]:
-    """For a seed, the function that answers that episode's observations."""
-    file = UserFile(path)
-    make_policy, policy = file.function("make_policy"), file.function("policy")
-    if make_policy is None:
-        if policy is None:
-            raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
-        return lambda seed: policy
+class Parts(NamedTuple):
+    """What a policy has for one episode."""
 
-    def start(seed: int) -> Callable[[Any], Any]:
-        made = make_policy(seed)
+    decide: Callable[..., Any]
+    takes_timing: bool = False
+    observe: Callable[[Any], Any] | None = None
+
+
+def has_parameter(function: Callable[..., Any], name: str) -> bool:
+    try:
+        return name in inspect.signature(function).parameters
+    except ValueError:  # as for a function written in C
+        return False
+
+
+def load_policy(path: str) -> Callable[[int], Parts]:
+    """For a seed, what answers that episode's observations."""
+    file = UserFile(path)
+    make_policy, policy = file.function("make_policy"), getattr(file.module, "policy", None)
+    if make_policy is None and not callable(policy):
+        raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
+
+    def parts_of(made: Any) -> Parts:
         if not callable(made):
             raise InputError(f"{path}: make_policy must return a function of the observation, but gave {made!r:.80}.")
-        return file.among_siblings(made)
+        hook = getattr(made, "observe", None)
+        observe = file.among_siblings(hook) if callable(hook) else None if make_policy else file.function("observe")
+        return Parts(file.among_siblings(made), has_parameter(made, "timing"), observe)
 
-    return start
+    if make_policy:
+        return lambda seed: parts_of(make_policy(seed))
+    parts = parts_of(policy)
+    return lambda seed: parts

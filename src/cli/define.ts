@@ -1,7 +1,7 @@
 import { Argument, Option, type Command as Program } from "commander";
 import type { AnyCommand, Command, Service } from "../commands/command.js";
 import { htmlReport } from "../commands/html-report.js";
-import { flagOf } from "../io/input-error.js";
+import { flagOf, InputError, option } from "../io/input-error.js";
 import { printable } from "../io/terminal-text.js";
 import { renderText } from "../report/terminal.js";
 import { contextOptions, type RunContext } from "../run/context.js";
@@ -54,6 +54,17 @@ function addFlag(program: Program, { name, value, help, isArgument }: Omit<Flag,
   const added = new Option(`${flagOf(name)} ${value}`.trim(), help);
   // Commander would take --no-waiting for the negation of a flag --waiting.
   added.negate = false;
+  if (value !== "" && !added.variadic) {
+    added.argParser((text, earlier: string | undefined) => {
+      // Commander would keep the last, and a run of the wrong scene would look like the right one.
+      if (name === "scene" && earlier !== undefined && earlier !== text)
+        throw new InputError(
+          "this command takes one scene. split and sweep take a suite of them.",
+          option(name),
+        );
+      return text;
+    });
+  }
   program.addOption(added);
 }
 

@@ -1,9 +1,10 @@
 // The fidelity gate of the paper's section S14: does the emulator reproduce a live episode from its observed ticks?
+
 import { isDeepStrictEqual } from "node:util";
 import type { Decision, Policy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
-import { createController } from "./controller.js";
+import { Client } from "./client.js";
 import type { Recording } from "./recording.js";
 import { Stepper } from "./stepper.js";
 
@@ -44,6 +45,8 @@ async function emulate(
   let index = -1;
   const timeline = {
     observedAt: 0,
+    sentAt: 0,
+    arrivesAt: 0,
     inForceAt: 0,
     next(): void {
       index++;
@@ -57,7 +60,7 @@ async function emulate(
     },
     step: (action: unknown): void => episode.step(action),
   };
-  const stepper = new Stepper(untilEnd, timeline, scene.idle, createController(scene.idle));
+  const stepper = new Stepper(untilEnd, timeline, new Client(scene.idle));
   while (stepper.advance()) stepper.submit(await decide(index, episode.observe(), stepper.ticks));
 
   const final = episode.counts();

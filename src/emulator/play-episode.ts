@@ -1,7 +1,7 @@
 import type { Counts } from "../engine/metric.js";
-import type { Decision, Policy } from "../engine/policy.js";
+import type { ChunkUse, Decision, Policy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
-import { type Controller, createController } from "./controller.js";
+import { Client, type ClientSettings, type ControlRules } from "./client.js";
 import { Stepper } from "./stepper.js";
 import type { Schedule } from "./timeline.js";
 
@@ -12,9 +12,8 @@ export type DecisionObserver<Observation, Action> = (
   tick: number,
 ) => void;
 
-export interface EpisodeOptions<Observation, Action> {
-  /** The default repeats the action in force. */
-  readonly controller?: Controller<Action>;
+/** `every` and `execute` must be those that the schedule was made with. */
+export interface EpisodeOptions<Observation, Action> extends ControlRules, ClientSettings {
   readonly observer?: DecisionObserver<Observation, Action>;
 }
 
@@ -23,6 +22,8 @@ export interface EpisodeOutcome {
   readonly ticks: number;
   readonly decisions: number;
   readonly counts: Counts;
+  /** Present where the policy answered in chunks. */
+  readonly chunks?: ChunkUse;
 }
 
 /** Plays one seed on a schedule. The world stands still while the policy thinks: all lateness is the schedule's. */
@@ -31,18 +32,22 @@ export async function playEpisode<Observation, Action>(
   policy: Policy<Observation, Action>,
   schedule: Schedule,
   seed: number,
-  { controller = createController(scene.idle), observer }: EpisodeOptions<Observation, Action> = {},
+  options: EpisodeOptions<Observation, Action> = {},
 ): Promise<EpisodeOutcome> {
+  const { observer } = options;
   const episode = scene.start(seed);
   const player = policy.start(seed);
-  const stepper = new Stepper(episode, schedule(seed), scene.idle, controller);
-  while (stepper.advance()) {
+  const stepper = new Stepper(episode, schedule(seed), new Client(scene.idle, options));
+  const show = (tick: number): void => player.observe?.(episode.observe(), tick);
+  if (!episode.done) show(0);
+  while (stepper.advance(player.observe && show)) {
     const observation = episode.observe();
-    const answer = player.decide(observation, stepper.ticks);
+    const answer = player.decide(observation, stepper.ticks, stepper.timing);
     // Awaiting a plain value would cost more than a whole tick.
     const decision = answer instanceof Promise ? await answer : answer;
     observer?.(observation, decision, stepper.ticks);
     stepper.submit(decision);
   }
-  return { ticks: stepper.ticks, decisions: stepper.decisions, counts: episode.counts() };
+  const { ticks, decisions, chunks } = stepper;
+  return { ticks, decisions, counts: episode.counts(), ...(chunks && { chunks }) };
 }

@@ -1,11 +1,11 @@
 import { Fingerprint } from "../engine/fingerprint.js";
-import { isChunk, type Policy } from "../engine/policy.js";
+import type { Policy } from "../engine/policy.js";
 import type { Episode, Scene } from "../engine/scene.js";
-import { type ControlRules, createController } from "./controller.js";
+import type { ClientSettings, ControlRules } from "./client.js";
 import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
 
-export interface PlayOptions extends ControlRules {
+export interface PlayOptions extends ControlRules, ClientSettings {
   readonly observer?: DecisionObserver<unknown, unknown>;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
@@ -31,18 +31,21 @@ export function localRunner(scene: Scene): SceneRunner {
     scene,
     async play(policy, schedule, seed, options = {}) {
       const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
-      let chunked = false;
+
       const { wrapEpisode } = options;
       const played = wrapEpisode ? { idle: scene.idle, start: () => wrapEpisode(scene.start(seed)) } : scene;
       const outcome = await playEpisode(played, policy, schedule, seed, {
-        controller: createController(scene.idle, options),
+        ...options,
         observer(observation, decision, tick) {
-          chunked ||= isChunk(decision);
           fingerprint?.add(observation);
           options.observer?.(observation, decision, tick);
         },
       });
-      return { ...outcome, chunked, ...(fingerprint && { fingerprint: fingerprint.toString() }) };
+      return {
+        ...outcome,
+        chunked: outcome.chunks !== undefined,
+        ...(fingerprint && { fingerprint: fingerprint.toString() }),
+      };
     },
   };
 }

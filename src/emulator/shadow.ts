@@ -1,4 +1,4 @@
-import { type Decision, isChunk, isSameAction, type Policy } from "../engine/policy.js";
+import { type Decision, isChunk, isSameAction, type Policy, type PolicyTiming } from "../engine/policy.js";
 import type { Candidate, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 
@@ -44,18 +44,29 @@ export function shadowed(scene: Actions, policy: Policy, teacher: Policy, refere
         const choices = { teacher: differ ? nameOf(taught, offered, scene) : name, policy: name, differ };
         return referee(choices, observation, tick) === "teacher" ? taught : own;
       };
-      const askTeacher = (own: unknown, observation: unknown, tick: number): unknown => {
-        const taught = master.decide(observation, tick);
+      const askTeacher = (
+        own: unknown,
+        observation: unknown,
+        tick: number,
+        timing?: PolicyTiming,
+      ): unknown => {
+        const taught = master.decide(observation, tick, timing);
         return taught instanceof Promise
           ? taught.then((action) => settle(own, action, observation, tick))
           : settle(own, taught, observation, tick);
       };
+      const observe = (observation: unknown, tick: number): void => {
+        for (const player of [pupil, master]) player.observe?.(observation, tick);
+      };
       return {
-        decide(observation, tick) {
-          const own = pupil.decide(observation, tick);
+        decide(observation, tick, timing) {
+          const own = pupil.decide(observation, tick, timing);
           return own instanceof Promise
-            ? own.then((action) => askTeacher(action, observation, tick))
-            : askTeacher(own, observation, tick);
+            ? own.then((action) => askTeacher(action, observation, tick, timing))
+            : askTeacher(own, observation, tick, timing);
+        },
+        get observe() {
+          return (pupil.observe ?? master.observe) && observe;
         },
       };
     },

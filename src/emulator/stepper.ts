@@ -1,20 +1,13 @@
-import { type Decision, isChunk } from "../engine/policy.js";
+import { type ChunkUse, type Decision, isChunk, type PolicyTiming } from "../engine/policy.js";
 import type { Episode } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
-import type { Controller } from "./controller.js";
+import { Answer, type Client } from "./client.js";
 import type { Timeline } from "./timeline.js";
 
 /** The longest episode. It stops a scene that never ends. */
 export const MAX_EPISODE_TICKS = 10_000_000;
 
-/** A link in a ring of decisions. The ring grows to the most that are ever pending, and is then reused. */
-class Slot<Action> {
-  observedAt = 0;
-  inForceAt = 0;
-  next: Slot<Action> = this;
-
-  constructor(public decision: Decision<Action>) {}
-}
+const UNUSED: ChunkUse = { playedTicks: 0, ageTicks: 0, landed: 0, expired: 0 };
 
 /**
  * The one timing loop. It runs an episode up to each tick that the timeline observes, and holds each decision back
@@ -25,39 +18,41 @@ export class Stepper<Action> {
   ticks = 0;
   /** Ticks that were observed. */
   decisions = 0;
-  private inForce: Slot<Action>;
-  private newest: Slot<Action>;
+  /** Set from the first chunk on. */
+  chunks: ChunkUse | undefined = undefined;
+  /** For the policy. It is worked out only as far as it is read, and is valid until `submit`. */
+  readonly timing: PolicyTiming<Action>;
+  /** The answer that the latest step was taken from. */
+  inForce: Answer<Action>;
+  private newest: Answer<Action>;
   private latestObservedAt = -1;
 
   constructor(
     private readonly episode: Pick<Episode<unknown, Action>, "done" | "step">,
     private readonly timeline: Timeline,
-    private readonly idle: Action,
-    private readonly controller: Controller<Action>,
+    private readonly client: Client<Action>,
   ) {
-    this.inForce = new Slot<Action>(idle);
-    this.inForce.observedAt = -1;
+    this.inForce = new Answer<Action>(client.idle);
     this.newest = this.inForce;
+    this.timing = new KnownTiming(this, client);
   }
 
-  /** Steps to the next observation. False when the episode ends first. */
-  advance(): boolean {
+  /** Steps to the next observation. False when the episode ends first. `onTick` is called in each state on the way. */
+  advance(onTick?: (tick: number) => void): boolean {
     const { episode, timeline } = this;
     timeline.next();
     while (!episode.done) {
       if (this.ticks === timeline.observedAt) return true;
       const tick = ++this.ticks;
-      if (tick > MAX_EPISODE_TICKS) {
+      if (tick > MAX_EPISODE_TICKS)
         throw new InputError(
           `The episode has not ended after ${MAX_EPISODE_TICKS} ticks. Give the scene a time-out.`,
         );
-      }
       if (this.inForce !== this.newest && this.inForce.next.inForceAt === tick)
         this.inForce = this.inForce.next;
-      const { decision, observedAt, inForceAt } = this.inForce;
-      episode.step(
-        observedAt < 0 ? this.idle : this.controller(decision, tick - observedAt - 1, tick - inForceAt),
-      );
+      if (this.inForce.actions !== undefined) this.countChunkTick(tick);
+      episode.step(this.client.actionAt(this.inForce, tick));
+      if (onTick !== undefined && !episode.done) onTick(tick);
     }
     return false;
   }
@@ -67,15 +62,75 @@ export class Stepper<Action> {
     // A delayed observation shows the first tick more than once.
     if (this.latestObservedAt !== this.ticks) this.decisions++;
     this.latestObservedAt = this.ticks;
-    if (isChunk(decision) && decision.goesOn) return;
+    if (isChunk(decision)) {
+      this.chunks ??= UNUSED;
+      if (decision.goesOn) return;
+    }
     const previous = this.newest;
     if (previous.next === this.inForce) {
-      previous.next = new Slot(decision);
+      previous.next = new Answer(this.client.idle);
       previous.next.next = this.inForce;
     }
-    this.newest = previous.next;
-    this.newest.decision = decision;
-    this.newest.observedAt = this.ticks;
-    this.newest.inForceAt = this.timeline.inForceAt;
+    const answer = previous.next;
+    answer.observedAt = this.ticks;
+    answer.arrivesAt = this.timeline.arrivesAt;
+    answer.inForceAt = this.timeline.inForceAt;
+    this.client.receive(answer, decision);
+    this.newest = answer;
+  }
+
+  /** The answer in force and those after it, as far as they have arrived when the present request goes out. */
+  arrived(): { answers: Answer<Action>[]; sentAt: number } {
+    const [answers, { sentAt }] = [[this.inForce], this.timeline];
+    for (let last = this.inForce; last !== this.newest && last.next.arrivesAt <= sentAt; last = last.next)
+      answers.push(last.next);
+    return { answers, sentAt };
+  }
+
+  private countChunkTick(tick: number): void {
+    const { playedTicks, ageTicks, landed, expired } = this.chunks ?? UNUSED;
+    const [plays, lands] = [Number(tick <= this.inForce.lastTick), Number(tick === this.inForce.inForceAt)];
+    this.chunks = {
+      playedTicks: playedTicks + plays,
+      ageTicks: ageTicks + plays * (tick - 1 - this.inForce.observedAt),
+      landed: landed + lands,
+      expired: expired + lands * (1 - plays),
+    };
+  }
+}
+
+/** What a real client knows as it sends a request, and so nothing of an answer that is still on its way. */
+class KnownTiming<Action> implements PolicyTiming<Action> {
+  constructor(
+    private readonly stepper: Stepper<Action>,
+    private readonly client: Client<Action>,
+  ) {}
+
+  get tick(): number {
+    return this.stepper.ticks;
+  }
+
+  get delay(): number | undefined {
+    const { answers, sentAt } = this.stepper.arrived();
+    const landed = answers.findLast(({ observedAt, inForceAt }) => observedAt >= 0 && inForceAt <= sentAt);
+    return landed && landed.inForceAt - landed.observedAt;
+  }
+
+  get action(): Action {
+    return this.client.actionAt(this.stepper.inForce, this.tick);
+  }
+
+  get pending(): Action[] {
+    const { answers } = this.stepper.arrived();
+    const last = answers[answers.length - 1];
+    // A chunk that expires before it lands still ends the one before it.
+    const end = Math.max(last.lastTick, last.inForceAt - 1);
+    return Array.from({ length: Math.max(0, end - this.tick) }, (_, ahead) => {
+      const tick = this.tick + 1 + ahead;
+      return this.client.actionAt(
+        answers.findLast(({ inForceAt }) => inForceAt <= tick) as Answer<Action>,
+        tick,
+      );
+    });
   }
 }

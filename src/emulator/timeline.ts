@@ -1,3 +1,5 @@
+import { InputError } from "../io/input-error.js";
+import type { ClientSettings } from "./client.js";
 import type { GapSource } from "./gaps.js";
 
 /**
@@ -6,6 +8,9 @@ import type { GapSource } from "./gaps.js";
  */
 export interface Timeline {
   readonly observedAt: number;
+  /** When its request goes out, and when the answer is back. */
+  readonly sentAt: number;
+  readonly arrivesAt: number;
   /** The decision drives the step that produces this tick's state, and later ones until a newer one takes over. */
   readonly inForceAt: number;
   next(): void;
@@ -22,13 +27,28 @@ export interface Timing {
   readonly inflight?: number;
   /** How many ticks old an observation is when its request goes out. The default is 0. */
   readonly observationDelay?: number;
+  /** Set where the gaps are a host's skips, which stay on their ticks whenever requests go out. */
+  readonly skipsTicks?: boolean;
 }
 
 /** A decision requested at tick t with gap g is in force from t + g + lag. */
-export function createSchedule({ gaps, lag, inflight = 1, observationDelay = 0 }: Timing): Schedule {
+export function createSchedule(
+  { gaps, lag, inflight = 1, observationDelay = 0, skipsTicks = false }: Timing,
+  { every, execute }: Pick<ClientSettings, "every" | "execute"> = {},
+): Schedule {
+  const isPaced = (every ?? execute) !== undefined;
+  if (isPaced && inflight > 1)
+    throw new InputError(
+      `${every ? "every" : "execute"}= waits for each answer, so it does not go with a schedule's inflight=.`,
+    );
+  const dueAt = (sentAt: number, answeredAt: number): number =>
+    execute === undefined ? Math.max(sentAt + (every ?? 0), answeredAt) : answeredAt + lag + execute - 1;
   return (seed) => {
-    const requests =
-      inflight === 1 ? new SerialRequests(gaps(seed)) : new OverlappingRequests(gaps(seed), inflight);
+    const requests = isPaced
+      ? new PacedRequests(gaps(seed), dueAt, skipsTicks)
+      : inflight === 1
+        ? new SerialRequests(gaps(seed))
+        : new OverlappingRequests(gaps(seed), inflight);
     return new RequestTimeline(requests, lag, observationDelay);
   };
 }
@@ -42,6 +62,8 @@ interface Requests {
 
 class RequestTimeline implements Timeline {
   observedAt = 0;
+  sentAt = 0;
+  arrivesAt = 0;
   inForceAt = 0;
 
   constructor(
@@ -52,8 +74,10 @@ class RequestTimeline implements Timeline {
 
   next(): void {
     this.requests.next();
-    this.observedAt = Math.max(0, this.requests.sentAt - this.observationDelay);
-    this.inForceAt = this.requests.answeredAt + this.lag;
+    this.sentAt = this.requests.sentAt;
+    this.arrivesAt = this.requests.answeredAt;
+    this.observedAt = Math.max(0, this.sentAt - this.observationDelay);
+    this.inForceAt = this.arrivesAt + this.lag;
   }
 }
 
@@ -67,6 +91,25 @@ class SerialRequests implements Requests {
   next(): void {
     this.sentAt = this.answeredAt;
     this.answeredAt += this.nextGap();
+  }
+}
+
+/** Each request goes out when it is due. One that is due on a skipped tick waits for the next that is observed. */
+class PacedRequests implements Requests {
+  sentAt = 0;
+  answeredAt = 0;
+
+  constructor(
+    private readonly nextGap: () => number,
+    private readonly dueAt: (sentAt: number, answeredAt: number) => number,
+    private readonly skipsTicks: boolean,
+  ) {}
+
+  next(): void {
+    const due = this.answeredAt === 0 ? 0 : this.dueAt(this.sentAt, this.answeredAt);
+    this.sentAt = this.skipsTicks ? this.answeredAt : due;
+    while (this.sentAt < due) this.sentAt += this.nextGap();
+    this.answeredAt = this.sentAt + this.nextGap();
   }
 }
 

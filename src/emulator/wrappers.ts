@@ -1,4 +1,5 @@
-import { type Decision, goingOn, isChunk, type Policy } from "../engine/policy.js";
+import { around, chunk, type Decision, goingOn, isChunk, type Policy } from "../engine/policy.js";
+import { InputError } from "../io/input-error.js";
 
 function whenDecided<Action>(
   answer: Decision<Action> | Promise<Decision<Action>>,
@@ -21,14 +22,11 @@ function holding<Observation, Action>(
         held = decision;
         return decision;
       };
-      return {
-        decide(observation, tick) {
-          if (tick <= heldUntil) return held;
-          heldUntil = tick + ticks;
-          return whenDecided(player.decide(observation, tick), hold);
-        },
-        probabilities: player.probabilities?.bind(player),
-      };
+      return around(player, (observation, tick, timing) => {
+        if (tick <= heldUntil) return held;
+        heldUntil = tick + ticks;
+        return whenDecided(player.decide(observation, tick, timing), hold);
+      });
     },
   };
 }
@@ -52,13 +50,39 @@ function stale<Observation, Action>(
         recent[now % recent.length] = { decision, probabilities };
         return due().decision;
       };
-      return {
-        decide(observation, tick) {
+      return around(
+        player,
+        (observation, tick, timing) => {
           for (; now < tick; now++) recent[(now + 1) % recent.length] = recent[now % recent.length];
-          return whenDecided(player.decide(observation, tick), exchange);
+          return whenDecided(player.decide(observation, tick, timing), exchange);
         },
-        probabilities: player.probabilities && (() => due().probabilities ?? []),
-      };
+        player.probabilities && (() => due().probabilities ?? []),
+      );
+    },
+  };
+}
+
+/** A policy that hands out one action a call from a queue of its own. `length` calls on one observation make its chunk. */
+export function drainingQueue<Observation, Action>(
+  policy: Policy<Observation, Action>,
+  length = 1,
+): Policy<Observation, Action> {
+  if (length === 1) return policy;
+  return {
+    start(seed) {
+      const player = policy.start(seed);
+      return around(player, async (observation, tick, timing) => {
+        const actions: Action[] = [];
+        while (actions.length < length) {
+          const decision = await player.decide(observation, tick, timing);
+          if (isChunk(decision))
+            throw new InputError(
+              "queue= is for a policy that gives one action a call, but this one gave a chunk.",
+            );
+          actions.push(decision);
+        }
+        return chunk(actions);
+      });
     },
   };
 }
@@ -81,10 +105,9 @@ export function withHoldAndStale<Observation, Action>(
         latest = decision;
         return isRepeat && isChunk(decision) ? goingOn(decision) : decision;
       };
-      return {
-        decide: (observation, tick) => whenDecided(player.decide(observation, tick), markRepeat),
-        probabilities: player.probabilities,
-      };
+      return around(player, (observation, tick, timing) =>
+        whenDecided(player.decide(observation, tick, timing), markRepeat),
+      );
     },
   };
 }

@@ -14,10 +14,31 @@ export interface Chunk<Action> {
 /** A policy's answer to one observation. */
 export type Decision<Action> = Action | Chunk<Action>;
 
+export const NO_TIMELINE =
+  "The policy takes timing or has an observe hook, and this command has neither to give it.";
+
+/** What a real client knows as it sends a request. It never holds the coming latency. */
+export interface PolicyTiming<Action = unknown> {
+  /** The tick that is observed. */
+  readonly tick: number;
+  /** Ticks from observation to effect, for the latest answer that has landed. */
+  readonly delay?: number;
+  /** The action that led to the observed state. */
+  readonly action: Action;
+  /** What the answers that have arrived have fixed: `pending[k]` would drive the step to tick + 1 + k if no other came. */
+  readonly pending: readonly Action[];
+}
+
 /** A policy within one episode. It may keep state. */
 export interface Player<Observation = unknown, Action = unknown> {
-  /** Answers the observation of `tick`, counted from 0. The observation is valid only until the answer. */
-  decide(observation: Observation, tick: number): Decision<Action> | Promise<Decision<Action>>;
+  /** Answers the observation of `tick`, counted from 0. Its arguments are valid only until the answer. */
+  decide(
+    observation: Observation,
+    tick: number,
+    timing?: PolicyTiming<Action>,
+  ): Decision<Action> | Promise<Decision<Action>>;
+  /** Sees every tick once, skipped ones too, and before any decision on it. */
+  observe?(observation: Observation, tick: number): void;
   /** The probability of each candidate in the latest decision, in the candidates' order. */
   probabilities?(): ArrayLike<number>;
 }
@@ -25,6 +46,22 @@ export interface Player<Observation = unknown, Action = unknown> {
 /** A way to play. It starts anew for each episode, and takes any randomness from the seed. */
 export interface Policy<Observation = unknown, Action = unknown> {
   start(seed: number): Player<Observation, Action>;
+}
+
+/** A player that decides in its own way, and leaves the rest to another. That one may have its hook only once it has begun. */
+export function around<Observation, Action>(
+  inner: Player<Observation, Action>,
+  decide: Player<Observation, Action>["decide"],
+  probabilities = inner.probabilities?.bind(inner),
+): Player<Observation, Action> {
+  const observe = (observation: Observation, tick: number): void => inner.observe?.(observation, tick);
+  return {
+    decide,
+    probabilities,
+    get observe() {
+      return inner.observe && observe;
+    },
+  };
 }
 
 /** The policy of a rule that keeps no state. */
@@ -52,4 +89,15 @@ export function isChunk<Action>(decision: Decision<Action>): decision is Chunk<A
 /** Actions are plain data, so two are the same when their contents are. */
 export function isSameAction(one: unknown, other: unknown): boolean {
   return one === other || (typeof one === "object" && isDeepStrictEqual(one, other));
+}
+
+/** What became of an episode's chunks. */
+export interface ChunkUse {
+  /** Ticks that a chunk had an action for. The others were starved, or played a single action. */
+  readonly playedTicks: number;
+  /** Summed over those: the ticks from the newest chunk's observation to the state that its action was played in. */
+  readonly ageTicks: number;
+  readonly landed: number;
+  /** Chunks that had no action left when they landed. */
+  readonly expired: number;
 }

@@ -54,6 +54,8 @@ export interface Scene<Observation = unknown, Action = unknown> {
 
   /** Every action, where they are few enough to name. */
   readonly actions?: readonly Candidate<Action>[];
+  /** Set where actions are choices among things, so that a mean of two is no action. Named actions imply it. */
+  readonly isDiscrete?: boolean;
   /** What is on offer now, where that changes from one decision to the next. The default is `actions`. */
   candidates?(observation: Observation): readonly Candidate<Action>[];
   /** The ways to put an observation into words, by style. The first is the default. */

@@ -142,7 +142,7 @@ export function rowsOfCells(
   for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
   const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
   const rows = cells.flatMap(({ arm, schedule: { text: schedule }, model, sameAs }, cell) =>
-    outcomes[cell].map(({ ticks, decisions, counts }, index): EpisodeRow => {
+    outcomes[cell].map(({ ticks, decisions, counts, chunks }, index): EpisodeRow => {
       const seed = seeds.first + index;
       const row = {
         arm,
@@ -153,7 +153,9 @@ export function rowsOfCells(
         decisions,
         counts: complete(counts),
       };
-      return model || sameAs ? { ...row, ...(model && { model }), ...(sameAs && { sameAs }) } : row;
+      return model || sameAs || chunks
+        ? { ...row, ...(model && { model }), ...(sameAs && { sameAs }), ...(chunks && { chunks }) }
+        : row;
     }),
   );
   const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));

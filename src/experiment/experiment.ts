@@ -17,7 +17,7 @@ import { seenIn } from "../stats/scale.js";
 import { givenPolicies, inspectInputs } from "./inspect.js";
 import type { Given, SceneFacts } from "./inspect-job.js";
 import { type Preflight, preflightJob, probeOfPreflight } from "./jobs.js";
-import { type Setup, setupOf } from "./loaded-arm.js";
+import { type Setup, sceneOf, setupOf } from "./loaded-arm.js";
 import { checkShare, type Margin, resolveMetric } from "./metric.js";
 import { experimentOptions } from "./options.js";
 
@@ -73,6 +73,7 @@ export async function probeCode(
   setup: Setup,
   arms: readonly Arm[],
   seeds: SeedRange,
+  isTask = false,
 ): Promise<ReadonlyMap<string, Preflight>> {
   // A server is not called before the run has begun.
   const runsCode = ({ isCode, isServer }: PolicyLoader): boolean | undefined =>
@@ -84,8 +85,11 @@ export async function probeCode(
   );
   const inputs = [...groupBy(own, ({ policy }) => formatPolicy(policy)).values()].map(([first]) => first);
   const outputs = await session.run(preflightJob, inputs);
-  for (const [index, { repeats, outcome }] of outputs.entries())
-    if (repeats) session.addProbe(probeOfPreflight(inputs[index], outcome));
+  for (const [index, { repeats, outcome }] of outputs.entries()) {
+    const probe = probeOfPreflight(inputs[index], outcome);
+    if (repeats)
+      session.addProbe(isTask ? { ...probe, name: `${probe.name} in ${setup.scene.name}` } : probe);
+  }
   return new Map(inputs.map(({ policy }, index) => [formatPolicy(policy), outputs[index]]));
 }
 
@@ -95,6 +99,8 @@ type Checked = z.output<typeof experimentOptions>;
 interface Implied extends Partial<Pick<Checked, "policy" | "schedule">> {
   /** Set where the teacher does not play, unless it is among the policies. */
   readonly leavesTeacherOut?: boolean;
+  /** Set where the scene is one of a suite. */
+  readonly isTask?: boolean;
 }
 
 /** Reads, loads and checks all that the options name. Further options, of the command's own, go into the plan as they are. */
@@ -110,7 +116,7 @@ export async function prepareExperiment(
     throw new InputError(
       "The conveyor has a deadline in place of a held action, so it has its own command: tickgap conveyor.",
     );
-  const setup = setupOf(options);
+
   const seeds = parseSeeds(options.seeds);
   const stated = options.schedule.map((text, item): Given<ScheduleSpec> => {
     const where = { option: "schedule", item };
@@ -129,7 +135,7 @@ export async function prepareExperiment(
   const { facts, paths, notes } = await inspectInputs(
     session,
     {
-      scene: setup.scene,
+      scene: sceneOf(options),
       policies: [...(ownTeacher ? [[ownTeacher, option("teacher")] as const] : []), ...givenPolicies(arms)],
       schedules: stated.concat(
         arms.flatMap(({ label, schedule }) =>
@@ -140,13 +146,14 @@ export async function prepareExperiment(
     seeds,
   );
   session.note(...notes);
+  const setup = setupOf(options, facts.tickMs);
   if (arms.length === 0)
     throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
 
   const teacher = ownTeacher ?? (facts.hasTeacher ? TEACHER_POLICY : undefined);
   const chosen = resolveMetric(facts.metrics, options);
   const teaching = teacher && !implied.leavesTeacherOut ? [{ label: TEACHER, policies: [teacher] }] : [];
-  const probed = await probeCode(session, setup, [...teaching, ...arms], seeds);
+  const probed = await probeCode(session, setup, [...teaching, ...arms], seeds, implied.isTask);
   // A first episode often shows that a percentage is out of place, long before the last does.
   const firstRows = [...probed.values()].map(({ outcome }) => outcome);
   checkShare(chosen.definition, options.margin, seenIn(firstRows, chosen.definition));

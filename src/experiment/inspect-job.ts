@@ -1,6 +1,6 @@
 import { takesCommands } from "../engine/commands.js";
 import type { Metric } from "../engine/metric.js";
-import { option, type Where, within } from "../io/input-error.js";
+import { InputError, option, type Where, within } from "../io/input-error.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
 import { resolveRunner, type SceneSpec } from "../loaders/scenes.js";
 import { defineJob } from "../run/job.js";
@@ -33,8 +33,17 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
   const { scene } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
   const models = [];
-  for (const [policy, where] of input.policies)
+  for (const [policy, where] of input.policies) {
+    if (
+      (policy.blend ?? policy.ensemble) !== undefined &&
+      (scene.isDiscrete || scene.actions || scene.candidates)
+    )
+      throw new InputError(
+        `blend= and ensemble= average actions, but those of ${input.scene.name} are discrete.`,
+        where,
+      );
     models.push((await within(where, () => resolvePolicy(policy, input.scene, machine))).model ?? null);
+  }
   const facts: SceneFacts = {
     tickMs: scene.tickMs,
     lag: scene.lag,

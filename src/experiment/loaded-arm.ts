@@ -1,8 +1,10 @@
 import type { z } from "zod";
-import type { ControlRules } from "../emulator/controller.js";
+import type { ControlRules } from "../emulator/client.js";
+import { gapTicks } from "../emulator/gaps.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
 import type { Policy } from "../engine/policy.js";
-import { InputError, messageOf } from "../io/input-error.js";
+import { InputError, messageOf, option } from "../io/input-error.js";
+import { parseDurationMs } from "../io/quantities.js";
 import { formatPolicy } from "../loaders/arms.js";
 import type { Machine } from "../loaders/machine.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
@@ -10,7 +12,7 @@ import { parseScene, resolveRunner, type SceneSpec } from "../loaders/scenes.js"
 import { watch } from "../loaders/script/watch.js";
 import { resolveSchedule } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import type { sceneOptions } from "./options.js";
+import { MAX_DELAY_TICKS, type sceneOptions } from "./options.js";
 
 /** The scene and the rules of timing, as a job carries them. */
 export interface Setup {
@@ -18,9 +20,21 @@ export interface Setup {
   readonly rules: Required<ControlRules> & { readonly observationDelay: number };
 }
 
-export function setupOf(options: z.output<typeof sceneOptions>): Setup {
-  const { scene, tick, idle, lag, onSkip, chunkAlign, observationDelay } = options;
-  return { scene: parseScene(scene, { tick, idle, lag }), rules: { onSkip, chunkAlign, observationDelay } };
+export function sceneOf({ scene, tick, idle, lag }: z.output<typeof sceneOptions>): SceneSpec {
+  return parseScene(scene, { tick, idle, lag });
+}
+
+/** A delay that is given as a time is rounded up to whole ticks, as a latency is. */
+export function setupOf(options: z.output<typeof sceneOptions>, tickMs: number): Setup {
+  const { onSkip, chunkAlign, observationDelay: given } = options;
+  const delayMs = typeof given === "string" && parseDurationMs(given, option("observationDelay"));
+  const observationDelay = delayMs === false ? (given as number) : delayMs && gapTicks(delayMs, tickMs);
+  if (observationDelay > MAX_DELAY_TICKS)
+    throw new InputError(
+      `${given} is ${observationDelay} ticks, and the limit is ${MAX_DELAY_TICKS}.`,
+      option("observationDelay"),
+    );
+  return { scene: sceneOf(options), rules: { onSkip, chunkAlign, observationDelay } };
 }
 
 /** A policy on a schedule in a scene, as a job names them. */
@@ -52,7 +66,7 @@ export async function loadArm(
 ): Promise<LoadedArm> {
   const runner = await resolveRunner(setup.scene, machine);
   const { policy } = await resolvePolicy(spec, setup.scene, machine);
-  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay);
+  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, spec);
   return {
     scene: runner.scene,
     policy,
@@ -60,7 +74,7 @@ export async function loadArm(
       const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, seed ${seed}`;
       watch.place = place;
       try {
-        return await runner.play(standIn, schedule, seed, { ...setup.rules, ...options });
+        return await runner.play(standIn, schedule, seed, { ...setup.rules, ...spec, ...options });
       } catch (error) {
         throw episodeFault(place, error);
       }

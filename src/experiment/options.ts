@@ -2,7 +2,15 @@
 
 import { z } from "zod";
 import { DEFAULT_SCENE } from "../loaders/bundled.js";
-import { flag, listFlag, numberOption, switchFlag, textFlag, wholeFlag } from "../run/options.js";
+import {
+  flag,
+  listFlag,
+  numberOption,
+  switchFlag,
+  textFlag,
+  wholeFlag,
+  wholeOption,
+} from "../run/options.js";
 import { DEFAULT_SCHEDULE, SCHEDULE_EXAMPLES } from "../schedules/schedules.js";
 import { UNITS } from "../stats/sample.js";
 
@@ -15,16 +23,25 @@ const margin = z.union(
   NO_MARGIN,
 );
 
+export const SCENE_HELP = "a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json";
+export const MAX_DELAY_TICKS = 1000;
+const NO_DELAY = `expected a whole number from 0 to ${MAX_DELAY_TICKS}, or a time such as 100ms`;
+const ticksOrTime = z.union(
+  [wholeOption(0, MAX_DELAY_TICKS), z.string().regex(/\d ?[a-zµ]?s$/i, NO_DELAY)],
+  NO_DELAY,
+);
+
 /** Which scene is played, and by what rules of timing. They hold for every arm. */
 export const sceneOptions = z.strictObject({
-  scene: textFlag(
-    "<scene>",
-    "a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json",
-  ).default(DEFAULT_SCENE),
+  scene: textFlag("<scene>", SCENE_HELP).default(DEFAULT_SCENE),
   tick: textFlag("<time>", "a Python scene's tick, such as 20ms or 50Hz"),
   idle: textFlag("<json>", "a Python scene's action before the first decision"),
   lag: wholeFlag("<ticks>", "ticks from an answer's arrival to its effect (default: the scene's)", 0, 1000),
-  observationDelay: wholeFlag("<ticks>", "how old each observation is, in every arm", 0, 1000).default(0),
+  observationDelay: flag(
+    "<age>",
+    "how old each observation is, in every arm: ticks, or a time such as 100ms",
+    ticksOrTime.default(0),
+  ),
   onSkip: flag(
     "<rule>",
     "repeat the last action on a skipped tick, or idle",

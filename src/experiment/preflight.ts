@@ -6,10 +6,11 @@ import { formatPolicy } from "../loaders/arms.js";
 import { policyLoaderOf } from "../loaders/policies.js";
 import type { InputOf, OutputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
-import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
+import { NO_WAITING_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
 import { sum } from "../stats/moments.js";
-import { type EpisodeRow, groupBy } from "../stats/rows.js";
+import { type EpisodeRow, groupBy, PAUSED } from "../stats/rows.js";
 import { type Cell, countsOfMetric, limitEpisodes, type Played, playCells } from "./cells.js";
+import { refuseHiddenQueues } from "./chunks.js";
 import type { Experiment } from "./experiment.js";
 import { idleLimit } from "./floor.js";
 import { idleJob, type Preflight, preflightJob } from "./jobs.js";
@@ -38,6 +39,11 @@ function metricFault(
   );
 }
 
+/** Journals of version 1 say nothing of what became of chunks. */
+function asStored(key: string, value: unknown): unknown {
+  return key === "chunks" ? undefined : value;
+}
+
 /** A server's model is in no plan, and nor is what a run of version 1 loaded. Their first episode is in the journal. */
 async function refuseDrift(
   session: Session,
@@ -47,7 +53,8 @@ async function refuseDrift(
   const before = session.recall(preflightJob, input);
   if (!before?.repeats) return;
   const now = probed ?? (await session.runAfresh(preflightJob, input));
-  if (!now.repeats || JSON.stringify(now.outcome) === JSON.stringify(before.outcome)) return;
+  if (!now.repeats || JSON.stringify(now.outcome, asStored) === JSON.stringify(before.outcome, asStored))
+    return;
   throw new InputError(
     `${formatPolicy(input.policy)} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
       "has changed. Undo that, or choose another --out.",
@@ -119,6 +126,16 @@ export async function preflight(
 ): Promise<string[]> {
   const { setup, seeds, probed } = experiment;
   limitEpisodes(cells.length * countSeeds(seeds));
+  // Refuses a client that does not go with its schedule.
+  for (const { schedule, policy } of cells)
+    if (policy.every ?? policy.execute) resolveSchedule(schedule, experiment.facts, 0, policy);
+  const unpaused = cells.filter(({ schedule, policy }) => schedule.text !== PAUSED || policy.every);
+  await refuseHiddenQueues(
+    session,
+    setup,
+    seeds.first,
+    unpaused.map(({ policy }) => policy),
+  );
   const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
   const inputs = groups.map(([{ arm, policy }]) => ({
     setup,

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
 import { InputError, option, within } from "../io/input-error.js";
-import { parseWhole } from "../io/quantities.js";
+import { parseNumber, parseWhole } from "../io/quantities.js";
 import { isScheduleText, parseScheduleOrLog } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { groupBy, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
@@ -19,18 +19,53 @@ export interface Arm {
 
 export const TEACHER_POLICY = policySpec(TEACHER);
 export const SENTENCE_TEACHER_POLICY = policySpec("sentence-teacher");
-const MAX_WRAPPER_TICKS = 10_000;
-const SETTING = /^(.+),(hold|stale|model)=([^,]*)$/;
+const MAX_SETTING_TICKS = 10_000;
+const SETTING = /^(.+),\s*([a-z]+)=([^,]*)$/;
+
+const ticksFrom = (least: number) => (text: string, place: string) =>
+  parseWhole(text, place, least, MAX_SETTING_TICKS);
+
+/** How each setting of a policy is read. */
+const SETTINGS: Readonly<Record<keyof PolicySettings, (text: string, place: string) => unknown>> = {
+  every: ticksFrom(1),
+  execute: ticksFrom(1),
+  blend: (text, place) => parseNumber(text, place, 0, 1),
+  ensemble: (text, place) => parseNumber(text, place, 0, 10),
+  queue: ticksFrom(1),
+  hold: ticksFrom(0),
+  stale: ticksFrom(0),
+  model: String,
+  map: String,
+};
+export const SETTING_NAMES = Object.keys(SETTINGS)
+  .map((name) => `${name}=`)
+  .join(", ");
+
+/** Settings of which a client can have only one. */
+const RIVALS = [
+  ["execute", "every"],
+  ["execute", "blend"],
+  ["execute", "ensemble"],
+  ["blend", "ensemble"],
+] as const;
 
 function takeSettings(text: string): { source: string; settings: PolicySettings } {
   const [, rest, key, value] = SETTING.exec(text) ?? [];
-  if (key) {
-    const { source, settings } = takeSettings(rest);
-    const read = key === "model" ? value : parseWhole(value, `${key}= of a policy`, 0, MAX_WRAPPER_TICKS);
-    return { source, settings: { ...settings, [key]: read } };
+  if (Object.hasOwn(SETTINGS, key)) {
+    const { source, settings: earlier } = takeSettings(rest);
+    const settings: PolicySettings = {
+      ...earlier,
+      [key]: SETTINGS[key as keyof PolicySettings](value, `${key}= of a policy`),
+    };
+    const clash = RIVALS.find((pair) => pair.every((name) => settings[name] !== undefined));
+    if (clash)
+      throw new InputError(
+        `${text} has ${clash[0]}= and ${clash[1]}=, which are two different clients. Choose one.`,
+      );
+    return { source, settings };
   }
   // Specs are written into results, so a secret must not get as far as one.
-  if (/https?:\/\/([^/]*@|.*\?)/i.test(text))
+  if (/(http|ws)s?:\/\/([^/]*@|.*\?)/i.test(text))
     throw new InputError(
       "A policy's URL may hold no user name, password or query. Give an API key in the environment.",
     );
@@ -41,6 +76,20 @@ function takeSettings(text: string): { source: string; settings: PolicySettings 
 export function parsePolicy(text: string): PolicySpec {
   const { source, settings } = takeSettings(text);
   return policySpec(source, settings);
+}
+
+/** Whether a policy has a setting that only the emulator's timing loop can carry out. */
+export function needsEmulator({
+  loader: _,
+  source,
+  model,
+  map,
+  queue = 1,
+  hold = 0,
+  stale = 0,
+  ...client
+}: PolicySpec): boolean {
+  return queue > 1 || hold + stale > 0 || Object.keys(client).length > 0;
 }
 
 /** The text that `parsePolicy` reads back. */
@@ -61,7 +110,7 @@ function takeLabel(text: string, folder: string): { label?: string; source: stri
   const [, setting] = /,\s*(\w+)$/.exec(cut.label) ?? [];
   if (setting && !/[a-z]/i.test(cut.source))
     throw new InputError(
-      `in ${text}, "${setting}" is no setting of a policy. There are hold=, stale= and model=.`,
+      `in ${text}, "${setting}" is no setting of a policy. There are ${SETTING_NAMES}.`,
       option("policy"),
     );
   return cut;

@@ -1,10 +1,11 @@
 // One entry for each kind of policy. Each loads its code only when it is used.
-
+import type { ClientSettings } from "../emulator/client.js";
 import type { SceneRunner } from "../emulator/scene-runner.js";
-import { withHoldAndStale } from "../emulator/wrappers.js";
+import { drainingQueue, withHoldAndStale } from "../emulator/wrappers.js";
 import type { Policy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
+import { withLists } from "../io/nd-array.js";
 import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
 import type { Machine } from "./machine.js";
@@ -25,7 +26,11 @@ export interface PolicySpec extends PolicySettings {
   readonly source: string;
 }
 
-export interface PolicySettings {
+export interface PolicySettings extends ClientSettings {
+  /** How many actions the policy hands out from a queue of its own, one for each call. */
+  readonly queue?: number;
+  /** A file that turns observations into what a policy server reads. */
+  readonly map?: string;
   /** Ticks for which each decision is held. */
   readonly hold?: number;
   /** Ticks by which each decision is stale. */
@@ -48,6 +53,8 @@ export interface PolicyLoader {
   readonly isCode?: boolean;
   /** A server may be slow too, and what it holds is in no plan. */
   readonly isServer?: boolean;
+  /** Whether it may remember one call in the next, and so hide a queue. */
+  readonly keepsState?: boolean;
   load(spec: { readonly source: string; readonly model?: string }, setting: Setting): Promise<LoadedPolicy>;
 }
 
@@ -72,6 +79,7 @@ const POLICY_LOADERS = {
   },
   python: {
     matches: (source) => PYTHON_FILE.test(source),
+    keepsState: true,
     isFile: true,
     isCode: true,
     async load({ source }, setting): Promise<LoadedPolicy> {
@@ -82,11 +90,17 @@ const POLICY_LOADERS = {
   },
   script: {
     matches: (source) => SCRIPT_FILE.test(source),
+    keepsState: true,
     isFile: true,
     isCode: true,
     async load({ source }, setting): Promise<LoadedPolicy> {
       const { loadUserPolicy } = await import("./script/policy.js");
-      return { policy: await checked(await loadUserPolicy(source), setting) };
+      return {
+        policy: await checked(
+          await loadUserPolicy(source, runsInPython(setting.sceneSpec) ? withLists : undefined),
+          setting,
+        ),
+      };
     },
   },
   bundled: {
@@ -142,7 +156,7 @@ export async function resolvePolicy(
     sceneSpec,
     machine,
   );
-  const policy = withHoldAndStale(loaded.policy, spec, scene.idle);
+  const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
   if (spec.loader === "python") (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
   return { ...loaded, policy };
 }

@@ -40,6 +40,11 @@ export function millisecondsUp(value: number): string {
   return roundedMilliseconds(value, Math.ceil);
 }
 
+/** How old an action is, such as "4.5 ticks (225 ms)". */
+export function describeAge(ageTicks: number | null, tickMs: number): string {
+  return ageTicks === null ? "–" : `${fixed(ageTicks, 1)} ticks (${milliseconds(ageTicks * tickMs)})`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
@@ -108,10 +113,11 @@ export class MetricFormat {
 
 // How any run describes itself.
 
-export function describeSample({ games, seeds, resampled, intervalMethod }: Sample): string {
+export function describeSample({ games, seeds, resampled, intervalMethod, taskCount }: Sample): string {
   const distinct =
     games === seeds ? plural(games, "game") : `${plural(games, "distinct game")} in ${plural(seeds, "seed")}`;
-  const size = resampled === "seeds" ? plural(seeds, "seed") : distinct;
+  const each = resampled === "seeds" ? plural(seeds, "seed") : distinct;
+  const size = taskCount ? `${taskCount} tasks of equal weight, with at least ${each} in each` : each;
   return intervalMethod === "none" ? size : `${size}, 95% ${intervalMethod} intervals`;
 }
 

@@ -81,7 +81,7 @@ const none: ScheduleKind<null> = {
 const iid: ScheduleKind<number> = {
   example: "iid:8%",
   read: readShare,
-  timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag }),
+  timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag, skipsTicks: true }),
   commonGap: ({ values: share }) => (share === 0 ? 1 : undefined),
   share: (share) => share,
   markovHost: ({ values: share }) => independentHost(share),
@@ -101,7 +101,11 @@ const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
       written.place,
     );
   },
-  timing: ({ values }, { lag }) => ({ gaps: burstyGaps(values.share, values.runTicks), lag }),
+  timing: ({ values }, { lag }) => ({
+    gaps: burstyGaps(values.share, values.runTicks),
+    lag,
+    skipsTicks: true,
+  }),
   commonGap: ({ values }) => (values.share === 0 ? 1 : undefined),
   share: ({ share }) => share,
   markovHost: ({ values }) => burstyHost(values.share, values.runTicks),
@@ -110,7 +114,7 @@ const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
 const skip: ScheduleKind<number> = {
   example: "skip:1",
   read: ({ value, place }) => parseWhole(value, place, 1, MAX_EPISODE_TICKS),
-  timing: ({ values: tick }, { lag }) => ({ gaps: singleSkipGaps(tick), lag }),
+  timing: ({ values: tick }, { lag }) => ({ gaps: singleSkipGaps(tick), lag, skipsTicks: true }),
 };
 
 const fixed: ScheduleKind<RequestSettings> = {

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { ClientSettings } from "../emulator/client.js";
 import { createSchedule, type Schedule, type Timing } from "../emulator/timeline.js";
 import { InputError } from "../io/input-error.js";
 import { NO_WAITING, PAUSED } from "../stats/rows.js";
@@ -105,11 +106,19 @@ export function timingOf(spec: ScheduleSpec, clock: Clock): Timing {
 }
 
 /** The schedule that a spec such as `iid:8%` stands for on a scene's clock. */
-export function resolveSchedule(spec: string | ScheduleSpec, clock: Clock, observationDelay = 0): Schedule {
-  return createSchedule({
-    ...timingOf(typeof spec === "string" ? parseSchedule(spec) : spec, clock),
-    observationDelay,
-  });
+export function resolveSchedule(
+  spec: string | ScheduleSpec,
+  clock: Clock,
+  observationDelay = 0,
+  client?: ClientSettings,
+): Schedule {
+  return createSchedule(
+    {
+      ...timingOf(typeof spec === "string" ? parseSchedule(spec) : spec, clock),
+      observationDelay,
+    },
+    client,
+  );
 }
 
 /** Equal for schedules that give every seed the same timeline. It is `none` or `paused` where it is theirs. */

@@ -1,10 +1,12 @@
 // From a policy's four scores to its remedy.
+
 import { type Bounds, intervalOf } from "./interval.js";
 import { chooseFirst, chooseRemedy, type Prospects, seedsToSettle } from "./remedy.js";
 import { NO_WAITING, TEACHER } from "./rows.js";
-import type { Scores } from "./scores.js";
+import type { ScoreView } from "./scores.js";
 import type { Advice } from "./split-types.js";
-import type { IntervalOptions, Statistic } from "./statistic.js";
+import type { Statistic } from "./statistic.js";
+import type { IntervalOptions } from "./task-statistic.js";
 
 function largerBounds(statistics: readonly Statistic[], options: IntervalOptions): Bounds {
   const all = statistics.map((statistic) => statistic.bounds(options));
@@ -12,7 +14,7 @@ function largerBounds(statistics: readonly Statistic[], options: IntervalOptions
 }
 
 /** `seen` is the range of the scores of the policy's four arms. */
-export function advise(scores: Scores, label: string, schedule: string, seen: Bounds): Advice {
+export function advise(scores: ScoreView, label: string, schedule: string, seen: Bounds): Advice {
   const { margin } = scores.metric;
   const [teacherInstant, teacherWaiting, instant, waiting] = [TEACHER, label].flatMap((arm) =>
     [NO_WAITING, schedule].map((clock) => scores.of(arm, clock)),

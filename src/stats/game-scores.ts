@@ -21,7 +21,7 @@ export function pairGames(
   const [references, tests] = [reference, tested].map(({ arm, schedule }) =>
     groupBy(
       rows.filter((row) => row.arm === arm && row.schedule === schedule),
-      (row) => row[unit],
+      (row) => (row.task === undefined ? row[unit] : `${row.task}\n${row[unit]}`),
     ),
   );
   const scoreOf = (own: readonly EpisodeRow[] = []): number =>

@@ -1,8 +1,11 @@
 import type { Counts } from "../engine/metric.js";
+import type { ChunkUse } from "../engine/policy.js";
 import { definedOrNull } from "./interval.js";
 
 /** One episode, from any source: the emulator, the conveyor, live play or an imported table. */
 export interface EpisodeRow {
+  /** Which of a suite's scenes it was played in. */
+  readonly task?: string;
   /** Who played: `teacher`, or a policy's label. */
   readonly arm: string;
   readonly schedule: string;
@@ -20,6 +23,8 @@ export interface EpisodeRow {
   readonly counts: Counts;
   /** The metric's counts on this seed with the idle action alone, which show how bad an episode can be. */
   readonly whenIdle?: Counts;
+  /** Where the policy answered in chunks. */
+  readonly chunks?: ChunkUse;
 }
 
 /** The column of `episodes.csv` for one of the counts of idling. */
@@ -30,6 +35,8 @@ export function idleColumn(count: string): string {
 /** A row's fields beside its counts, in the order of `episodes.csv`. No count may have one of these names. */
 export const FIXED_FIELDS = ["arm", "schedule", "seed", "game", "ticks", "decisions"] as const;
 export const OPTIONAL_FIELDS = ["model", "run", "sameAs"] as const;
+/** It is a column only in a suite, so outside one a count may have this name. */
+export const TASK_FIELD = "task";
 
 /** An arm on a schedule. */
 export type Side = Pick<EpisodeRow, "arm" | "schedule">;

@@ -19,6 +19,8 @@ export interface Sample {
   /** Games with the unit `game`, unless all seeds are one game. */
   readonly resampled: "games" | "seeds";
   readonly intervalMethod: IntervalMethod;
+  /** In a suite. The seeds and games are then those of the task with the fewest. */
+  readonly taskCount?: number;
 }
 
 /** The percentile bootstrap is too narrow on small samples. The paper's rule takes it up earlier. */

@@ -1,89 +1,43 @@
 import type { Metric } from "../engine/metric.js";
-import { Cell, type Units } from "./cell.js";
 import type { Bounds } from "./interval.js";
-import { bootstrapTotals, jackknifeTotals } from "./resample.js";
-import { type EpisodeRow, groupBy, nameOfSide, type Side } from "./rows.js";
-import { resamplingFor, type Sample, type Unit } from "./sample.js";
+import { type EpisodeRow, groupBy, type Side } from "./rows.js";
+import type { Sample, Unit } from "./sample.js";
 import { hull, scaleOf, seenIn } from "./scale.js";
-import { type Basis, Statistic } from "./statistic.js";
+import { Statistic } from "./statistic.js";
+import { type Basis, TaskStatistic } from "./task-statistic.js";
+import { groupBySide, type RowsBySide, TaskTable } from "./task-table.js";
 
 /** The paper's intervals know of no range. */
 const UNBOUNDED = {
   range: { low: Number.NEGATIVE_INFINITY, high: Number.POSITIVE_INFINITY },
   isBinary: false,
 };
+/** More tasks than this are a sample of tasks, and nobody reads a split for each. */
+export const MAX_TASKS = 200;
 
-function unitsOf(rows: readonly EpisodeRow[], unit: Unit): Units & Pick<Sample, "games" | "seeds"> {
-  const gameOfSeed = new Map<number, number>();
-  for (const { seed, game } of rows) gameOfSeed.set(seed, game);
-  const games = new Set(gameOfSeed.values()).size;
-  // Units are numbered by their lowest seed, so that the order of the rows changes no draw.
-  const seeds = [...gameOfSeed.keys()].sort((one, other) => one - other);
-  const members = [
-    ...groupBy(seeds, (seed) => (unit === "game" && games > 1 ? gameOfSeed.get(seed) : seed)).values(),
-  ];
-  const ofSeed = new Map(members.flatMap((own, number) => own.map((seed) => [seed, number])));
-  return { count: members.length, ofSeed, games, seeds: seeds.length };
-}
-
-/** The metric for each arm on each schedule, all from the same resamples of seeds, so that any difference is paired. */
-export class Scores {
+/** Scores and their paired differences, in which the tables of the tasks weigh equally. */
+export class ScoreView {
   readonly sample: Sample;
-  /** By arm and then by schedule, each in its first order. */
-  readonly rows: ReadonlyMap<string, ReadonlyMap<string, readonly EpisodeRow[]>>;
+  /** That of the task with the fewest seeds. */
   readonly basis: Basis;
-  private readonly cells = new Map<readonly EpisodeRow[] | undefined, { cell: Cell; seen: Bounds }>();
 
-  /** Episodes `beside` the table are not scored. They only show what scores can occur. */
   constructor(
-    all: readonly EpisodeRow[],
+    private readonly tables: readonly TaskTable[],
     readonly metric: Metric,
-    unit: Unit = "seed",
-    beside: readonly EpisodeRow[] = [],
+    readonly rows: RowsBySide,
   ) {
-    const byArm = groupBy(all, ({ arm }) => arm);
-    this.rows = new Map([...byArm].map(([arm, own]) => [arm, groupBy(own, ({ schedule }) => schedule)]));
-    const units = unitsOf(all, unit);
-
-    const byConstruction = new Map<string, Cell>();
-    for (const rows of [...this.rows.values()].flatMap((bySchedule) => [...bySchedule.values()])) {
-      const cell = new Cell(rows, metric, units, unit === "game" ? ["model"] : ["model", "run"]);
-      const name = rows[0].sameAs ?? nameOfSide(rows[0]);
-      const twin = byConstruction.get(name) ?? cell;
-      byConstruction.set(name, twin);
-      this.cells.set(rows, { cell: twin.hasCountsOf(cell) ? twin : cell, seen: seenIn(rows, metric) });
-    }
-
-    const resampling = resamplingFor(units.count, unit);
-    const distinct = [...new Set([...this.cells.values()].map(({ cell }) => cell))];
-    const totals = (resampling === "bootstrap" ? bootstrapTotals : jackknifeTotals)(
-      distinct.flatMap(({ numerators, denominators }) => [numerators, denominators]),
-    );
-    for (const [index, cell] of distinct.entries())
-      cell.resamples = totals[2 * index].map((total, resample) =>
-        cell.score(total, totals[2 * index + 1][resample]),
-      );
-
-    this.basis = {
-      unit,
-      units: units.count,
-      resampling,
-      seen: hull([seenIn(beside, metric), ...[...this.cells.values()].map(({ seen }) => seen)]),
-      ...(unit === "game" ? UNBOUNDED : scaleOf(beside.length > 0 ? all.concat(beside) : all, metric)),
-    };
-    this.sample = {
-      unit,
-      games: units.games,
-      seeds: units.seeds,
-      resampled: unit === "game" && units.count === units.games ? "games" : "seeds",
-      intervalMethod: this.basis.isBinary && resampling !== "none" ? "binomial" : resampling,
-    };
+    const fewest = tables.reduce((one, other) => (other.basis.units < one.basis.units ? other : one));
+    this.basis = fewest.basis;
+    this.sample = { ...fewest.sample, ...(tables.length > 1 && { taskCount: tables.length }) };
   }
 
-  /** Undefined when the arm did not play on the schedule. */
+  /** Undefined when the arm did not play on the schedule, in every task. */
   of(arm: string, schedule: string): Statistic | undefined {
-    const found = this.cells.get(this.rows.get(arm)?.get(schedule));
-    return found && new Statistic(this.basis, new Map([[found.cell, 1]]));
+    const parts = this.tables.flatMap((table) => {
+      const found = table.find({ arm, schedule });
+      return found ? new TaskStatistic(table.basis, new Map([[found.cell, 1]])) : [];
+    });
+    return parts.length === this.tables.length ? new Statistic(parts) : undefined;
   }
 
   /** What is lost in going from one score to another: positive when the second is worse, whichever way the metric runs. */
@@ -94,9 +48,65 @@ export class Scores {
 
   /** The range of the episodes' scores on these sides and in idling. */
   seenOn(sides: readonly Side[]): Bounds {
-    const ranges = sides.flatMap(
-      ({ arm, schedule }) => this.cells.get(this.rows.get(arm)?.get(schedule))?.seen ?? [],
+    return hull(this.tables.flatMap((table) => sides.flatMap((side) => table.find(side)?.seen ?? [])));
+  }
+}
+
+/** As one task that weighs them equally still: a seed of a task is a unit if all have as many, and otherwise a task is. */
+function pooled(tasks: readonly (readonly EpisodeRow[])[]): { rows: EpisodeRow[]; pooledBy: PooledBy } {
+  const seeds = tasks.map((rows) =>
+    [...new Set(rows.map(({ seed }) => seed))].sort((one, other) => one - other),
+  );
+  const isEven = seeds.every(({ length }) => length === seeds[0].length);
+  const rows = tasks.flatMap((own, task) => {
+    const numbers = new Map(
+      seeds[task].map((seed, at) => [seed, isEven ? task * seeds[0].length + at : task]),
     );
-    return hull(ranges);
+    return own.map((row) => ({
+      ...row,
+      seed: numbers.get(row.seed) as number,
+      game: numbers.get(row.seed) as number,
+    }));
+  });
+  return { rows, pooledBy: isEven ? "episode" : "task" };
+}
+
+type PooledBy = "episode" | "task";
+
+/** The metric for each arm on each schedule. */
+export class Scores extends ScoreView {
+  /** In a suite, each task by itself. */
+  readonly tasks: ReadonlyMap<string, ScoreView>;
+  /** What is resampled in a suite whose tasks cannot be resampled one by one. */
+  readonly pooledBy?: PooledBy;
+
+  /** Episodes `beside` the table are not scored. They only show what scores can occur. */
+  constructor(
+    all: readonly EpisodeRow[],
+    metric: Metric,
+    unit: Unit = "seed",
+    beside: readonly EpisodeRow[] = [],
+  ) {
+    const known = beside.length > 0 ? all.concat(beside) : all;
+    const scale = { seen: seenIn(known, metric), ...(unit === "game" ? UNBOUNDED : scaleOf(known, metric)) };
+    const tableOf = (rows: readonly EpisodeRow[]): TaskTable => new TaskTable(rows, metric, unit, scale);
+    const byTask = groupBy(all, ({ task }) => task ?? "");
+    // By name, so that the order of the rows changes nothing.
+    const names = [...byTask.keys()].sort();
+    const rowsOf = (name: string): EpisodeRow[] => byTask.get(name) ?? [];
+    const tables = names.length > MAX_TASKS ? [] : names.map((name) => tableOf(rowsOf(name)));
+    const isPooled =
+      names.length > MAX_TASKS ||
+      (names.length > 1 && tables.some(({ basis }) => basis.resampling === "none"));
+    const pool = isPooled ? pooled(names.map(rowsOf)) : undefined;
+    super(pool ? [tableOf(pool.rows)] : tables, metric, names.length > 1 ? groupBySide(all) : tables[0].rows);
+    this.pooledBy = pool?.pooledBy;
+    const tableNamed = (name: string): TaskTable => tables[names.indexOf(name)];
+    this.tasks = new Map(
+      (tables.length > 1 ? [...byTask.keys()] : []).map((name) => [
+        name,
+        new ScoreView([tableNamed(name)], metric, tableNamed(name).rows),
+      ]),
+    );
   }
 }

@@ -85,6 +85,10 @@ export interface SplitAnalysis extends Sample {
   readonly definition: Metric;
   readonly baseline?: string;
   readonly splits: readonly ScheduleSplit[];
+  /** In a suite, where `splits` weighs the tasks equally: each task by itself. */
+  readonly tasks?: Readonly<
+    Record<string, { readonly seeds: number; readonly splits: readonly ScheduleSplit[] }>
+  >;
   readonly matchups: readonly Matchup[];
   readonly warnings: readonly string[];
 }

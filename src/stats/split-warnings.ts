@@ -1,22 +1,36 @@
 import { NO_WAITING, TEACHER, totalOf } from "./rows.js";
 import { LEAST_UNITS } from "./sample.js";
-import type { Scores } from "./scores.js";
+import { MAX_TASKS, type Scores } from "./scores.js";
 import type { ScheduleSplit } from "./split-types.js";
 
 /** A ratio's denominators may differ this much between arms before the arms stop being comparable. */
 const DENOMINATOR_TOLERANCE = 1.2;
 
 /** What a reader must know about the intervals. */
-export function sampleWarnings({ sample: { games, seeds, resampled }, basis }: Scores): string[] {
+export function sampleWarnings({
+  sample: { games, seeds, resampled },
+  basis,
+  pooledBy,
+  metric,
+}: Scores): string[] {
   const { unit, units, resampling, seen, range } = basis;
   if (resampling === "none") {
-    const what = resampled === "games" ? "distinct games" : "seeds";
+    const what =
+      pooledBy === "task"
+        ? "seeds in each task, or as many tasks"
+        : resampled === "games"
+          ? "distinct games"
+          : "seeds";
     return [
       `Intervals and remedies need at least ${LEAST_UNITS} ${what}, but there ${units === 1 ? "is 1" : `are ${units}`}.`,
     ];
   }
   const isUnbounded = unit === "seed" && seen.low === seen.high && !Number.isFinite(range.high - range.low);
   return [
+    pooledBy !== undefined &&
+      `Seeds cannot be resampled within tasks, which takes ${LEAST_UNITS} in each and at most ${MAX_TASKS} tasks. So ` +
+        `each ${pooledBy === "task" ? "task" : "seed of each task"} counts as one of ${units} seeds` +
+        `${metric.per === undefined ? "" : `, and a task weighs as much as its ${metric.per}`}.`,
     games === 1 &&
       `All ${seeds} seeds are one game, so the intervals cover schedules only, and not other games.`,
     isUnbounded &&

@@ -4,7 +4,7 @@ import type { Bounds, Interval } from "./interval.js";
 import { chooseVerdict } from "./remedy.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, skippedShareOf, TEACHER } from "./rows.js";
 import type { Unit } from "./sample.js";
-import { Scores } from "./scores.js";
+import { Scores, type ScoreView } from "./scores.js";
 import type { ArmScores, Matchup, PolicySplit, ScheduleSplit, SplitAnalysis } from "./split-types.js";
 import { splitWarnings } from "./split-warnings.js";
 import type { Statistic } from "./statistic.js";
@@ -26,7 +26,7 @@ export interface SplitRequest {
 type IntervalOf = (statistic: Statistic | undefined) => Interval | null;
 
 /** The range of the scores of the teacher and these policies, with no waiting and on the schedule. */
-function seenAround(scores: Scores, labels: readonly string[], schedule: string): Bounds {
+function seenAround(scores: ScoreView, labels: readonly string[], schedule: string): Bounds {
   return scores.seenOn(
     [TEACHER, ...labels].flatMap((arm) => [
       { arm, schedule: NO_WAITING },
@@ -40,7 +40,7 @@ function intervalsWithin(seen: Bounds): IntervalOf {
 }
 
 function armScores(
-  scores: Scores,
+  scores: ScoreView,
   arm: string,
   schedule: string,
   { conversionOf }: SplitRequest,
@@ -54,7 +54,7 @@ function armScores(
   };
 }
 
-function splitPolicy(scores: Scores, label: string, schedule: string, request: SplitRequest): PolicySplit {
+function splitPolicy(scores: ScoreView, label: string, schedule: string, request: SplitRequest): PolicySplit {
   const seen = seenAround(scores, [label], schedule);
   const intervalOf = intervalsWithin(seen);
   const teacherInstant = scores.of(TEACHER, NO_WAITING);
@@ -103,7 +103,7 @@ function splitPolicy(scores: Scores, label: string, schedule: string, request: S
   };
 }
 
-function splitSchedule(scores: Scores, schedule: string, request: SplitRequest): ScheduleSplit {
+function splitSchedule(scores: ScoreView, schedule: string, request: SplitRequest): ScheduleSplit {
   const labels = request.policies.filter((label) => scores.of(label, schedule));
   const intervalOf = intervalsWithin(seenAround(scores, labels, schedule));
   const [firstRows = []] = [TEACHER, ...labels]
@@ -122,7 +122,7 @@ function splitSchedule(scores: Scores, schedule: string, request: SplitRequest):
   };
 }
 
-function findMatchups(scores: Scores, { policies, schedules }: SplitRequest): Matchup[] {
+function findMatchups(scores: ScoreView, { policies, schedules }: SplitRequest): Matchup[] {
   const entries = policies.flatMap((label) =>
     schedules.filter((schedule) => scores.of(label, schedule)).map((schedule) => ({ label, schedule })),
   );
@@ -145,13 +145,20 @@ function findMatchups(scores: Scores, { policies, schedules }: SplitRequest): Ma
 export function splitRows(rows: readonly EpisodeRow[], request: SplitRequest): SplitAnalysis {
   const { metric, definition, unit, baseline } = request;
   const scores = new Scores(rows, definition, unit);
-  const splits = request.schedules.map((schedule) => splitSchedule(scores, schedule, request));
+  const splitsOf = (own: ScoreView): ScheduleSplit[] =>
+    request.schedules.map((schedule) => splitSchedule(own, schedule, request));
+  const splits = splitsOf(scores);
+  const tasks = [...scores.tasks].map(([task, own]) => [
+    task,
+    { seeds: own.sample.seeds, splits: splitsOf(own) },
+  ]);
   return {
     metric,
     definition,
     ...scores.sample,
     ...(baseline !== undefined && { baseline }),
     splits,
+    ...(tasks.length > 0 && { tasks: Object.fromEntries(tasks) }),
     matchups: findMatchups(scores, request),
     warnings: splitWarnings(scores, splits),
   };

@@ -1,69 +1,22 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Cell } from "./cell.js";
-import { normalQuantile, studentQuantile } from "./distributions.js";
 import { type Bounds, clamped, type Interval, intervalOf } from "./interval.js";
 import { sum } from "./moments.js";
-import { clopperPearson, tango } from "./proportions.js";
-import { jackknifeHalfWidth, resampledBounds } from "./resample.js";
-import { LEAST_DIFFERING, LEAST_UNITS, type Resampling, type Unit, unseenShare } from "./sample.js";
-import type { Scale } from "./scale.js";
+import { jackknifeHalfWidth } from "./resample.js";
+import { type IntervalOptions, TaskStatistic } from "./task-statistic.js";
 
-/** What all the statistics of one table share. */
-export interface Basis extends Scale {
-  readonly unit: Unit;
-  readonly units: number;
-  readonly resampling: Resampling;
-  /** The range of the scores of all its episodes. */
-  readonly seen: Bounds;
-}
-
-export interface IntervalOptions {
-  /** How many intervals must hold at once (Bonferroni). The default is 1. */
-  readonly simultaneous?: number;
-  /** The range of the scores that bear on this figure. The default is the whole table's. */
-  readonly seen?: Bounds;
-  /** For a difference that most units cannot have: in how many the two sides played differently. */
-  readonly changed?: number;
-  /** Gives the bounds that 80% of runs with this many times the seeds would stay within, if the estimate held. */
-  readonly seedFactor?: number;
-}
-
-/** How far an interval reaches from its estimate. */
-interface Reach {
-  readonly down: number;
-  readonly up: number;
-}
-
-/** (z(0.975) + z(0.8)) / z(0.975): an estimate moves from run to run, and its interval moves with it. */
-const POWER_FACTOR = 1.4294;
-/** A sum of scores that is smaller than their size by this much is rounding. */
-const ROUNDING = 1e-12;
-
-function scaled({ down, up }: Reach, factor: number): Reach {
-  return { down: down * factor, up: up * factor };
-}
-
-/** A score, or a paired difference of scores. NaN stands for undefined. */
+/** A score, or a paired difference of scores: the mean of one for each task. NaN stands for undefined. */
 export class Statistic {
   readonly value: number;
-  private readonly terms: readonly (readonly [cell: Cell, weight: number])[];
-  /** By tail. The search for seeds that would settle a remedy asks for the same ones many times. */
-  private readonly resampled = new Map<number, Bounds>();
-  private tallied?: { readonly differing: number; readonly above: number; readonly below: number };
+  private acrossTasks?: TaskStatistic | null;
 
-  /** Arms that are the same by construction share a cell, so their weights cancel. */
-  constructor(
-    private readonly basis: Basis,
-    private readonly weights: ReadonlyMap<Cell, number>,
-  ) {
-    this.terms = [...weights].filter(([, weight]) => weight !== 0);
-    this.value = sum([...weights].map(([{ value }, weight]) => weight * value));
+  constructor(readonly parts: readonly TaskStatistic[]) {
+    this.value = sum(parts.map(({ value }) => value)) / parts.length;
   }
 
   /** The paired difference. Both must be of one table. */
   minus(other: Statistic): Statistic {
-    const weights = new Map(this.weights);
-    for (const [cell, weight] of other.weights) weights.set(cell, (weights.get(cell) ?? 0) - weight);
-    return new Statistic(this.basis, weights);
+    return new Statistic(this.parts.map((part, task) => part.minus(other.parts[task])));
   }
 
   /** The 95% interval. */
@@ -73,36 +26,49 @@ export class Statistic {
 
   /** NaN where there is no interval, and infinite where the episodes set no limit. */
   bounds(options: IntervalOptions = {}): Bounds {
-    const { basis, value, terms } = this;
-    if (basis.resampling === "none") return { low: Number.NaN, high: Number.NaN };
-    if (terms.length === 0) return { low: value, high: value };
+    const { parts, value } = this;
+    if (parts.some(({ basis }) => basis.resampling === "none")) return { low: Number.NaN, high: Number.NaN };
     const tail = 0.025 / (options.simultaneous ?? 1);
-    const isBinomial = basis.isBinary && sum(terms.map(([, weight]) => Math.abs(weight))) <= 2;
-    const sampled = isBinomial ? this.binomialReach(tail, options) : this.resampledReach(tail, options);
-    const unseen = isBinomial && terms.length === 1 ? { down: 0, up: 0 } : this.unseenReach(options);
+    const reaches = parts.map((part) => part.reach(tail, options));
+    const clustered = this.withSeedsShared()?.resampledReach(tail, options);
     // Models and runs are too few to bootstrap, so a jackknife t interval over them is added in quadrature.
-    const overRepetitions = sum(
-      this.shifts()
-        .map((shifts) => jackknifeHalfWidth(shifts, tail))
-        .map((half) => half * half),
-    );
+    const overRepetitions = sumOfSquares(this.shifts().map((shifts) => jackknifeHalfWidth(shifts, tail)));
     const [down, up] = (["down", "up"] as const).map((side) => {
-      const overUnits = Math.max(sampled[side], unseen[side]);
-      return overRepetitions === 0 ? overUnits : Math.sqrt(overUnits * overUnits + overRepetitions);
+      const withinTasks = Math.sqrt(sumOfSquares(reaches.map((reach) => reach[side]))) / parts.length;
+      const overUnits = Math.max(withinTasks, clustered?.[side] ?? 0);
+      return Math.sqrt(overUnits * overUnits + overRepetitions);
     });
-    return clamped({ low: value - down, high: value + up }, this.range());
+    const ranges = parts.map((part) => part.range());
+    const [low, high] = (["low", "high"] as const).map(
+      (end) => sum(ranges.map((range) => range[end])) / parts.length,
+    );
+    return clamped({ low: value - down, high: value + up }, { low, high });
   }
 
-  private range(): Bounds {
-    const { low, high } = this.basis.range;
-    const end = (ifAdded: number, ifSubtracted: number): number =>
-      sum(this.terms.map(([, weight]) => weight * (weight > 0 ? ifAdded : ifSubtracted)));
-    return { low: end(low, high), high: end(high, low) };
+  private terms(): [cell: Cell, weight: number][] {
+    return this.parts.flatMap(({ terms }) =>
+      terms.map(([cell, weight]): [Cell, number] => [cell, weight / this.parts.length]),
+    );
   }
 
+  /** A seed draws the same latencies in every task, so tasks that share their seeds may be lucky together. */
+  private withSeedsShared(): TaskStatistic | null {
+    if (this.acrossTasks !== undefined) return this.acrossTasks;
+    const [{ basis }, ...others] = this.parts;
+    const isShared =
+      others.length > 0 &&
+      others.every(
+        ({ basis: { units, seeds } }) => units === seeds.length && isDeepStrictEqual(seeds, basis.seeds),
+      );
+    const terms = isShared && basis.units === basis.seeds.length ? this.terms() : [];
+    this.acrossTasks = terms.length > 0 ? new TaskStatistic(basis, new Map(terms)) : null;
+    return this.acrossTasks;
+  }
+
+  /** A model is the same model in every task, so its shifts add up. */
   private shifts(): Float64Array[] {
     const byKey = new Map<string, Float64Array>();
-    for (const [cell, weight] of this.terms) {
+    for (const [cell, weight] of this.terms()) {
       for (const [key, shifts] of cell.shifts) {
         const before = byKey.get(key);
         byKey.set(
@@ -113,89 +79,8 @@ export class Statistic {
     }
     return [...byKey.values()];
   }
+}
 
-  /** A difference's value in one unit. Sides that all lack a score there do not differ. */
-  private differenceIn(unit: number): number {
-    let [total, size, scored] = [0, 0, false];
-    for (const [cell, weight] of this.terms) {
-      const score = cell.scoreIn(unit);
-      total += weight * score;
-      size += Math.abs(score);
-      scored ||= Number.isFinite(score);
-    }
-    return !scored || Math.abs(total) <= ROUNDING * size ? 0 : total;
-  }
-
-  /** The units in which the value is not 0, and its sums over those in which it is above 0 and below. */
-  private tally(): NonNullable<Statistic["tallied"]> {
-    if (this.tallied) return this.tallied;
-    let [differing, above, below] = [0, 0, 0];
-    for (let unit = 0; unit < this.basis.units; unit++) {
-      const difference = this.differenceIn(unit);
-      if (difference !== 0) differing++;
-      if (difference > 0) above += difference;
-      else below -= difference;
-    }
-    this.tallied = { differing, above, below };
-    return this.tallied;
-  }
-
-  private binomialReach(tail: number, { seedFactor }: IntervalOptions): Reach {
-    const { units, range } = this.basis;
-    const { above, below, differing } = this.tally();
-    const [first, second] = [above, below].map((total) => ((seedFactor ?? 1) * total) / range.high);
-    const trials = (seedFactor ?? 1) * units;
-    const { low, high } =
-      this.terms.length === 1 ? clopperPearson(first, trials, tail) : tango(first, second, trials, tail);
-    const reach = { down: this.value - range.high * low, up: range.high * high - this.value };
-    return scaled(reach, seedFactor === undefined || differing === 0 ? 1 : POWER_FACTOR);
-  }
-
-  private resampledReach(tail: number, { changed, seedFactor }: IntervalOptions): Reach {
-    const { units, resampling } = this.basis;
-    const { low, high } =
-      this.resampled.get(tail) ?? resampledBounds(this.value, this.resamples(), resampling, tail);
-    this.resampled.set(tail, { low, high });
-    const reach = { down: this.value - low, up: high - this.value };
-    if (changed === undefined && seedFactor === undefined) return reach;
-    const quantile = (count: number): number => studentQuantile(1 - tail, count - 1);
-    const implied =
-      resampling === "jackknife"
-        ? quantile(units)
-        : normalQuantile(1 - tail) * Math.sqrt((units - 1) / units);
-    // Only the changed units inform the variance, so they are what Student's t has to go by.
-    if (changed !== undefined)
-      return scaled(reach, Math.max(1, quantile(Math.max(LEAST_UNITS, changed)) / implied));
-    const factor = seedFactor as number;
-    return scaled(reach, (POWER_FACTOR * quantile(factor * units)) / implied / Math.sqrt(factor));
-  }
-
-  private resamples(): Float64Array {
-    const combined = new Float64Array(this.terms[0][0].resamples.length);
-    for (const [{ resamples }, weight] of this.terms)
-      for (let index = 0; index < combined.length; index++) combined[index] += weight * resamples[index];
-    return combined;
-  }
-
-  /** How many units differ: from 0 for a difference, and for a score from the value that most of them have. */
-  private differing(): number {
-    if (this.terms.length > 1) return this.tally().differing;
-    const [[cell]] = this.terms;
-    const scores = cell.numerators.map((_, unit) => cell.scoreIn(unit));
-    const others = (usual: number): number =>
-      scores.reduce((count, score) => count + Number(score !== usual), 0);
-    const fewest = Math.min(...scores.subarray(0, LEAST_DIFFERING).map(others));
-    return 2 * fewest < scores.length ? fewest : Number.POSITIVE_INFINITY;
-  }
-
-  private unseenReach({ simultaneous, seen = this.basis.seen, seedFactor = 1 }: IntervalOptions): Reach {
-    const { unit, units, range } = this.basis;
-    if (unit === "game" || seedFactor * this.differing() >= LEAST_DIFFERING) return { down: 0, up: 0 };
-    const { low, high } = seen.high > seen.low ? seen : range;
-    const reach =
-      this.terms.length > 1
-        ? { down: high - low, up: high - low }
-        : { down: this.value - low, up: high - this.value };
-    return scaled(reach, unseenShare(seedFactor * units, simultaneous));
-  }
+function sumOfSquares(values: readonly number[]): number {
+  return sum(values.map((value) => value * value));
 }

@@ -1,5 +1,5 @@
 import { gapTicks } from "../emulator/gaps.js";
-import type { Player } from "../engine/policy.js";
+import type { Player, PolicyTiming } from "../engine/policy.js";
 import type { Candidate } from "../engine/scene.js";
 import { type Gate, hasFailed, type Reason, type Request } from "./gate.js";
 import { type PlanEnd, type PlanRules, ThinkerPlan } from "./plan.js";
@@ -62,14 +62,18 @@ export class SwitchPlayer implements Player {
 
   constructor(private readonly parts: SwitchParts) {}
 
-  decide(observation: unknown, tick: number): unknown {
+  get observe(): Player["observe"] {
+    return this.parts.actor.observe?.bind(this.parts.actor);
+  }
+
+  decide(observation: unknown, tick: number, timing?: PolicyTiming): unknown {
     const { actor, scene } = this.parts;
     if (this.pending && tick >= this.pending.arrivesAt) this.receive(this.pending.reply);
     if (this.advice && tick >= this.advice.until) this.advice = undefined;
     const shown = this.advice
       ? scene.commands.restate(observation, { advice: this.advice.text })
       : observation;
-    const answer = actor.decide(shown, tick);
+    const answer = actor.decide(shown, tick, timing);
     return answer instanceof Promise
       ? answer.then((decision) => this.steer(observation, tick, decision))
       : this.steer(observation, tick, answer);

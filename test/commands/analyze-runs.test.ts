@@ -35,14 +35,16 @@ const harness = (side, tasks, kept = EPISODES) => ({
 const monitor = (returns) =>
   `#{"t_start": 1.5, "env_id": "E"}\nr,l,t\r\n${returns.map((value, at) => `${Number(value)}.0,9,${at}.25\r\n`).join("")}`;
 
-async function inOneTable() {
+async function inOneTable(hasTasks: boolean) {
   const rows = Object.keys(SIDES).flatMap((side) =>
     [0, 1].flatMap((task) =>
-      succeeded(side, task).map((value, at) => [...side.split("@"), 6 * task + at, value].join("\t")),
+      succeeded(side, task).map((value, at) =>
+        [...side.split("@"), hasTasks ? at : 6 * task + at, value, hasTasks ? task : "one"].join("\t"),
+      ),
     ),
   );
   return analyze({
-    file: scratchFile("all", ["arm\tschedule\tseed\treturn", ...rows].join("\n")),
+    file: scratchFile("all", ["arm\tschedule\tseed\treturn\ttask", ...rows].join("\n")),
     margin: 0.05,
   });
 }
@@ -89,7 +91,7 @@ it.each([
 ])("splits %s as one table of those episodes", async (_, pairedBy, write) => {
   const result = await analyze({ file: filesOf(write), margin: "5%" });
   expect(result.pairedBy).toBe(pairedBy);
-  expect(result.splits).toEqual((await inOneTable()).splits);
+  expect(result.splits).toEqual((await inOneTable(pairedBy !== "position")).splits);
 });
 
 it("prints how episodes were paired, and what the files leave in doubt", async () => {
@@ -99,7 +101,9 @@ it("prints how episodes were paired, and what the files leave in doubt", async (
     return { ...result, seed: number === 2 ? 8 : 7 };
   });
   const { stdout, stderr } = await tickgap(["analyze", ...files]);
-  expect(stdout).toMatch(/^success, 10 seeds.*\nepisodes paired by task and position/);
+  expect(stdout).toMatch(
+    /^success, 2 tasks of equal weight, with 10 seeds.*\nepisodes paired by task and position/,
+  );
   expect(stderr).toMatch(/1 of 12 episodes ended in an error.*seeds 7, 8.*lacks seed pick 0 #0, pick 1 #0/s);
 });
 

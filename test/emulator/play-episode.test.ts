@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { createController } from "../../src/emulator/controller.js";
 import { burstyGaps, constantGaps, cyclingGaps, gapTicks, independentGaps } from "../../src/emulator/gaps.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { createSchedule } from "../../src/emulator/timeline.js";
@@ -29,7 +28,7 @@ const echo = statelessPolicy((tick) => tick);
 
 async function actionsOn(timing, length, policy = echo, rules = {}) {
   const { scene, actions } = tape(length);
-  await playEpisode(scene, policy, createSchedule(timing), 0, { controller: createController(IDLE, rules) });
+  await playEpisode(scene, policy, createSchedule(timing), 0, rules);
   return actions;
 }
 

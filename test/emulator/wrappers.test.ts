@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { createController } from "../../src/emulator/controller.js";
 import { cyclingGaps } from "../../src/emulator/gaps.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { createSchedule } from "../../src/emulator/timeline.js";
@@ -56,7 +55,7 @@ async function chunkSteps(settings, gaps, lag, rules, length = 40) {
     withHoldAndStale(planner, settings, "idle"),
     createSchedule({ gaps: cyclingGaps([gaps]), lag }),
     0,
-    { controller: createController("idle", rules) },
+    rules,
   );
   return played;
 }

@@ -3,13 +3,15 @@ import { MAX_EPISODES } from "../../experiment/cells.js";
 import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
-import { type EpisodeRow, groupBy, idleColumn } from "../../stats/rows.js";
+import { type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
 import type { EpisodeColumns } from "./options.js";
 
 /** An episode as its table has it, before arms and schedules are given their roles. */
-export interface TableEpisode extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule"> {
+export interface TableEpisode
+  extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule" | "task"> {
   readonly table: Table;
   readonly line: number;
+  task?: string;
   arm: string;
   schedule: string;
   readonly seed: Identifier;
@@ -21,7 +23,6 @@ export interface TableEpisode extends Omit<EpisodeRow, "seed" | "game" | "run" |
 export interface RunEpisode extends Omit<TableEpisode, "arm" | "schedule" | "seed" | "game"> {
   readonly seed?: Identifier;
   readonly game?: Identifier;
-  readonly task?: string;
   /** Among the episodes of its task, from 0. */
   readonly position: number;
 }
@@ -35,6 +36,7 @@ export interface WantedCounts {
 /** A whole number, or a name such as `episode-7`. */
 export type Identifier = number | string;
 
+const NAMED_FIELDS = ["schedule", "arm", "task"] as const;
 const MISSING = /^(|n\/?a|nan|null|none|#.*)$/i;
 
 function requireColumn(
@@ -77,33 +79,32 @@ export function foldLabel(label: string): string {
 }
 
 /** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
-function unifyField(episodes: readonly TableEpisode[], field: "arm" | "schedule"): void {
+function unifyField(episodes: readonly TableEpisode[], field: (typeof NAMED_FIELDS)[number]): void {
   const spellings = groupBy(
-    groupBy(episodes, (episode) => episode[field]),
+    groupBy(episodes, (episode) => episode[field] ?? ""),
     ([name]) => foldLabel(name),
   );
-  const other = field === "arm" ? "schedule" : "arm";
+  const [one, other] = NAMED_FIELDS.filter((each) => each !== field);
   for (const group of spellings.values()) {
     if (group.length === 1) continue;
     const keys = group.flatMap(([, own]) => [
-      ...new Set(own.map((episode) => `${episode[other]}\n${episode.seed}`)),
+      ...new Set(own.map((episode) => `${episode[one]}\n${episode[other]}\n${episode.seed}`)),
     ]);
     if (new Set(keys).size < keys.length) continue;
-    const [[commonest]] = group.sort(([, one], [, another]) => another.length - one.length);
+    const [[commonest]] = group.sort(([, some], [, others]) => others.length - some.length);
     for (const [, own] of group) for (const episode of own) episode[field] = commonest;
   }
 }
 
 export function unifySpellings(episodes: readonly TableEpisode[]): void {
-  unifyField(episodes, "schedule");
-  unifyField(episodes, "arm");
+  for (const field of NAMED_FIELDS) unifyField(episodes, field);
 }
 
 /** Reads what any episode has. `complete` adds whose it is, from the columns in `naming`. */
 function readRows<Episode>(
   table: Table,
   naming: readonly Column[],
-  { gameColumn }: EpisodeColumns,
+  { gameColumn, taskColumn }: EpisodeColumns,
   { metric, others }: WantedCounts,
   complete: (episode: Omit<RunEpisode, "position">, row: Row) => Episode,
 ): Episode[] {
@@ -118,6 +119,18 @@ function readRows<Episode>(
   const needed = [metric.count, metric.per ?? []]
     .flat()
     .map((name) => ({ name, column: table.column(name, "Choose with --metric.") }));
+  const task =
+    taskColumn === undefined
+      ? [optional(TASK_FIELD)].find(
+          (column) =>
+            column &&
+            column !== game &&
+            needed.every((count) => count.column !== column) &&
+            table.first((row) => column.text(row) !== ""),
+        )
+      : taskColumn === "none"
+        ? undefined
+        : table.column(taskColumn);
   const idling = needed.flatMap(({ name }) => {
     const column = table.find(idleColumn(name));
     return column ? { name, column } : [];
@@ -148,6 +161,7 @@ function readRows<Episode>(
     const episode = {
       table,
       line: row.line,
+      task: task && nameIn(task, row),
       game: game && identifierIn(game, row),
       model: model?.text(row) ? nameIn(model, row) : undefined,
       run: run?.text(row) ? identifierIn(run, row) : undefined,
@@ -205,16 +219,15 @@ export function readRunEpisodes(
   numbers?: Column,
 ): RunEpisode[] {
   const seed = names.seedColumn === undefined ? table.find("seed") : table.column(names.seedColumn);
-  const task = table.find("task");
+
   const earlier = new Map<string, number>();
   return readRows(table, [], names, wanted, (episode, row) => {
-    const taskName = task && nameIn(task, row);
-    const series = `${taskName}\n${episode.model}\n${episode.run}`;
+    const series = `${episode.task}\n${episode.model}\n${episode.run}`;
     const position = earlier.get(series) ?? 0;
     earlier.set(series, position + 1);
     return Object.assign(episode, {
       seed: seed?.text(row) ? identifierIn(seed, row) : undefined,
-      task: taskName,
+
       position: numbers?.whole(row) ?? position,
     });
   });

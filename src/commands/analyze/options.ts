@@ -22,6 +22,7 @@ export const analyzeOptions = z.strictObject({
   armColumn: textFlag("<name>", "who played (default: arm, policy or agent)"),
   scheduleColumn: textFlag("<name>", "under what timing (default: schedule or condition)"),
   seedColumn: textFlag("<name>", "what pairs an episode across arms (default: seed)"),
+  taskColumn: textFlag("<name>", "which task of a suite it was, or none (default: task, if there is one)"),
   gameColumn: textFlag(
     "<name>",
     "with --unit game: what seeds share when they are one game (default: game, if there is one)",
@@ -29,4 +30,4 @@ export const analyzeOptions = z.strictObject({
 });
 
 export type AnalyzeOptions = z.input<typeof analyzeOptions>;
-export type EpisodeColumns = Pick<AnalyzeOptions, `${"arm" | "schedule" | "seed" | "game"}Column`>;
+export type EpisodeColumns = Pick<AnalyzeOptions, `${"arm" | "schedule" | "seed" | "task" | "game"}Column`>;

@@ -5,6 +5,11 @@ import { type EpisodeRow, groupBy } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
 
+/** In a suite `seed` names the task too, as in `stack #3`, since tasks may share their seeds. */
+interface Episode extends TableEpisode {
+  readonly seedInTask?: Identifier;
+}
+
 /** One arm's episodes on one schedule. */
 interface Cell {
   readonly name: string;
@@ -102,12 +107,25 @@ function numbering(identifiers: readonly Identifier[]): (identifier: Identifier)
   return (identifier) => numbers.get(identifier) as number;
 }
 
-function toRows(episodes: readonly TableEpisode[]): EpisodeRow[] {
+function withTasksInSeeds(episodes: readonly TableEpisode[]): readonly Episode[] {
+  if (episodes.every(({ task }) => task === episodes[0].task)) return episodes;
+  return episodes.map((episode) => ({
+    ...episode,
+    seed: `${episode.task} #${episode.seed}`,
+    seedInTask: episode.seed,
+  }));
+}
+
+function toRows(paired: readonly Episode[]): EpisodeRow[] {
+  const episodes = paired.map((episode) =>
+    episode.seedInTask === undefined ? episode : { ...episode, seed: episode.seedInTask },
+  );
   const [seedOf, gameOf, runOf] = (["seed", "game", "run"] as const).map((field) =>
     numbering(episodes.map((episode) => episode[field] ?? 0)),
   );
   return episodes.map(
-    ({ arm, schedule, seed, game, model, run, sameAs, ticks, decisions, counts, whenIdle }) => ({
+    ({ task, arm, schedule, seed, game, model, run, sameAs, ticks, decisions, counts, whenIdle }) => ({
+      ...(task !== undefined && { task }),
       arm,
       schedule,
       seed: seedOf(seed),
@@ -133,7 +151,9 @@ export function pairEpisodes(
   isContext: (episode: TableEpisode) => boolean,
 ): EpisodeRow[] {
   const { name: path, warnings } = source;
-  const cells = [...groupBy(withoutRepeats(source, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
+  const cells = [
+    ...groupBy(withoutRepeats(source, withTasksInSeeds(episodes)), ({ arm }) => arm).values(),
+  ].flatMap(cellsOfArm);
   if (cells.length > MAX_CELLS) {
     throw new InputError(
       `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check ` +

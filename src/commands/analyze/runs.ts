@@ -58,7 +58,7 @@ function sharesSeeds(sides: readonly (readonly ReadRun[])[]): boolean {
 /** Files of one arm and schedule are parts of one run if their episodes differ, and otherwise a run each. */
 function joinFiles(files: readonly (readonly TableEpisode[])[], warnings: string[]): TableEpisode[] {
   const keys = files.flatMap((own) => [
-    ...new Set(own.map(({ seed, model, run }) => `${seed}\n${model}\n${run}`)),
+    ...new Set(own.map(({ task, seed, model, run }) => `${task}\n${seed}\n${model}\n${run}`)),
   ]);
   if (new Set(keys).size === keys.length) return files.flat();
   warnings.push(
@@ -95,9 +95,15 @@ export function joinRuns(
 
   const named = ({ arm, schedule, episodes }: ReadRun): TableEpisode[] =>
     episodes.map(({ task, position, ...episode }) => {
-      const own = bySeed ? (episode.seed as TableEpisode["seed"]) : position;
-      const seed = hasTasks ? `${task} #${own}` : own;
-      return { ...episode, arm, schedule, seed, game: episode.game ?? seed };
+      const seed = bySeed ? (episode.seed as TableEpisode["seed"]) : position;
+      return {
+        ...episode,
+        task: hasTasks ? task : undefined,
+        arm,
+        schedule,
+        seed,
+        game: episode.game ?? seed,
+      };
     });
   return {
     episodes: sides.flatMap((own) => joinFiles(own.map(named), warnings)),

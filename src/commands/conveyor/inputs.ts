@@ -8,7 +8,7 @@ import { experimentOptions, metricOptions } from "../../experiment/options.js";
 import { InputError, option, type Where, within } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { readYaml } from "../../io/yaml.js";
-import { type Arm, parseArms } from "../../loaders/arms.js";
+import { type Arm, needsEmulator, parseArms } from "../../loaders/arms.js";
 import { isName } from "../../loaders/bundled.js";
 import { flag, listFlag, textFlag, wholeFlag } from "../../run/options.js";
 import {
@@ -117,9 +117,9 @@ export function parseDelays(texts: readonly string[], folder = "."): Given<Delay
 export function parseConveyorArms(texts: readonly string[], folder = "."): Arm[] {
   const arms = parseArms(texts, folder);
   for (const { label, policies, schedule } of arms) {
-    if (schedule === undefined && !policies.some(({ hold, stale }) => hold || stale)) continue;
+    if (schedule === undefined && !policies.some(needsEmulator)) continue;
     throw new InputError(
-      `each part gets an answer of its own, so hold=, stale= and @SCHEDULE do not apply to ${label}. Use --delay.`,
+      `each part gets an answer of its own, so clients, hold=, stale= and @SCHEDULE do not apply to ${label}. Use --delay.`,
       { option: "policy", item: label },
     );
   }

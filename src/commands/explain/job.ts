@@ -7,6 +7,7 @@ import { type Referee, shadowed, withOwnDraws } from "../../emulator/shadow.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError } from "../../io/input-error.js";
 import { memoized } from "../../io/memo.js";
+import { NdArray } from "../../io/nd-array.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { defineJob } from "../../run/job.js";
@@ -19,11 +20,14 @@ type Compared = ArmSpec & {
 };
 
 const MAX_STATE_LENGTH = 200;
+const MAX_SHOWN_BYTES = 4096;
 
 const loadModel = memoized(readModel);
 
 function toJson(observation: unknown): string {
   const readable = (_: string, value: unknown): unknown => {
+    if (value instanceof NdArray)
+      return value.bytes.length > MAX_SHOWN_BYTES ? `array ${value.shape.join("×")}` : value.toList();
     if (typeof value === "bigint") return String(value);
     if (typeof value === "number") return Number.isInteger(value) ? value : Number(value.toPrecision(4));
     return typeof value === "object" && value && Symbol.iterator in value

@@ -1,6 +1,6 @@
 import type { Experiment } from "../../experiment/experiment.js";
 import { InputError, option } from "../../io/input-error.js";
-import { formatPolicy } from "../../loaders/arms.js";
+import { formatPolicy, needsEmulator } from "../../loaders/arms.js";
 import { timingOf } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { NO_WAITING, TEACHER } from "../../stats/rows.js";
@@ -53,9 +53,9 @@ export function planArms(
   const { teacher, setup } = experiment;
   if (!teacher) throw new InputError(`${setup.scene.name} has no teacher. Name one with --teacher.`);
   const specs = [teacher, ...experiment.arms.flatMap(({ policies }) => policies)];
-  if (specs.some(({ hold, stale }) => hold || stale) || experiment.arms.some(({ schedule }) => schedule)) {
+  if (specs.some(needsEmulator) || experiment.arms.some(({ schedule }) => schedule)) {
     throw new InputError(
-      "hold=, stale= and @SCHEDULE belong to the emulator. Live play has --impose.",
+      "clients, hold=, stale= and @SCHEDULE belong to the emulator. Live play has --impose.",
       option("policy"),
     );
   }

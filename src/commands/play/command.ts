@@ -1,6 +1,7 @@
 import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
 import { episodeSections } from "../../report/episode-sections.js";
 import {
+  describeAge,
   describeSample,
   describeTiming,
   type Estimate,
@@ -19,6 +20,14 @@ function playView(result: PlayResult): View {
   const names = Object.keys(metrics);
   const chosen = names.find((name) => name === plan.options.metric) ?? names[0];
   const counts = Object.entries(totals).map(([name, total]) => [name, grouped(total)]);
+  const [chunks] = result.chunks ?? [];
+  const [share, state] = chunks
+    ? [percent(chunks.starvedShare), "starved"]
+    : [percent(skippedShare), "skipped"];
+  const timeRows = [
+    [`ticks ${state}`, share],
+    ...(chunks ? [["mean age of an action", describeAge(chunks.ageTicks, timing.tickMs)]] : []),
+  ];
   return {
     facts: [`${scene}: ${policy} on ${schedule}, ${describeSample(result)}`, describeTiming(timing)],
     sections: [
@@ -29,14 +38,14 @@ function playView(result: PlayResult): View {
             names.map((name) => [name, scoreOf(name)]),
             { caption: "Metrics", headRows: 0, textColumns: 2 },
           ),
-          table([...counts, ["ticks skipped", percent(skippedShare)]], { caption: "Totals", headRows: 0 }),
+          table([...counts, ...timeRows], { caption: "Totals", headRows: 0 }),
         ],
       },
       ...episodeSections(result.reportData),
     ],
     findings: [
       [
-        `On ${schedule}, with ${percent(skippedShare)} of ticks skipped, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`,
+        `On ${schedule}, with ${share} of ticks ${state}, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`,
         "One policy on one schedule gives no remedy: tickgap split does.",
       ],
     ],

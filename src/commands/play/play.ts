@@ -1,5 +1,6 @@
 import type { Metric } from "../../engine/metric.js";
 import { cellsOf } from "../../experiment/cells.js";
+import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
 import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
 import { playGuarded } from "../../experiment/preflight.js";
@@ -26,6 +27,8 @@ export interface PlayResult extends Result, SceneSummary, Sample {
   /** Each count over all episodes, with `ticks` and `decisions`. */
   readonly totals: Readonly<Record<string, number>>;
   readonly skippedShare: number | null;
+  /** Present where the policy answered in chunks. */
+  readonly chunks?: readonly ChunkSummary[];
   readonly rows: readonly EpisodeRow[];
   readonly reportData?: ReportData;
 }
@@ -66,6 +69,7 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
     );
     const { sample } = scores[metric];
     const [{ counts, ticks, decisions }] = rows;
+    const chunks = summarizeChunks(rows);
     return {
       ...summarizeScene(experiment),
       policy: label,
@@ -75,7 +79,8 @@ export async function play(options: ExperimentOptions = {}, context: RunContext 
       definitions,
       totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
       skippedShare: skippedShareOf(rows),
-      warnings: [...warnings, ...sampleWarnings(scores[metric])],
+      ...(chunks.length > 0 && { chunks }),
+      warnings: [...warnings, ...expiryWarnings(chunks, [schedule]), ...sampleWarnings(scores[metric])],
       rows,
       ...(await gatherReportData(session, experiment, rows, [spec])),
     };

@@ -1,18 +1,21 @@
+import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { type Cell, cellsOf } from "../../experiment/cells.js";
+import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import {
   checkBaseline,
   type Experiment,
-  prepareExperiment,
   type SceneSummary,
   schedulesOf,
   summarizeScene,
 } from "../../experiment/experiment.js";
 import { floorWarnings, playIdle, withIdling } from "../../experiment/floor.js";
-import { baselineOption, experimentOptions } from "../../experiment/options.js";
+import { baselineOption } from "../../experiment/options.js";
 import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
+import { prepareSuite, type Suite, suiteOptions, withTask } from "../../experiment/suite.js";
 import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
+import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import type { Result } from "../../run/result.js";
@@ -28,11 +31,13 @@ import { type EpisodeRow, SENTENCE_TEACHER, type Side, TEACHER } from "../../sta
 import { splitRows } from "../../stats/split.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 
-export const splitOptions = experimentOptions.extend({ baseline: baselineOption });
+export const splitOptions = suiteOptions.extend({ baseline: baselineOption });
 export type SplitOptions = z.input<typeof splitOptions>;
 
 export interface SplitFindings extends SceneSummary, SplitAnalysis {
   readonly rows: readonly EpisodeRow[];
+  /** For each arm that answered in chunks, on each schedule. */
+  readonly chunks?: readonly ChunkSummary[];
   readonly reportData?: ReportData;
 }
 
@@ -64,7 +69,7 @@ export function splitDesign(
   // the square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context
   const instant = [PAUSED_SCHEDULE, NO_WAITING_SCHEDULE];
   const cells = teacher ? cellsOf({ label: TEACHER, policies: [teacher] }, [...instant, ...schedules]) : [];
-  if (facts.hasSentenceTeacher && teacher?.source === TEACHER)
+  if (facts.hasSentenceTeacher && teacher?.source === TEACHER && teacher.every === undefined)
     cells.push(...cellsOf({ label: SENTENCE_TEACHER, policies: [SENTENCE_TEACHER_POLICY] }, schedules));
   for (const arm of arms.filter(({ label }) => label !== TEACHER)) {
     const own = schedulesOf(arm, experiment);
@@ -74,34 +79,57 @@ export function splitDesign(
 }
 
 /** Plays and analyses a prepared split, within a session that has begun. */
-export async function runSplit(
-  session: Session,
-  experiment: Experiment,
-  baseline?: string,
-): Promise<SplitFindings> {
+export async function runSplit(session: Session, suite: Suite, baseline?: string): Promise<SplitFindings> {
+  const [experiment] = suite;
   const { metric, definition, unit, arms } = experiment;
-  const { cells, schedules: specs } = splitDesign(experiment, baseline);
+  const { schedules: specs } = splitDesign(experiment, baseline);
   const policies = arms.map(({ label }) => label);
   const schedules = specs.map(({ text }) => text);
   const specOf = (name: string): ScheduleSpec => specs[schedules.indexOf(name)];
 
-  const { rows: played, warnings } = await playGuarded(session, experiment, cells);
-  const idle = await playIdle(session, experiment, played);
-  const floors = floorWarnings(experiment, played, idle, schedules);
-  const rows = withIdling(experiment, played, idle);
+  const tasks = [];
+  for (const task of suite) {
+    // The sentence teacher is context, which every task must have for the suite to have it.
+    const facts = { ...task.facts, hasSentenceTeacher: suite.every((each) => each.facts.hasSentenceTeacher) };
+    const { rows, warnings } = await playGuarded(
+      session,
+      task,
+      splitDesign({ ...task, facts }, baseline).cells,
+    );
+    const idle = await playIdle(session, task, rows);
+    const floors = floorWarnings(task, rows, idle, schedules).map((floor) =>
+      suite.length > 1 ? `${task.setup.scene.name}: ${floor}` : floor,
+    );
+    tasks.push({ rows: withTask(suite, task, withIdling(task, rows, idle)), warnings, floors });
+  }
+  const rows = tasks.flatMap((task) => task.rows);
+  const chunks = summarizeChunks(rows);
   const request = { metric, definition, unit, policies, schedules, baseline };
   const analysis = await session.compute(() =>
     splitRows(rows, { ...request, conversionOf: (name) => conversionOf(specOf(name)).text }),
   );
   return {
     ...summarizeScene(experiment),
+    scene: suite.map(({ setup }) => setup.scene.name).join(", "),
     ...analysis,
-    warnings: [...warnings, ...analysis.warnings, ...floors],
+    ...(chunks.length > 0 && { chunks }),
+    warnings: [
+      ...tasks.flatMap(({ warnings }) => warnings),
+      ...expiryWarnings(chunks, schedules),
+      ...analysis.warnings,
+      ...tasks.flatMap(({ floors }) => floors),
+      ...present(
+        suite.some(
+          (task) => !isDeepStrictEqual(summarizeScene(task).timing, summarizeScene(experiment).timing),
+        ) &&
+          `The tasks differ in their ticks or lags, and the timing that is stated is that of ${experiment.setup.scene.name}.`,
+      ),
+    ],
     rows,
     ...(await gatherReportData(
       session,
       experiment,
-      rows,
+      tasks[0].rows,
       specs,
       specOf(featuredSplit(analysis.splits).schedule),
     )),
@@ -118,8 +146,8 @@ export async function runSplit(
 export async function split(options: SplitOptions = {}, context: RunContext = {}): Promise<SplitResult> {
   const checked = parseOptions(splitOptions, options);
   return Session.open(context, async (session) => {
-    const experiment = await prepareExperiment(session, "split", checked);
-    await session.begin(experiment.plan);
-    return runSplit(session, experiment, checked.baseline);
+    const { suite, plan } = await prepareSuite(session, "split", checked);
+    await session.begin(plan);
+    return runSplit(session, suite, checked.baseline);
   });
 }

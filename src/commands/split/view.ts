@@ -1,7 +1,8 @@
+import type { ChunkSummary } from "../../experiment/chunks.js";
 import type { SceneSummary } from "../../experiment/experiment.js";
 import type { ReportData } from "../../experiment/report-data.js";
 import { episodeSections } from "../../report/episode-sections.js";
-import { describeSample, describeTiming, percent } from "../../report/numbers.js";
+import { describeAge, describeSample, describeTiming, percent } from "../../report/numbers.js";
 import {
   type Block,
   type Cells,
@@ -16,13 +17,14 @@ import type { EpisodeRow } from "../../stats/rows.js";
 import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import { components, forest, gamePairs, waterfall } from "./plots.js";
 import { featuredSplit } from "./split.js";
-import { describeFinding, formatOf } from "./words.js";
+import { describeFinding, formatOf, nameRemedy } from "./words.js";
 
 /** A split from any source. Imported episodes come with no timing, and perhaps no scene. */
 export type AnySplit = SplitAnalysis & {
   readonly scene: string | null;
   readonly timing?: SceneSummary["timing"];
   readonly pairedBy?: string;
+  readonly chunks?: readonly ChunkSummary[];
   readonly rows?: readonly EpisodeRow[];
   readonly reportData?: ReportData;
 };
@@ -60,11 +62,45 @@ const MAX_PAIR_PLOTS = 3;
 /** Past this many schedules, only the featured one is drawn in full. */
 const MAX_DRAWN_SCHEDULES = 3;
 
+export function chunksOn(split: ScheduleSplit, { chunks = [] }: AnySplit): ChunkSummary[] {
+  return chunks.filter(({ schedule }) => schedule === split.schedule);
+}
+
+function chunkCells(split: ScheduleSplit, result: AnySplit): Cells {
+  const rows = chunksOn(split, result).map(({ arm, starvedShare, ageTicks, expiredShare }) => [
+    arm,
+    percent(starvedShare),
+    describeAge(ageTicks, result.timing?.tickMs ?? Number.NaN),
+    percent(expiredShare),
+  ]);
+  return [["Chunks of", "Ticks starved", "Mean age of an action", "Expired on landing"], ...rows];
+}
+
+function taskCells({ schedule }: ScheduleSplit, result: AnySplit): Cells {
+  const format = formatOf(result);
+  const rows = Object.entries(result.tasks ?? {}).flatMap(([task, { splits }]) => {
+    const { time, policies } = splits.find((split) => split.schedule === schedule) as ScheduleSplit;
+    return Object.entries(policies).map(([label, policy], row) => [
+      row === 0 ? task : "",
+      label,
+      ...[policy.scores.onSchedule, time, policy.quality, policy.speedGain].map((interval) =>
+        format.plain(interval),
+      ),
+      nameRemedy(policy),
+    ]);
+  });
+  return [["Task", "Policy", "Policy, waiting", "time", "quality", "speedGain", "Remedy"], ...rows];
+}
+
 /** The heading of a schedule's figures. With no policy under test, it is the whole finding. */
 function scheduleHeading(split: ScheduleSplit, result: AnySplit): string {
   if (Object.keys(split.policies).length === 0)
     return `On ${split.schedule}, waiting costs the teacher ${formatOf(result).difference(split.time)}.`;
-  const skipped = split.skippedShare === null ? "" : `, with ${percent(split.skippedShare)} of ticks skipped`;
+  // A chunk plays on through ticks that are not observed, so their share says nothing of it.
+  const skipped =
+    split.skippedShare === null || chunksOn(split, result).length > 0
+      ? ""
+      : `, with ${percent(split.skippedShare)} of ticks skipped`;
   return `On ${split.schedule}${skipped}`;
 }
 
@@ -123,6 +159,8 @@ function scheduleBlocks(split: ScheduleSplit, result: AnySplit): Block[] {
   return [
     table(figureCells(split, result), { caption, textColumns: 2, minorColumn: 1 }) ||
       (split !== featuredSplit(result.splits) && caption),
+    table(chunkCells(split, result)),
+    table(taskCells(split, result), { textColumns: 2 }),
     table(remedyCells(split, result), { textColumns: 2 }),
     ...notes,
   ];

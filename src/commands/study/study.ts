@@ -82,13 +82,13 @@ async function prepareScene(session: Session, study: Study): Promise<Prepared> {
     schedule: schedules,
     idle: JSON.stringify(idle),
   });
-  const experiment = await prepareExperiment(session, "study", options);
+  const experiment = await prepareExperiment(session, "study", { ...options, scene: study.scene });
   const { cells, splits } = splitDesign(experiment, study.baseline);
   return {
     ...experiment,
     cells: cells.map(sideOf),
     splits,
-    run: () => runSplit(session, experiment, study.baseline),
+    run: () => runSplit(session, [experiment], study.baseline),
   };
 }
 

@@ -1,5 +1,5 @@
-import { cellsOf, playCells, timelinesOf } from "../../experiment/cells.js";
-import type { Experiment } from "../../experiment/experiment.js";
+import { cellsOf, timelinesOf } from "../../experiment/cells.js";
+import { playInSuite, type Suite } from "../../experiment/suite.js";
 import type { Arm } from "../../loaders/arms.js";
 import type { Session } from "../../run/session.js";
 import { summarizeLog } from "../../schedules/log-summary.js";
@@ -68,11 +68,12 @@ const SPEED_UP_STEPS = [100, 125, 160, 200, 250, 320, 400, 500, 630, 800];
  */
 async function scanUpward<Step extends object>(
   session: Session,
-  experiment: Experiment,
+  suite: Suite,
   arm: Arm,
   rows: readonly EpisodeRow[],
   steps: readonly (readonly [spec: ScheduleSpec, step: Step])[],
 ): Promise<Scan<Step>> {
+  const [experiment] = suite;
   const { definition, unit } = experiment;
   const { margin } = definition;
   const points: Scan<Step>["points"][number][] = [];
@@ -80,7 +81,7 @@ async function scanUpward<Step extends object>(
   const beside = rows.filter((row) => row.arm === arm.label || row.arm === TEACHER);
   const instantScore = new Scores(instant, definition, unit, beside).of(arm.label, NO_WAITING);
   if (margin === undefined || Number.isNaN(instantScore?.bounds().high)) return { end: "undecided", points };
-  const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
+
   const timelines = await timelinesOf(
     session,
     experiment,
@@ -89,8 +90,8 @@ async function scanUpward<Step extends object>(
   const costOf = async (spec: ScheduleSpec): Promise<Interval> => {
     const schedule = spec.text;
     if (timelines.get(schedule) === NO_WAITING) return { estimate: 0, low: 0, high: 0 };
-    const waiting = await playCells(session, experiment, cellsOf(arm, [spec]), gameOf);
-    const scores = new Scores([...instant, ...waiting.rows], definition, unit, beside);
+    const waiting = await playInSuite(session, suite, cellsOf(arm, [spec]), instant);
+    const scores = new Scores([...instant, ...waiting], definition, unit, beside);
     return scores
       .loss(scores.of(arm.label, NO_WAITING), scores.of(arm.label, schedule))
       ?.interval() as Interval;
@@ -119,22 +120,17 @@ function shortestLatencyMs(ticks: number, tickMs: number): number {
 /** Scans fixed latencies tick by tick. One tick is always within the budget, since it is no waiting. */
 export async function findBudget(
   session: Session,
-  experiment: Experiment,
+  suite: Suite,
   arm: Arm,
   rows: readonly EpisodeRow[],
   maxTicks: number,
 ): Promise<Budget> {
-  const { tickMs } = experiment.facts;
+  const { tickMs } = suite[0].facts;
   const [[, oneTick], ...steps] = Array.from({ length: maxTicks }, (_, index) => {
     const latencyMs = (index + 1) * tickMs;
     return [parseSchedule(`fixed:${latencyMs}ms`), { latencyMs, ticks: index + 1 }] as const;
   });
-  const {
-    end,
-    lastSafe = oneTick,
-    tooSlow,
-    points,
-  } = await scanUpward(session, experiment, arm, rows, steps);
+  const { end, lastSafe = oneTick, tooSlow, points } = await scanUpward(session, suite, arm, rows, steps);
   const { latencyMs = null, ticks = null } = end === "undecided" ? {} : lastSafe;
   return {
     latencyMs,
@@ -149,7 +145,7 @@ export async function findBudget(
 /** Scans scaled copies of a log, from one so fast that nothing waits down to the log as it is. */
 export async function findSpeedUp(
   session: Session,
-  experiment: Experiment,
+  suite: Suite,
   arm: Arm,
   rows: readonly EpisodeRow[],
   spec: ScheduleSpec<LogRequestSettings>,
@@ -160,11 +156,11 @@ export async function findSpeedUp(
   );
   const longestWaitMs = log.maxMs * (log.successful < log.samples ? 2 : 1);
   const steps: [ScheduleSpec, { speedUp: number }][] = [[spec, { speedUp: 1 }]];
-  for (let step = 1, speedUp = 1; speedUp * experiment.facts.tickMs < longestWaitMs; step++) {
+  for (let step = 1, speedUp = 1; speedUp * suite[0].facts.tickMs < longestWaitMs; step++) {
     speedUp = Number(`${SPEED_UP_STEPS[step % 10]}e${Math.floor(step / 10) - 2}`);
     steps.unshift([withSetting(spec, "scale", spec.values.scale / speedUp), { speedUp }]);
   }
-  const { end, lastSafe, tooSlow, points } = await scanUpward(session, experiment, arm, rows, steps);
+  const { end, lastSafe, tooSlow, points } = await scanUpward(session, suite, arm, rows, steps);
   return {
     schedule: spec.text,
     speedUp: lastSafe?.speedUp ?? null,

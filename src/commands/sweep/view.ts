@@ -1,4 +1,4 @@
-import { marginRule, seriesColour, TIME } from "../../report/charts.js";
+import { BLUE, marginRule, seriesColour, TIME } from "../../report/charts.js";
 import {
   describeUnseen,
   grouped,
@@ -7,12 +7,13 @@ import {
   percent,
   plural,
 } from "../../report/numbers.js";
-import { asDetails, type Cells, type PlotBlock, table, type View } from "../../report/view.js";
+import { asDetails, type Block, type Cells, type PlotBlock, table, type View } from "../../report/view.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { components, lossAxis } from "../split/plots.js";
 import { describeMatchups, splitFacts, splitFindings, splitSections } from "../split/view.js";
 import { formatOf, nameRemedy, saysEnough } from "../split/words.js";
 import type { Budget, SpeedUp } from "./budget.js";
+import type { HorizonScan } from "./horizons.js";
 import type { SweepResult } from "./sweep.js";
 
 function describeBudget(label: string, budget: Budget, analysis: SplitAnalysis): string {
@@ -59,20 +60,28 @@ function describeSpeedUp(
 function sweepCells(label: string, result: SweepResult): Cells {
   const format = formatOf(result);
   const isCompared = result.baseline !== undefined && result.baseline !== label;
+  const chunks = result.chunks?.filter(({ arm }) => arm === label) ?? [];
   const rows = result.splits
     .filter(({ policies }) => Object.hasOwn(policies, label))
     .map(({ schedule, skippedShare, policies }) => {
+      const starvedShare = chunks.find((each) => each.schedule === schedule)?.starvedShare;
       const { scores, quality, speedGain, speedUpLeaves, retrainLeaves, improvement, verdict } =
         policies[label];
       const figures = [scores.onSchedule, speedGain, speedUpLeaves, quality, retrainLeaves].map((interval) =>
         format.plain(interval),
       );
       const comparison = isCompared ? [format.plain(improvement), verdict ?? ""] : [];
-      return [schedule, percent(skippedShare), ...figures, nameRemedy(policies[label]), ...comparison];
+      return [
+        schedule,
+        percent(starvedShare ?? skippedShare),
+        ...figures,
+        nameRemedy(policies[label]),
+        ...comparison,
+      ];
     });
   const words = [
     label,
-    "Skipped",
+    chunks.length > 0 ? "Starved" : "Skipped",
     "Score",
     "Answering within",
     "and leaves",
@@ -130,6 +139,40 @@ function speedUpFigure(label: string, { schedule, scan }: SpeedUp, result: Sweep
   );
 }
 
+function horizonBlocks({ policy, schedule, setting, points }: HorizonScan, result: SweepResult): Block[] {
+  const format = formatOf(result);
+  const title = `${policy} on ${schedule}, by ${setting}=`;
+  const runs = [points.map(({ horizon, score }) => ({ x: horizon, ...score }))];
+  const rows = points.map(({ horizon, score, gain, starvedShare }) => [
+    String(horizon),
+    format.score(score),
+    format.difference(gain),
+    starvedShare === null ? "–" : percent(starvedShare),
+  ]);
+  const [best] = points
+    .filter(({ gain }) => (gain.low ?? 0) > 0)
+    .sort((one, other) => (other.gain.estimate ?? 0) - (one.gain.estimate ?? 0));
+  return [
+    {
+      name: "horizon",
+      title,
+      chart: {
+        series: [{ label: policy, colour: BLUE, runs }],
+        xAxis: `${setting}= (ticks)`,
+        yAxis: result.metric,
+        fromZero: false,
+      },
+    },
+    table([[`${setting}=`, "Score", "Gain over its own", "Starved"], ...rows], {
+      caption: title,
+      textColumns: 0,
+    }),
+    best
+      ? `Of these, ${setting}=${best.horizon} gains most: ${format.difference(best.gain)}.`
+      : `None of these is surely better than its own ${setting}=.`,
+  ];
+}
+
 export function sweepView(result: SweepResult): View {
   const budgets = Object.entries(result.budgets);
   const sentences = budgets.flatMap(([label, budget]) => [
@@ -160,6 +203,10 @@ export function sweepView(result: SweepResult): View {
             speedUps.map((each) => speedUpFigure(label, each, result)),
           ),
         ],
+      },
+      {
+        title: "The client's horizon",
+        blocks: result.horizons?.flatMap((scan) => horizonBlocks(scan, result)),
       },
       ...asDetails(splitSections({ ...result, matchups: [] })),
     ],

@@ -3,7 +3,7 @@ import { Decider } from "../../decider/decider.js";
 import { parseModel } from "../../decider/model-file.js";
 import { type Described, haveTexts, textOf } from "../../decider/network.js";
 import { wordingOf } from "../../decider/policy.js";
-import type { Policy } from "../../engine/policy.js";
+import { around, type Policy } from "../../engine/policy.js";
 import type { Candidate } from "../../engine/scene.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError } from "../../io/input-error.js";
@@ -71,14 +71,12 @@ export const collectJob = defineJob("collect", import.meta.url, async (input: Le
       const teacher = loaded.policy.start(seed);
       const game: LabelledGame = { seed, sentences: [], lists: [], labels: [] };
       games.push(game);
-      return {
-        decide(observation, tick) {
-          const answer = teacher.decide(observation, tick);
-          return answer instanceof Promise
-            ? answer.then((decision) => record(game, observation, decision))
-            : record(game, observation, answer);
-        },
-      };
+      return around(teacher, (observation, tick, timing) => {
+        const answer = teacher.decide(observation, tick, timing);
+        return answer instanceof Promise
+          ? answer.then((decision) => record(game, observation, decision))
+          : record(game, observation, answer);
+      });
     },
   };
   for (const seed of listSeeds(input.seeds)) await loaded.play(seed, {}, recorder);

@@ -5,7 +5,7 @@ import type { Model } from "../../decider/model.js";
 import { serializeModel } from "../../decider/model-file.js";
 import { probeCode } from "../../experiment/experiment.js";
 import { inspectInputs } from "../../experiment/inspect.js";
-import { setupOf } from "../../experiment/loaded-arm.js";
+import { sceneOf, setupOf } from "../../experiment/loaded-arm.js";
 import { sha256, writeAtomically } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds } from "../../io/seeds.js";
@@ -54,14 +54,15 @@ export interface TrainResult extends Result, Omit<FitReport, "rows"> {
 /** Checks the settings against the scene, and claims the output. */
 async function prepare(session: Session, settings: TrainSettings, modelPath?: string) {
   const { scene, sentence } = settings;
-  const setup = setupOf(settings);
+
   const policy = parsePolicy(settings.teacher ?? TEACHER);
   const schedule = parseSchedule(settings.schedule);
   const { facts, paths } = await inspectInputs(session, {
-    scene: setup.scene,
+    scene: sceneOf(settings),
     policies: settings.teacher ? [[policy, option("teacher")]] : [],
     schedules: [[schedule, option("schedule")]],
   });
+  const setup = setupOf(settings, facts.tickMs);
   if (!settings.teacher && !facts.hasTeacher)
     throw new InputError(`${scene} has no teacher. Name one with --teacher.`);
   const style = sentence ?? facts.sentenceStyles[0];

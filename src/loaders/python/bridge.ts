@@ -1,5 +1,13 @@
-import { chunk, type Decision, type Player, type Policy } from "../../engine/policy.js";
+import {
+  chunk,
+  type Decision,
+  NO_TIMELINE,
+  type Player,
+  type Policy,
+  type PolicyTiming,
+} from "../../engine/policy.js";
 import { readBytes } from "../../io/files.js";
+import { InputError } from "../../io/input-error.js";
 import { loadingTimeoutMs, type Machine } from "../machine.js";
 import { PythonProcess } from "./process.js";
 
@@ -7,6 +15,13 @@ interface Decided {
   readonly chunk: boolean;
   readonly actions: unknown[];
   readonly exact: string[];
+}
+
+/** What a player asks for beside its observation. */
+interface Needs {
+  readonly takesTiming: boolean;
+  /** False where the scene is in the process, which then calls the hook itself. */
+  readonly isShownEveryTick: boolean;
 }
 
 /** The process that holds a worker's Python policies for one scene, and the scene itself if that is Python's. */
@@ -50,17 +65,44 @@ export class Bridge extends PythonProcess {
     return exact === undefined ? { value } : { exact };
   }
 
+  /** An observation as the process reads it. Its own is not sent back. */
+  encodeObservation(observation: unknown): object | undefined {
+    return this.present && this.present.observation === observation ? undefined : { observation };
+  }
+
+  private encodeTiming(timing?: PolicyTiming): object {
+    if (!timing) throw new InputError(NO_TIMELINE);
+    const { tick, delay = null, action, pending } = timing;
+    return { tick, delay, actions: [action, ...pending].map((each) => this.encodeAction(each)) };
+  }
+
   private startPlayer(source: string, seed: number): Player {
     const player = this.players++;
-    let starting: Promise<unknown> | undefined;
+    let needs: Needs | undefined;
+    // The hook cannot wait, so a fault in it comes out at the next decision.
+    let fault: unknown;
+    const observe = (observation: unknown): void =>
+      void this.request("observe", { source, player, observation }).catch((error) => {
+        fault ??= error;
+      });
     return {
-      decide: async (observation): Promise<Decision<unknown>> => {
-        starting ??= this.request("start_player", { source, player, seed });
-        const given = this.present && this.present.observation === observation ? undefined : { observation };
-        const [, decided] = await Promise.all([
-          starting,
-          this.request<Decided>("decide", { source, player, given }),
-        ]);
+      get observe() {
+        return needs?.isShownEveryTick ? observe : undefined;
+      },
+      decide: async (observation, _, timing): Promise<Decision<unknown>> => {
+        if (!needs) {
+          needs = await this.request<Needs>("start_player", { source, player, seed });
+          if (needs.isShownEveryTick && !timing) throw new InputError(NO_TIMELINE);
+          if (needs.isShownEveryTick) observe(observation);
+        }
+        const given = this.encodeObservation(observation);
+        const decided = await this.request<Decided>("decide", {
+          source,
+          player,
+          given,
+          timing: needs.takesTiming ? this.encodeTiming(timing) : undefined,
+        });
+        if (fault) throw fault;
         for (const [index, exact] of decided.exact.entries()) {
           const action = decided.actions[index];
           if (typeof action === "object" && action !== null) this.exactActions.set(action, exact);

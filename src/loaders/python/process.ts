@@ -1,34 +1,25 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { delimiter, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { packagePath } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
-import { noteReads } from "../../io/reads.js";
+import { noteReads, type Reads } from "../../io/reads.js";
 import type { Machine } from "../machine.js";
+import { encodeMessage, messageReader } from "./wire.js";
 
 /** The script beats no more often than this, so a call may have begun this long after the latest beat. */
 const BEAT_MS = 50;
-const NOT_FINITE = "$number";
+
+interface Reply {
+  readonly value?: unknown;
+  readonly error?: string;
+  readonly reads?: Partial<Reads>;
+}
 
 interface Pending {
   resolve(value: unknown): void;
   reject(error: InputError): void;
   readonly timeoutMs: number;
-}
-
-/** Keeps what JSON alone would garble without a word. */
-function toWire(_key: string, value: unknown): unknown {
-  if (typeof value === "number") return Number.isFinite(value) ? value : { [NOT_FINITE]: String(value) };
-  if (typeof value !== "object" || value === null || Array.isArray(value)) return value;
-  if (value instanceof Map) return Object.fromEntries(value);
-  return Symbol.iterator in value ? [...(value as Iterable<unknown>)] : value;
-}
-
-function fromWire(_key: string, value: unknown): unknown {
-  return typeof value === "object" && value !== null && NOT_FINITE in value
-    ? Number(value[NOT_FINITE])
-    : value;
 }
 
 /**
@@ -67,9 +58,10 @@ export class PythonProcess {
     // A broken pipe means that the process has ended, which is reported below.
     for (const pipe of [requests, replies, lifeline]) pipe.on("error", () => {}).unref();
     this.child.unref();
-    createInterface({ input: replies })
-      .on("line", (line) => this.receive(line))
-      .on("error", () => {});
+    replies.on(
+      "data",
+      messageReader((reply) => this.receive(reply as Reply | undefined)),
+    );
     this.ended = new Promise<string>((end) => {
       this.child.on("error", ({ code }: NodeJS.ErrnoException) =>
         end(`Cannot start ${python} (${code}). Install Python 3.9 or later, or give its path with --python.`),
@@ -81,10 +73,10 @@ export class PythonProcess {
   }
 
   /** Calls the script's method with these keyword arguments. Replies come in order, and every fault is an `InputError`. */
-  request<Reply>(method: string, input: object = {}, timeoutMs = this.machine.timeoutMs): Promise<Reply> {
+  request<Value>(method: string, input: object = {}, timeoutMs = this.machine.timeoutMs): Promise<Value> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
-      this.requests.write(`${JSON.stringify([method, input], toWire)}\n`);
+      for (const piece of encodeMessage([method, input])) this.requests.write(piece);
       if (this.pending.push({ resolve, reject, timeoutMs }) === 1) this.restartTimer();
     });
   }
@@ -96,10 +88,10 @@ export class PythonProcess {
     return this.ended;
   }
 
-  private receive(line: string): void {
+  private receive(reply: Reply | undefined): void {
     // An empty line is a beat.
-    if (line !== "") {
-      const { value, error, reads } = JSON.parse(line, line.includes(NOT_FINITE) ? fromWire : undefined);
+    if (reply) {
+      const { value, error, reads } = reply;
       if (reads) noteReads(reads);
       const pending = this.pending.shift();
       if (error === undefined) pending?.resolve(value);

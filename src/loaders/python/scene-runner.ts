@@ -1,7 +1,7 @@
-import { createController } from "../../emulator/controller.js";
+import { Client } from "../../emulator/client.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
-import { isChunk, type Policy } from "../../engine/policy.js";
+import type { ChunkUse, Policy } from "../../engine/policy.js";
 import { InputError, option } from "../../io/input-error.js";
 import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
@@ -10,7 +10,11 @@ import { type Description, readSettings, type Settings } from "./settings.js";
 interface Progress {
   readonly ticks: number;
   readonly observation?: unknown;
-  readonly end?: Pick<RunOutcome, "counts" | "chunked" | "fingerprint">;
+  /** Of every step, if those were asked for. */
+  readonly passed?: readonly unknown[];
+  /** The policy answers in chunks, or wants timing or every tick, which a block cannot plan for. */
+  readonly outgrowsBlocks?: boolean;
+  readonly end?: Pick<RunOutcome, "counts" | "fingerprint">;
 }
 
 /** Goes with an episode's first request. */
@@ -30,8 +34,27 @@ function refuseEndless(ticks: number): void {
   );
 }
 
+function outcomeOf(
+  ticks: number,
+  decisions: number,
+  { counts, fingerprint }: NonNullable<Progress["end"]>,
+  chunks?: ChunkUse,
+): RunOutcome {
+  return {
+    ticks,
+    decisions,
+    counts,
+    ...(chunks && { chunks }),
+    chunked: chunks !== undefined,
+    ...(fingerprint && { fingerprint }),
+  };
+}
+
 /** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
 class PythonSceneRunner implements SceneRunner {
+  /** Both ways give the same episode, so remembering these only saves a false start. */
+  private readonly playedByDecision = new Set<string>();
+
   constructor(
     private readonly bridge: Bridge,
     readonly scene: SceneRunner["scene"],
@@ -43,9 +66,16 @@ class PythonSceneRunner implements SceneRunner {
     const start = { seed, fingerprint: options.fingerprint ?? false };
     const source = this.bridge.sourceOf(policy);
     try {
-      return await (source === undefined || options.observer
-        ? this.playByDecision(policy, schedule(seed), start, options)
-        : this.playByBlock(source, schedule(seed), start, options));
+      const isPlain =
+        source !== undefined &&
+        !options.observer &&
+        (options.execute ?? options.blend ?? options.ensemble) === undefined;
+      const planned =
+        isPlain &&
+        !this.playedByDecision.has(source) &&
+        (await this.playByBlock(source, schedule(seed), start, options));
+      if (isPlain && !planned) this.playedByDecision.add(source);
+      return planned || (await this.playByDecision(policy, schedule(seed), start, options));
     } finally {
       this.bridge.present = undefined;
     }
@@ -57,21 +87,21 @@ class PythonSceneRunner implements SceneRunner {
     timeline: Timeline,
     start: Start,
     options: PlayOptions,
-  ): Promise<RunOutcome> {
+  ): Promise<RunOutcome | false> {
     const blocks = planBlocks(timeline, options);
     let [played, decisions] = [0, 0];
     for (let first: Start | undefined = start; ; first = undefined) {
       const block = blocks.next().value;
       // As bytes, since writing and parsing the numbers would cost a good part of a cheap environment's step.
-      const packed = { ...block, ticks: Buffer.from(block.ticks.buffer).toString("base64") };
-      const { ticks, end }: Progress = await this.bridge.request("follow", {
+      const packed = Buffer.from(block.buffer).toString("base64");
+      const { ticks, end, outgrowsBlocks }: Progress = await this.bridge.request("follow", {
         source,
         block: packed,
         start: first,
       });
-      for (let tick = 0; tick < ticks - played; tick++)
-        if (block.ticks[tick * NUMBERS_PER_TICK] > 0) decisions++;
-      if (end) return { ticks, decisions, ...end };
+      if (outgrowsBlocks) return false;
+      for (let tick = 0; tick < ticks - played; tick++) if (block[tick * NUMBERS_PER_TICK] > 0) decisions++;
+      if (end) return outcomeOf(ticks, decisions, end);
       refuseEndless(ticks);
       played = ticks;
     }
@@ -86,27 +116,34 @@ class PythonSceneRunner implements SceneRunner {
     const { bridge, scene } = this;
     const player = policy.start(start.seed);
     const actions: object[] = [];
-    const ahead = new LookAhead(timeline, scene.idle, createController(scene.idle, options), (action) =>
-      actions.push(bridge.encodeAction(action)),
-    );
+    // The stepper runs past the episode's end, so what it has counted is kept for each step.
+    let counted: (ChunkUse | undefined)[] = [];
+    const ahead: LookAhead<unknown> = new LookAhead(timeline, new Client(scene.idle, options), (action) => {
+      actions.push(bridge.encodeAction(action));
+      counted.push(ahead.stepper.chunks);
+    });
+    const { stepper } = ahead;
     const send = options.observer !== undefined || !bridge.keepsObservationInPython.has(policy);
-    let chunked = false;
     for (let first: Start | undefined = start; ; first = undefined) {
+      const from = stepper.ticks;
+      counted = [stepper.chunks];
       const observe = ahead.advance();
-      const { ticks, observation, end }: Progress = await bridge.request("step", {
+      const request = {
         actions: actions.splice(0),
         observe,
         send,
+        each: player.observe !== undefined,
         start: first,
-      });
-      if (end) return { ticks, decisions: ahead.decisions, ...end, chunked };
+      };
+      const { ticks, observation, passed = [], end }: Progress = await bridge.request("step", request);
+      for (const [step, seen] of passed.entries()) player.observe?.(seen, from + step + (first ? 0 : 1));
+      if (end) return outcomeOf(ticks, stepper.decisions, end, counted[ticks - from]);
       refuseEndless(ticks);
       if (!observe) continue;
       bridge.present = { observation };
-      const decision = await player.decide(observation, ticks);
-      chunked ||= isChunk(decision);
+      const decision = await player.decide(observation, ticks, stepper.timing);
       options.observer?.(observation, decision, ticks);
-      ahead.submit(decision);
+      stepper.submit(decision);
     }
   }
 }
@@ -121,6 +158,7 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
   });
   return new PythonSceneRunner(bridge, {
     ...timing,
+    isDiscrete: !description.isContinuous,
     metrics: { return: { count: "return", better: "higher" } },
     actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
     // Every split plays it, so it too should leave the observations in Python.

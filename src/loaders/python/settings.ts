@@ -1,4 +1,5 @@
-import { InputError } from "../../io/input-error.js";
+import { z } from "zod";
+import { InputError, validate } from "../../io/input-error.js";
 import { parseTickMs } from "../../io/quantities.js";
 
 /** What a Gymnasium environment does not state, as the user typed it. */
@@ -11,7 +12,10 @@ export interface Settings {
 
 /** What the environment does say. */
 export interface Description {
+  /** What a scene's file states, as the flags would. */
+  readonly declared: Omit<Settings, "name">;
   readonly space: string;
+  readonly isContinuous: boolean;
   readonly example: unknown;
   readonly actions: readonly { readonly name: string; readonly action: number }[] | null;
   readonly stepMs: number | null;
@@ -43,18 +47,35 @@ const LAG_ADVICE =
   "step, as in a plain Gymnasium loop. With 1, that step is already under way, as in most game engines and " +
   "fixed-rate controllers. The lag alone can change the remedy, so if you are unsure, run both.";
 
+const declaration = z.object({
+  tick: z.string('TICK must be a text such as "20ms" or "50Hz"').optional(),
+  lag: z.int("LAG must be a whole number from 0 to 1000").min(0).max(1000).optional(),
+});
+
 /** None has a default, since a wrong guess gives a wrong remedy. One message advises on all that are missing. */
 export function readSettings(
-  { name, tick, idle, lag }: Settings,
+  given: Settings,
   description: Description,
 ): { tickMs: number; idle: unknown; lag: number } {
+  const { declared } = description;
+  const {
+    name,
+    tick = validate(declaration, { tick: declared.tick }, name).tick,
+    idle = declared.idle,
+    lag = validate(declaration, { lag: declared.lag }, name).lag,
+  } = given;
   if (tick === undefined || idle === undefined || lag === undefined) {
     const advice = [
       tick === undefined && tickAdvice(description),
       idle === undefined && idleAdvice(description),
       lag === undefined && LAG_ADVICE,
     ].filter(Boolean);
-    throw new InputError([`${name} does not state how it runs in real time. Give:`, ...advice].join("\n  "));
+    throw new InputError(
+      [
+        `${name} does not state how it runs in real time. Give these, or set TICK, IDLE and LAG in a scene's file:`,
+        ...advice,
+      ].join("\n  "),
+    );
   }
   const tickMs = parseTickMs(tick);
   try {

@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 import type { SceneRunner } from "../../emulator/scene-runner.js";
 import {
+  around,
   chunk,
   type Decision,
   isChunk,
@@ -78,22 +79,17 @@ export function checkedPolicy(policy: Policy, scene: SceneRunner["scene"], onlyN
   return {
     start(seed): Player {
       const player = policy.start(seed);
-      return {
-        decide(observation, tick) {
-          const offered = scene.candidates?.(observation) ?? scene.actions;
-          const read = (decision: Decision<unknown>): Decision<unknown> =>
-            isChunk(decision)
-              ? chunk(
-                  Array.from(decision.actions, (action) =>
-                    readAction(action, scene.idle, offered, onlyNamed),
-                  ),
-                )
-              : readAction(decision, scene.idle, offered, onlyNamed);
-          const answer = player.decide(observation, tick);
-          return answer instanceof Promise ? answer.then(read) : read(answer);
-        },
-        ...(player.probabilities && { probabilities: player.probabilities.bind(player) }),
-      };
+      return around(player, (observation, tick, timing) => {
+        const offered = scene.candidates?.(observation) ?? scene.actions;
+        const read = (decision: Decision<unknown>): Decision<unknown> =>
+          isChunk(decision)
+            ? chunk(
+                Array.from(decision.actions, (action) => readAction(action, scene.idle, offered, onlyNamed)),
+              )
+            : readAction(decision, scene.idle, offered, onlyNamed);
+        const answer = player.decide(observation, tick, timing);
+        return answer instanceof Promise ? answer.then(read) : read(answer);
+      });
     },
   };
 }

@@ -1,4 +1,4 @@
-import type { Player, Policy } from "../../engine/policy.js";
+import { NO_TIMELINE, type Player, type Policy } from "../../engine/policy.js";
 import { InputError } from "../../io/input-error.js";
 import { show } from "./checked-policy.js";
 import { type Exports, loadModule } from "./module.js";
@@ -13,7 +13,8 @@ function hasMethod<Name extends string>(value: unknown, name: Name): value is Re
 }
 
 function toPlayer(made: unknown): Player {
-  if (typeof made === "function") return { decide: made as Player["decide"] };
+  if (typeof made === "function")
+    return { decide: made as Player["decide"], observe: (made as Partial<Player>).observe };
   if (hasMethod(made, "decide")) return made as Player;
   throw new InputError(
     `A policy must start as a function of the observation, or an object with decide(), but gave ${show(made)}.`,
@@ -21,18 +22,39 @@ function toPlayer(made: unknown): Player {
 }
 
 /** The policy of a factory in users' code, with every call under the time-out. The factory may need awaiting. */
-export function watchedPolicy(start: Factory): Policy {
-  const decide = (player: Player, observation: unknown, tick: number): unknown =>
-    watch.call(POLICY, () => player.decide(observation, tick));
+export function watchedPolicy(
+  start: Factory,
+  convert = (observation: unknown): unknown => observation,
+): Policy {
+  const watched = (player: Player): Player => {
+    const needsTimeline = player.decide.length > 2 || player.observe !== undefined;
+    return {
+      decide(observation, tick, timing) {
+        if (needsTimeline && !timing) throw new InputError(NO_TIMELINE);
+        return watch.call(POLICY, () => player.decide(convert(observation), tick, timing));
+      },
+      observe:
+        player.observe &&
+        ((observation, tick) => watch.call(POLICY, () => player.observe?.(convert(observation), tick))),
+      probabilities: player.probabilities?.bind(player),
+    };
+  };
   return {
     start(seed) {
       const made = watch.call(POLICY, () => start(seed));
-      if (made instanceof Promise)
-        return { decide: async (observation, tick) => decide(toPlayer(await made), observation, tick) };
-      const player = toPlayer(made);
+      if (!(made instanceof Promise)) return watched(toPlayer(made));
+      let player: Player | undefined;
       return {
-        decide: (observation, tick) => decide(player, observation, tick),
-        probabilities: player.probabilities?.bind(player),
+        async decide(observation, tick, timing) {
+          if (!player) {
+            player = watched(toPlayer(await made));
+            player.observe?.(observation, tick);
+          }
+          return player.decide(observation, tick, timing);
+        },
+        get observe() {
+          return player?.observe;
+        },
       };
     },
   };
@@ -48,12 +70,18 @@ function factoryOf(exports: Exports): Factory {
   if (typeof found === "function" && hasMethod(found.prototype, "decide"))
     return (seed) => Reflect.construct(found, [seed]);
   if (typeof found === "function" && FACTORY_NAMES.includes(found.name)) return found as Factory;
+  if (typeof found === "function" && hasMethod(exports, "observe"))
+    return () => ({ decide: found, observe: exports.observe });
   if (typeof found === "function" || hasMethod(found, "decide")) return () => found;
   throw new InputError(
     "Found no policy. Export policy(observation), makePolicy(seed), or an object with start(seed) as the default.",
   );
 }
 
-export async function loadUserPolicy(path: string): Promise<Policy> {
-  return watchedPolicy(await loadModule(path, factoryOf));
+/** `convert` is given each observation first. */
+export async function loadUserPolicy(
+  path: string,
+  convert?: (observation: unknown) => unknown,
+): Promise<Policy> {
+  return watchedPolicy(await loadModule(path, factoryOf), convert);
 }

@@ -5,6 +5,7 @@ import { burstyGaps, constantGaps } from "../../../src/emulator/gaps.js";
 import { localRunner } from "../../../src/emulator/scene-runner.js";
 import { createSchedule } from "../../../src/emulator/timeline.js";
 import { chunk, statelessPolicy } from "../../../src/engine/policy.js";
+import { withLists } from "../../../src/io/nd-array.js";
 import { Bridge } from "../../../src/loaders/python/bridge.js";
 import { openPythonScene } from "../../../src/loaders/python/scene-runner.js";
 import { PYTHON, pythonHas } from "../../support/python.js";
@@ -63,8 +64,8 @@ def make_policy(seed):
       start() {
         let calls = 0;
         return {
-          decide({ at }) {
-            const n = at[0] + ++calls;
+          decide(observation) {
+            const n = withLists(observation).at[0] + ++calls;
             return n % 5
               ? chunk(Array.from({ length: n % 5 }, (_, step) => ((n + step) % 99) + 1))
               : (n % 99) + 1;

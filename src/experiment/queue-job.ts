@@ -1,0 +1,65 @@
+import {
+  type Call,
+  callsOf,
+  findHiddenQueue,
+  type StartCalls,
+  TRIAL_CALLS,
+} from "../emulator/hidden-queue.js";
+import { isChunk, isSameAction, statelessPolicy } from "../engine/policy.js";
+import { InputError } from "../io/input-error.js";
+import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
+import { resolveRunner, runsInPython } from "../loaders/scenes.js";
+import { defineJob } from "../run/job.js";
+import { PAUSED_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
+import type { Setup } from "./loaded-arm.js";
+
+class Enough extends InputError {}
+
+/** A scene may refill its observation, and a policy its answer. Arrays from Python are never written to. */
+function kept(value: unknown, isFromPython: boolean): unknown {
+  return isFromPython ? value : structuredClone(value);
+}
+
+/** The length of the policy's hidden queue, or null. What cannot be tried has none: the run itself reports any fault. */
+export const hiddenQueueJob = defineJob(
+  "hidden-queue",
+  import.meta.url,
+  async (input: { setup: Setup; policy: PolicySpec; seed: number }, machine) => {
+    const {
+      setup,
+      seed,
+      policy: { hold: _, stale: __, ...spec },
+    } = input;
+    const runner = await resolveRunner(setup.scene, machine);
+    const start = callsOf((await resolvePolicy(spec, setup.scene, machine)).policy, seed, runner.scene.idle);
+    const calls: Call[] = [];
+    const isFromPython = runsInPython(setup.scene);
+    let ask: ReturnType<StartCalls> | undefined;
+    const note = async (observation: unknown): Promise<unknown> => {
+      ask ??= start();
+      const answer = await ask(observation);
+      if (
+        isChunk(answer) ||
+        calls.push({ observation: kept(observation, isFromPython), answer: kept(answer, false) }) ===
+          TRIAL_CALLS
+      )
+        throw new Enough("");
+      return answer;
+    };
+    try {
+      await runner
+        .play(statelessPolicy(note), resolveSchedule(PAUSED_SCHEDULE, runner.scene), seed)
+        .catch((error) => {
+          if (!(error instanceof Enough)) throw error;
+        });
+      // A short episode is followed by its own observations again, so that a long queue is refilled a few times too.
+      const played = calls.length;
+      const isVaried = calls.some(({ answer }) => !isSameAction(answer, calls[0].answer));
+      while (isVaried && calls.length < TRIAL_CALLS - 1)
+        await note(calls[(7 * calls.length) % played].observation);
+      return (await findHiddenQueue(start, calls)) ?? null;
+    } catch {
+      return null;
+    }
+  },
+);

@@ -1,0 +1,81 @@
+// Several scenes as the tasks of one experiment.
+
+import type { z } from "zod";
+import { InputError, option } from "../io/input-error.js";
+import { DEFAULT_SCENE } from "../loaders/bundled.js";
+import { listFlag } from "../run/options.js";
+import type { Plan } from "../run/result.js";
+import type { Session } from "../run/session.js";
+import type { EpisodeRow } from "../stats/rows.js";
+import { type Cell, playCells } from "./cells.js";
+import { type Experiment, prepareExperiment } from "./experiment.js";
+import { experimentOptions, SCENE_HELP } from "./options.js";
+
+/** An experiment for each task. They differ in their scenes alone. */
+export type Suite = readonly Experiment[];
+
+export const suiteOptions = experimentOptions.extend({
+  scene: listFlag("<scene...>", `${SCENE_HELP}; several make a suite of tasks`).default([DEFAULT_SCENE]),
+});
+
+/** With one scene, its rows and plan know of no task. */
+export function withTask(suite: Suite, { setup }: Experiment, rows: EpisodeRow[]): EpisodeRow[] {
+  return suite.length > 1 ? rows.map((row) => ({ ...row, task: setup.scene.name })) : rows;
+}
+
+export async function prepareSuite(
+  session: Session,
+  command: string,
+  options: z.output<typeof suiteOptions>,
+): Promise<{ suite: Suite; plan: Plan }> {
+  const scenes = [...new Set(options.scene)];
+  const suite: Experiment[] = [];
+  for (const scene of scenes)
+    suite.push(
+      await prepareExperiment(session, command, { ...options, scene }, { isTask: scenes.length > 1 }),
+    );
+  const [first] = suite;
+  const likeness = ({ metric, definition, teacher, arms }: Experiment): string[] => [
+    `the metric ${metric} as ${JSON.stringify(definition)}`,
+    teacher ? "a teacher" : "no teacher",
+    `the policies ${arms.map(({ label }) => label).join(", ")}`,
+  ];
+  for (const other of suite) {
+    const at = likeness(other).findIndex((words, index) => words !== likeness(first)[index]);
+    if (at < 0) continue;
+    throw new InputError(
+      `tasks are scored together, but ${scenes[0]} has ${likeness(first)[at]} and ${other.setup.scene.name} has ${likeness(other)[at]}. ` +
+        "Give --metric, --margin, --teacher and --policy that hold for all.",
+      option("scene"),
+    );
+  }
+  const files = Object.assign({}, ...suite.map(({ plan }) => plan.files));
+  return {
+    suite,
+    plan:
+      suite.length > 1
+        ? { ...first.plan, options: { ...first.plan.options, scene: scenes }, files }
+        : first.plan,
+  };
+}
+
+/** Plays further cells in every task. `earlier` rows say which seeds are one game. */
+export async function playInSuite(
+  session: Session,
+  suite: Suite,
+  cells: readonly Cell[],
+  earlier: readonly EpisodeRow[],
+): Promise<EpisodeRow[]> {
+  const played: EpisodeRow[][] = [];
+  for (const task of suite) {
+    const own = earlier.filter((row) => (row.task ?? task.setup.scene.name) === task.setup.scene.name);
+    const { rows } = await playCells(
+      session,
+      task,
+      cells,
+      new Map(own.map(({ seed, game }) => [seed, game])),
+    );
+    played.push(withTask(suite, task, rows));
+  }
+  return played.flat();
+}
