@@ -6,6 +6,7 @@ import os
 import pickle
 import struct
 import sys
+import time
 from base64 import b64decode
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +17,7 @@ from tickgap.randomness import Player, Stream, watch_imports
 from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
-from tickgap.user_files import Parts, load_policy
+from tickgap.user_files import Parts, UserFile, has_parameter, load_policy
 
 # Nothing says when a player's episode is over, so only each policy's newest players are kept.
 KEPT_PLAYERS = 4
@@ -28,6 +29,10 @@ def _begin_loading() -> None:
     Stream(0, "loading").take_all()
 
 
+def _ms_since(started: float) -> float:
+    return 1000 * (time.perf_counter() - started)
+
+
 class Bridge:
     episode: Episode
     follower: Player
@@ -36,6 +41,7 @@ class Bridge:
         self.scene: Scene | None = None
         self.policies: dict[str, Callable[[int], Parts]] = {}
         self.players: dict[str, dict[int, Player]] = {}
+        self.maps: dict[str, UserFile] = {}
 
     def open_scene(self, name: str) -> dict[str, Any]:
         _begin_loading()
@@ -50,6 +56,44 @@ class Bridge:
     def load_policy(self, source: str) -> None:
         _begin_loading()
         self.policies[source] = load_policy(source)
+
+    def load_map(self, source: str) -> dict[str, bool]:
+        _begin_loading()
+        file = self.maps[source] = UserFile(source)
+        to_server = file.function("to_server")
+        return {
+            "toServer": bool(to_server),
+            "fromServer": bool(file.function("from_server")),
+            "timing": bool(to_server) and has_parameter(file.module.to_server, "timing"),
+        }
+
+    def _map(self, source: str, name: str, value: Any, **keywords: Any) -> dict[str, Any]:
+        function, started = self.maps[source].function(name), time.perf_counter()
+        assert function
+        return {"value": as_bytes(function(value, **keywords)), "tookMs": _ms_since(started)}
+
+    def to_server(
+        self, source: str, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        keywords = {"timing": self._decode_timing(timing)} if timing else {}
+        return self._map(source, "to_server", self._decode_observation(given), **keywords)
+
+    def from_server(self, source: str, reply: Any = None) -> dict[str, Any]:
+        return self._map(source, "from_server", reply)
+
+    def shoot(self, actions: list[dict[str, Any]], start: dict[str, Any] | None = None) -> Any:
+        """Takes these steps in a scene that renders, and gives the picture of where they end."""
+        if start:
+            _begin_loading()
+            self.scene = Scene(start["name"], renders=True)
+            self._begin({"seed": start["seed"], "fingerprint": False})
+        for action in actions:
+            if not self.episode.done:
+                self.episode.step(self._decode_action(action))
+        return as_bytes(self.episode.scene.picture())
+
+    def counts(self) -> dict[str, float]:
+        return self.episode.tally.counts()
 
     def _begin(self, start: dict[str, Any] | None) -> None:
         if start:
@@ -71,7 +115,16 @@ class Bridge:
     def _decode_action(self, action: dict[str, Any]) -> Any:
         if "exact" in action:
             return pickle.loads(bytes.fromhex(action["exact"]))
-        return self.scene.read_action(action.get("value")) if self.scene else action.get("value")
+        value = action.get("value")
+        if "dtype" in action:
+            import numpy as np
+
+            value = np.array(value, action["dtype"])
+        return self.scene.read_action(value) if self.scene else value
+
+    def _decode_timing(self, timing: dict[str, Any]) -> Timing:
+        action, *pending = map(self._decode_action, timing["actions"])
+        return Timing(timing["tick"], timing["delay"], action, pending)
 
     def _decode_observation(self, given: dict[str, Any] | None) -> Any:
         """The given one, or else the present one of this process's episode."""
@@ -120,17 +173,21 @@ class Bridge:
         self, source: str, player: int, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         policy, observation = self._player(source, player), self._decode_observation(given)
-        if timing is None:
-            decision = policy.decide(observation)
-        else:
-            action, *pending = map(self._decode_action, timing["actions"])
-            decision = policy.decide_with(observation, Timing(timing["tick"], timing["delay"], action, pending))
+        known = self._decode_timing(timing) if timing else None
+        started = time.perf_counter()
+        decision = policy.decide_with(observation, known) if known else policy.decide(observation)
+        # A GPU's work is only done once its result is read.
+        for action in decision.actions[-1:] if isinstance(decision, Chunk) else [decision]:
+            if hasattr(action, "cpu"):
+                action.cpu()
+        took_ms = _ms_since(started)
         if self.scene:
             decision = self.scene.read_decision(decision)
         actions = decision.actions if isinstance(decision, Chunk) else [decision]
         return {
             "chunk": isinstance(decision, Chunk),
             "actions": actions,
+            "tookMs": took_ms,
             # JSON forgets an array's precision, so the action itself goes along for when it comes back.
             "exact": [pickle.dumps(action).hex() for action in actions] if self.scene else [],
         }

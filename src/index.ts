@@ -22,6 +22,7 @@ export { type SweepOptions, type SweepResult, sweep } from "./commands/sweep/swe
 export type { SwitchOptions } from "./commands/switch/options.js";
 export type { SwitchResult } from "./commands/switch/result.js";
 export { runSwitch } from "./commands/switch/switch.js";
+export { type TimeOptions, type TimeResult, time } from "./commands/time/time.js";
 export type { TrainOptions } from "./commands/train/options.js";
 export { type TrainResult, train } from "./commands/train/train.js";
 export { type VerifyResult, verify } from "./commands/verify/verify.js";
@@ -29,11 +30,19 @@ export { checkScene } from "./emulator/conformance.js";
 export { playEpisode } from "./emulator/play-episode.js";
 export type { CommandScene } from "./engine/commands.js";
 export type { Counts, Metric } from "./engine/metric.js";
-export { type Chunk, chunk, type Player, type Policy, statelessPolicy } from "./engine/policy.js";
+export {
+  type Chunk,
+  chunk,
+  type Player,
+  type Policy,
+  type PolicyTiming,
+  statelessPolicy,
+} from "./engine/policy.js";
 export { createRandom } from "./engine/random.js";
-export type { Candidate, Episode, Scene } from "./engine/scene.js";
+export type { Candidate, Episode, Picture, Scene } from "./engine/scene.js";
 export type { ExperimentOptions } from "./experiment/options.js";
 export { InputError } from "./io/input-error.js";
+export { NdArray } from "./io/nd-array.js";
 export type { RunContext } from "./run/context.js";
 export { worker } from "./run/queue/worker.js";
 export type { Result } from "./run/result.js";

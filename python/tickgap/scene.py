@@ -13,9 +13,10 @@ from tickgap.channel import InputError, beat
 from tickgap.randomness import Generator, Stream, release_all
 from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, near_zero
 from tickgap.tally import Fingerprint, Tally
-from tickgap.user_files import UserFile
+from tickgap.user_files import UserFile, has_parameter
 
 MAX_NAMED_ACTIONS = 1000
+PICTURES = "rgb_array"
 POLICY_ACTION = "The policy's action"
 CHUNK_ADVICE = (
     "If these are actions for successive ticks, return tickgap.Chunk(actions), or in TypeScript chunk(actions)."
@@ -29,11 +30,11 @@ LEARNING_WRAPPERS = {
 }
 
 
-def _make_registered(name: str) -> Any:
+def _make_registered(name: str, **keywords: Any) -> Any:
     import gymnasium
 
     try:
-        return gymnasium.make(name.removeprefix("gym:"))
+        return gymnasium.make(name.removeprefix("gym:"), **keywords)
     except gymnasium.error.Error as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -64,17 +65,22 @@ def _refuse_learning(name: str, env: Any) -> None:
 
 
 class Scene:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, renders: bool = False) -> None:
+        rendering = {"render_mode": PICTURES} if renders else {}
+        self.takes_render_mode = False
         self.declared: dict[str, Any] = {}
         if name.startswith("gym:"):
-            self.env = _make_registered(name)
+            self.env = _make_registered(name, **rendering)
             self.reset, self.step = self.env.reset, self.env.step
         else:
             file = UserFile(name)
             make_env = file.function("make_env")
             if make_env is None:
                 raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
-            self.env = make_env()
+            self.takes_render_mode = has_parameter(file.module.make_env, "render_mode")
+            self.env = make_env(**rendering) if self.takes_render_mode else make_env()
+            if renders and getattr(self.env, "render_mode", None) != PICTURES:
+                getattr(self.env, "unwrapped", self.env).render_mode = PICTURES
             stated = vars(file.module)
             self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
             if "idle" in self.declared:
@@ -105,11 +111,22 @@ class Scene:
             },
             "space": str(self.space),
             "isContinuous": is_continuous(self.space),
+            "renders": self.takes_render_mode
+            or getattr(self.env, "render_mode", None) == PICTURES
+            or PICTURES in getattr(self.env, "metadata", {}).get("render_modes", []),
             "example": near_zero(self.space),
             "actions": actions,
             "stepMs": 1000 * seconds if isinstance(seconds, float) else None,
             "framesPerSecond": getattr(self.env, "metadata", {}).get("render_fps"),
         }
+
+    def picture(self) -> Any:
+        import numpy as np
+
+        picture = np.asarray(self.env.render())
+        if picture.dtype != np.uint8 or picture.ndim not in (2, 3):
+            raise InputError(f"render() must give an array of uint8, but gave {picture.dtype} {picture.shape}.")
+        return picture
 
     def read_action(self, value: Any, whose: str = POLICY_ACTION) -> Any:
         try:

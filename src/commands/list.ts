@@ -7,6 +7,7 @@ export const COMMANDS: Readonly<Record<string, string>> = {
   train: "Train a decider by imitation or DAgger",
   analyze: "The split from a table of episodes that were played elsewhere",
   schedule: "Show what a schedule or a latency log amounts to",
+  time: "Measure a policy's or server's own latency, and write it as a log",
   conveyor: "Cross policies with delays on an inspection line with a deadline",
   live: "Play the arms on the wall clock, and record them",
   fidelity: "Check that the emulator reproduces live recordings",

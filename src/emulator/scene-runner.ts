@@ -1,6 +1,7 @@
 import { Fingerprint } from "../engine/fingerprint.js";
+import type { Counts } from "../engine/metric.js";
 import type { Policy } from "../engine/policy.js";
-import type { Episode, Scene } from "../engine/scene.js";
+import type { Episode, Picture, Scene } from "../engine/scene.js";
 import type { ClientSettings, ControlRules } from "./client.js";
 import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
@@ -19,16 +20,39 @@ export interface RunOutcome extends EpisodeOutcome {
   readonly chunked: boolean;
 }
 
+/** An episode that is played only to be seen. */
+export interface Camera {
+  /** Takes these steps, and renders the state that they end in. */
+  shoot(actions: readonly unknown[]): Promise<Picture>;
+  counts(): Promise<Counts>;
+  close?(): Promise<void>;
+}
+
 /** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
+  /** Undefined where the scene renders no pictures. */
+  camera(seed: number): Camera | undefined;
 }
 
 /** The runner of a scene that runs on this thread. */
 export function localRunner(scene: Scene): SceneRunner {
   return {
     scene,
+    camera(seed) {
+      const episode = scene.start(seed);
+      const render = episode.render?.bind(episode);
+      return (
+        render && {
+          async shoot(actions) {
+            for (const action of actions) if (!episode.done) episode.step(action);
+            return render();
+          },
+          counts: async () => episode.counts(),
+        }
+      );
+    },
     async play(policy, schedule, seed, options = {}) {
       const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
 

@@ -13,6 +13,15 @@ export interface Episode<Observation = unknown, Action = unknown> {
   step(action: Action): void;
   /** Totals over every tick so far, skipped ones included. */
   counts(): Counts;
+  /** The present state as a picture, for the replay. It changes nothing. */
+  render?(): Picture;
+}
+
+/** Rows from the top, with 1, 3 or 4 bytes for each pixel: grey, RGB or RGBA. */
+export interface Picture {
+  readonly width: number;
+  readonly height: number;
+  readonly pixels: ArrayLike<number>;
 }
 
 /** An action that can be offered to a decider, which reads its description. */

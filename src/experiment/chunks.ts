@@ -59,6 +59,8 @@ export async function refuseHiddenQueues(
       session.note(
         `${name} is called ${policy.queue} times on one observation. If it keeps a history of frames, that fills with copies: stack the frames in the scene.`,
       );
+    // openpi's protocol has no sessions, so two episodes at once could take each other's actions from the queue.
+    if ((policy.queue ?? 1) > 1 && policyLoaderOf(policy).isServer) session.runOneAtATime();
     if (policy.queue !== undefined || !policyLoaderOf(policy).keepsState) continue;
     const length = await session.runAfresh(hiddenQueueJob, { setup, policy, seed });
     if (length === null) continue;

@@ -1,10 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Step } from "../emulator/retrace.js";
+import type { Camera } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
 import type { Episode, Figure, TopView } from "../engine/scene.js";
-import type { Machine } from "../loaders/machine.js";
+import { messageOf } from "../io/input-error.js";
 import { defineJob } from "../run/job.js";
-import { type ArmSpec, loadArm } from "./loaded-arm.js";
+import { type ArmSpec, type LoadedArm, loadArm } from "./loaded-arm.js";
+import { type Pictures, takePictures } from "./pictures.js";
 
-/** One episode from above. Ticks count from the first observation. */
+/** One episode, from above or in the scene's own pictures. Ticks count from the first observation. */
 export interface Track {
   readonly walls: TopView<unknown>["walls"];
   /** The state at each tick. A long episode has only its start. */
@@ -15,17 +19,69 @@ export interface Track {
   readonly counts: readonly (readonly [tick: number, counts: Counts])[];
   /** Of the whole episode. */
   readonly ticks: number;
+  /** The ticks whose step no chunk had an action for. */
+  readonly starved?: readonly number[];
+  /** These three stand in for `frames` and `skipped`. */
+  readonly pictures?: Pictures;
+  /** The ticks whose action rests on an older observation than with no waiting. */
+  readonly stale?: readonly number[];
+  /** For each tick that was filmed, as in a `Step`. */
+  readonly ageTicks?: readonly (number | null)[];
+}
+
+/** Why a scene that renders gave no film. A run is not lost for that. */
+export interface FilmFault {
+  readonly fault: string;
 }
 
 /** These hold a whole episode of either Doom scene, and keep the page small for any other. */
 const MAX_FRAMES = 2500;
 const MAX_FIGURES = 25_000;
 
-async function film(input: ArmSpec & { readonly seed: number }, machine: Machine): Promise<Track | null> {
-  const loaded = await loadArm(input, machine);
-  const { topView } = loaded.scene;
-  if (!topView) return null;
+const MAX_PICTURED_TICKS = 10_000;
 
+function ticksWhere(steps: readonly Step[], isSo: (step: Step, tick: number) => boolean): number[] {
+  return steps.flatMap((step, tick) => (isSo(step, tick) ? tick : []));
+}
+
+/** Plays the episode, and then its actions again before the camera. */
+async function filmPictures(
+  arm: LoadedArm,
+  camera: Camera,
+  seed: number,
+  freshTicks: number,
+): Promise<Track | FilmFault> {
+  const decisions: unknown[] = [];
+  const { ticks, counts } = await arm.play(seed, {
+    observer: (_, decision, tick) => tick < MAX_PICTURED_TICKS && decisions.push(decision),
+  });
+  const steps = arm.retrace(seed, decisions, Math.min(ticks, MAX_PICTURED_TICKS));
+  try {
+    const pictures = await takePictures(
+      camera,
+      steps.map(({ action }) => action),
+    );
+    if (ticks === steps.length && !isDeepStrictEqual(await camera.counts(), counts))
+      return { fault: "The same actions gave another episode while it was rendered." };
+    return {
+      ...{ walls: [], frames: [], skipped: [], counts: [[ticks, counts]], ticks, pictures },
+      starved: ticksWhere(steps, ({ isStarved }) => isStarved),
+      stale: ticksWhere(
+        steps,
+        ({ isStarved, ageTicks }, tick) => !isStarved && (ageTicks ?? tick + 1) > freshTicks,
+      ),
+      ageTicks: steps.map(({ ageTicks }) => ageTicks),
+    };
+  } catch (error) {
+    return {
+      fault: `Rendering failed: ${messageOf(error)
+        .split("\n")
+        .findLast((line) => /^\S/.test(line))}`,
+    };
+  }
+}
+
+async function filmFromAbove(loaded: LoadedArm, topView: TopView<unknown>, seed: number): Promise<Track> {
   const frames: Figure[][] = [];
   const counts: [number, Counts][] = [];
   let figures = 0;
@@ -60,13 +116,37 @@ async function film(input: ArmSpec & { readonly seed: number }, machine: Machine
     };
   };
   const observed = new Set<number>();
-  const { ticks } = await loaded.play(input.seed, {
+  const decisions: unknown[] = [];
+  const { ticks, chunks } = await loaded.play(seed, {
     wrapEpisode,
-    observer: (_observation, _decision, tick) => tick < frames.length && observed.add(tick),
+    observer: (_, decision, tick) => tick < frames.length && observed.add(tick) && decisions.push(decision),
   });
+  const steps = chunks ? loaded.retrace(seed, decisions, frames.length - 1) : [];
   const skipped = [...frames.keys()].filter((tick) => tick < ticks && !observed.has(tick));
-  return { walls: topView.walls, frames, skipped, counts, ticks };
+  return {
+    walls: topView.walls,
+    frames,
+    skipped,
+    counts,
+    ticks,
+    starved: ticksWhere(steps, ({ isStarved }) => isStarved),
+  };
 }
 
-/** Films one seed. A scene without a view from above gives null. */
-export const filmJob = defineJob("replay", import.meta.url, film);
+/** Films one seed. A scene with neither a view from above nor pictures gives null. */
+export const filmJob = defineJob(
+  "replay",
+  import.meta.url,
+  async (input: ArmSpec & { readonly seed: number }, machine) => {
+    const { seed, setup } = input;
+    const arm = await loadArm(input, machine);
+    const { topView, lag } = arm.scene;
+    if (topView) return filmFromAbove(arm, topView, seed);
+    const camera = arm.camera(seed);
+    try {
+      return camera ? await filmPictures(arm, camera, seed, lag + setup.rules.observationDelay) : null;
+    } finally {
+      await camera?.close?.();
+    }
+  },
+);

@@ -1,7 +1,7 @@
 import { InputError, option } from "../io/input-error.js";
 import { formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
-import { type PolicySpec, policyFile } from "../loaders/policies.js";
+import { type PolicySpec, policyFiles } from "../loaders/policies.js";
 import { sceneFile } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
 import { pathsOf } from "../run/result.js";
@@ -27,7 +27,7 @@ export async function inspectInputs(
   const [{ facts, models, notes }] = await session.run(inspectJob, [inputs]);
   const paths = pathsOf([
     sceneFile(inputs.scene),
-    ...inputs.policies.map(([spec]) => policyFile(spec)),
+    ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),
     ...inputs.schedules.map(([spec]) => scheduleFile(spec)),
   ]);
   for (const [index, model] of models.entries()) {

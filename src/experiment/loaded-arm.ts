@@ -1,6 +1,7 @@
 import type { z } from "zod";
-import type { ControlRules } from "../emulator/client.js";
+import { Client, type ControlRules } from "../emulator/client.js";
 import { gapTicks } from "../emulator/gaps.js";
+import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
 import type { Policy } from "../engine/policy.js";
 import { InputError, messageOf, option } from "../io/input-error.js";
@@ -51,6 +52,9 @@ export interface LoadedArm {
   readonly policy: Policy;
   /** Plays one episode, with the arm's policy or a stand-in for it. */
   play(seed: number, options?: PlayOptions, standIn?: Policy): Promise<RunOutcome>;
+  /** The first steps of the episode in which the policy made these decisions. */
+  retrace(seed: number, decisions: readonly unknown[], ticks: number): Step[];
+  readonly camera: SceneRunner["camera"];
 }
 
 /** An exception in an episode is bad input to us, but its author needs the stack to find it. */
@@ -70,6 +74,14 @@ export async function loadArm(
   return {
     scene: runner.scene,
     policy,
+    camera: runner.camera,
+    retrace: (seed, decisions, ticks) =>
+      retrace(
+        schedule(seed),
+        new Client(runner.scene.idle, { ...setup.rules, ...spec }),
+        (call) => decisions[call],
+        ticks,
+      ),
     async play(seed, options, standIn = policy) {
       const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, seed ${seed}`;
       watch.place = place;

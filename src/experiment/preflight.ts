@@ -144,12 +144,18 @@ export async function preflight(
     schedule: NO_WAITING_SCHEDULE,
     seeds,
   }));
-  const firsts = await Promise.all(
-    inputs.map(async (input, index): Promise<FirstEpisode> => {
-      const known = probed.get(formatPolicy(input.policy));
-      await refuseDrift(session, input, known);
-      const output = known ?? (await session.run(preflightJob, [input]))[0];
-      return { ...output, input, episodes: groups[index].length * countSeeds(seeds) };
+  const knownOf = ({ policy }: (typeof inputs)[number]): Preflight | undefined =>
+    probed.get(formatPolicy(policy));
+  for (const input of inputs) await refuseDrift(session, input, knownOf(input));
+  const played = await session.run(
+    preflightJob,
+    inputs.filter((input) => !knownOf(input)),
+  );
+  const firsts = inputs.map(
+    (input, index): FirstEpisode => ({
+      ...(knownOf(input) ?? (played.shift() as Preflight)),
+      input,
+      episodes: groups[index].length * countSeeds(seeds),
     }),
   );
 

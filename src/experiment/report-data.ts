@@ -2,15 +2,17 @@
 
 import type { Session } from "../run/session.js";
 import type { ScheduleDescription } from "../schedules/description.js";
+import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { pairGames } from "../stats/game-scores.js";
 import { mean } from "../stats/moments.js";
-import { type EpisodeRow, TEACHER } from "../stats/rows.js";
+import { type EpisodeRow, NO_WAITING, TEACHER } from "../stats/rows.js";
+import { countsOfMetric } from "./cells.js";
 import type { Experiment } from "./experiment.js";
-import { filmJob, type Track } from "./film-job.js";
+import { type FilmFault, filmJob, type Track } from "./film-job.js";
 import { describeJob } from "./jobs.js";
 
-/** The teacher, if there is one, and then the first few policies, on one seed and schedule. */
+/** The teacher and then the first few policies, on one seed and schedule. A lone policy is set beside itself with no waiting. */
 export interface Replay {
   readonly seed: number;
   readonly schedule: string;
@@ -23,24 +25,34 @@ export interface Replay {
 /** Like a result's rows, it stays out of the JSON. */
 export interface ReportData {
   readonly schedules: readonly ScheduleDescription[];
-  readonly replay?: Replay;
+  readonly replay?: Replay | FilmFault;
 }
 
 const MAX_POLICIES = 3;
 
-/** Films a typical game, so that nobody picks one that flatters. Undefined for a scene without a view from above. */
+/** Films a typical game, so that nobody picks one that flatters. Undefined for a scene that has nothing to show. */
 async function recordReplay(
   session: Session,
   { setup, facts, teacher, arms, seeds, definition, unit }: Experiment,
   rows: readonly EpisodeRow[],
   spec: ScheduleSpec,
-): Promise<Replay | undefined> {
+): Promise<ReportData["replay"]> {
   const schedule = spec.text;
   const tested = arms
     .filter((arm) => arm.label !== TEACHER && (arm.schedule ?? spec).text === schedule)
     .slice(0, MAX_POLICIES)
     .map(({ label, policies }) => ({ arm: label, policy: policies[0] }));
-  const players = teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested;
+  const players = (teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested).map((player) => ({
+    ...player,
+    setup,
+    schedule: spec,
+  }));
+  if (players.length === 1 && schedule !== NO_WAITING)
+    players.unshift({
+      ...players[0],
+      arm: `${players[0].arm} with no waiting`,
+      schedule: NO_WAITING_SCHEDULE,
+    });
   const pairs = tested
     .slice(0, 1)
     .flatMap(({ arm }) => pairGames(rows, definition, unit, { arm: TEACHER, schedule }, { arm, schedule }))
@@ -50,9 +62,18 @@ async function recordReplay(
   const seed = pairs[0]?.seed ?? seeds.first;
   const filmed = await session.run(
     filmJob,
-    players.map((player) => ({ ...player, setup, schedule: spec, seed })),
+    players.map((player) => ({ ...player, seed })),
   );
-  const tracks = filmed.flatMap((track, index) => (track ? [{ arm: players[index].arm, ...track }] : []));
+  const tracks: Replay["tracks"][number][] = [];
+  for (const [index, track] of filmed.entries()) {
+    if (track === null || "fault" in track) return track ?? undefined;
+    // A Python scene counts whatever is in its info, which is too much for a caption.
+    const counts = track.counts.map(
+      ([tick, all]) =>
+        [tick, Object.fromEntries(countsOfMetric(definition).map((name) => [name, all[name] ?? 0]))] as const,
+    );
+    tracks.push({ arm: players[index].arm, ...track, ...(track.pictures && { counts }) });
+  }
   if (tracks.length === 0) return undefined;
   return { seed, schedule, tickMs: facts.tickMs, typicalOf: pairs.length > 0 ? tested[0].arm : null, tracks };
 }

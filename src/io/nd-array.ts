@@ -61,3 +61,24 @@ export function mapArrays(value: unknown, change: (array: NdArray) => unknown): 
 export function withLists(value: unknown): unknown {
   return mapArrays(value, (array) => array.toList());
 }
+
+function shapeOf(value: unknown): number[] | undefined {
+  if (typeof value === "number") return [];
+  if (!Array.isArray(value) || value.length === 0) return undefined;
+  const inner = shapeOf(value[0]);
+  const isLikeFirst = (item: unknown): boolean =>
+    inner?.length === 0 ? typeof item === "number" : String(shapeOf(item)) === String(inner);
+  return inner && value.every(isLikeFirst) ? [value.length, ...inner] : undefined;
+}
+
+/** A typed array in its own type, or nested lists of numbers as float64. Anything else gives undefined. */
+export function arrayOfNumbers(value: object): NdArray | undefined {
+  const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
+    new Uint8Array(buffer, byteOffset, byteLength);
+  const [type, View] = Object.entries(VIEWS).findLast(([, View]) => value instanceof View) ?? [];
+  if (View) return new NdArray(`<${type}`, [(value as Numbers).length], bytesOf(value as ArrayBufferView));
+  const shape = shapeOf(value);
+  return (
+    shape && new NdArray("<f8", shape, bytesOf(Float64Array.from((value as number[]).flat(shape.length))))
+  );
+}

@@ -72,7 +72,15 @@ function takeSettings(text: string): { source: string; settings: PolicySettings 
   return { source: text, settings: {} };
 }
 
-/** `SOURCE[,hold=K][,stale=K][,model=NAME]`. */
+/** A client's settings with no policy before them, such as `every=4,blend=0.7`. */
+export function parseClient(text: string): PolicySettings {
+  const { source, settings } = takeSettings(`policy,${text}`);
+  const { every, execute, blend, ensemble, queue, ...others } = settings;
+  if (source === "policy" && Object.keys(others).length === 0) return settings;
+  throw new InputError(`"${text}" is no client. There are every=, execute=, blend=, ensemble= and queue=.`);
+}
+
+/** `SOURCE[,SETTING=VALUE…]`. */
 export function parsePolicy(text: string): PolicySpec {
   const { source, settings } = takeSettings(text);
   return policySpec(source, settings);

@@ -10,9 +10,12 @@ import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
 import { bundledDeciders, bundledModelPath } from "./bundled.js";
 import type { SceneSpec } from "./scenes.js";
+import type { Stopwatch } from "./stopwatch.js";
 
 export interface LoadedPolicy {
   readonly policy: Policy;
+  /** Set where a call of the policy takes longer than the policy does, as across processes. */
+  readonly stopwatch?: Stopwatch;
   /** For a decider: its file, and the games that it learned from. */
   readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
 }

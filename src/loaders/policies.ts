@@ -1,4 +1,5 @@
 // One entry for each kind of policy. Each loads its code only when it is used.
+
 import type { ClientSettings } from "../emulator/client.js";
 import type { SceneRunner } from "../emulator/scene-runner.js";
 import { drainingQueue, withHoldAndStale } from "../emulator/wrappers.js";
@@ -18,6 +19,7 @@ import {
   type SceneSpec,
 } from "./scenes.js";
 import { checkedPolicy } from "./script/checked-policy.js";
+import { Stopwatch } from "./stopwatch.js";
 
 /** One policy as the user named it. It is JSON. */
 export interface PolicySpec extends PolicySettings {
@@ -55,7 +57,7 @@ export interface PolicyLoader {
   readonly isServer?: boolean;
   /** Whether it may remember one call in the next, and so hide a queue. */
   readonly keepsState?: boolean;
-  load(spec: { readonly source: string; readonly model?: string }, setting: Setting): Promise<LoadedPolicy>;
+  load(spec: Pick<PolicySpec, "source" | "model" | "map">, setting: Setting): Promise<LoadedPolicy>;
 }
 
 /** Doom takes any sum of buttons, named or not, and refuses the rest itself. */
@@ -77,15 +79,42 @@ const POLICY_LOADERS = {
       return { policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName }) };
     },
   },
+  socket: {
+    matches: (source) => /^wss?:\/\//i.test(source),
+    isServer: true,
+    keepsState: true,
+    async load({ source, map: path }, setting): Promise<LoadedPolicy> {
+      const { sceneSpec, scene, machine } = setting;
+      const [{ socketPolicy }, { loadMap }] = await Promise.all([
+        import("./socket/policy.js"),
+        import("./socket/map.js"),
+      ]);
+      const stopwatch = new Stopwatch();
+      const bridge = runsInPython(sceneSpec) ? await bridgeFor(sceneSpec, machine) : undefined;
+      const policy = socketPolicy(source, {
+        task: sceneSpec.name,
+        idle: scene.idle,
+        timeoutMs: machine.timeoutMs,
+        map: path === undefined ? {} : await loadMap(path, sceneSpec, machine, stopwatch),
+        stopwatch,
+        onAction: bridge?.noteType.bind(bridge),
+      });
+      return { policy: bridge ? policy : await checked(policy, setting), stopwatch };
+    },
+  },
   python: {
     matches: (source) => PYTHON_FILE.test(source),
     keepsState: true,
     isFile: true,
     isCode: true,
     async load({ source }, setting): Promise<LoadedPolicy> {
-      const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(source);
+      const stopwatch = new Stopwatch();
+      const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(
+        source,
+        stopwatch,
+      );
       // A Python scene checks actions against its own space.
-      return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting) };
+      return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting), stopwatch };
     },
   },
   script: {
@@ -129,6 +158,11 @@ export function policyFile(spec: PolicySpec): string | undefined {
   return policyLoaderOf(spec).isFile ? spec.source : undefined;
 }
 
+/** Its own file, and its map's. */
+export function policyFiles(spec: PolicySpec): (string | undefined)[] {
+  return [policyFile(spec), spec.map];
+}
+
 /** Such as `localhost:8080`, which would otherwise be looked for as a file. */
 export function lacksScheme(source: string): boolean {
   return /^[\w.-]+:\d+(\/|$)/.test(source);
@@ -137,9 +171,14 @@ export function lacksScheme(source: string): boolean {
 const loadPolicy = memoized(
   async (spec: PolicySpec, sceneSpec: SceneSpec, machine: Machine): Promise<LoadedPolicy> => {
     const [loader, { scene }] = [policyLoaderOf(spec), await resolveRunner(sceneSpec, machine)];
-    if (lacksScheme(spec.source)) throw new InputError(`For a server, write http://${spec.source}.`);
-    if (spec.model !== undefined && !loader.isServer)
-      throw new InputError("model= is for a policy at a URL.", spec.source);
+    if (lacksScheme(spec.source))
+      throw new InputError(
+        `For a server, write http://${spec.source}, or for openpi's or the harness's ws://${spec.source}.`,
+      );
+    if (spec.model !== undefined && spec.loader !== "server")
+      throw new InputError("model= is for a policy at a URL that begins with http.", spec.source);
+    if (spec.map !== undefined && spec.loader !== "socket")
+      throw new InputError("map= is for a policy server at a ws:// URL.", spec.source);
     return loader.load(spec, { sceneSpec, scene, machine });
   },
 );
@@ -152,7 +191,7 @@ export async function resolvePolicy(
 ): Promise<LoadedPolicy> {
   const { scene } = await resolveRunner(sceneSpec, machine);
   const loaded = await loadPolicy(
-    { loader: spec.loader, source: spec.source, model: spec.model },
+    { loader: spec.loader, source: spec.source, model: spec.model, map: spec.map },
     sceneSpec,
     machine,
   );

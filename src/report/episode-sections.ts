@@ -53,5 +53,12 @@ function runLengthSection(reportData?: ReportData): Section {
 
 export function episodeSections(reportData?: ReportData): Section[] {
   const replay = reportData?.replay;
-  return [{ title: "One game, tick by tick", blocks: [replay && { replay }] }, runLengthSection(reportData)];
+  return [
+    {
+      title: "One game, tick by tick",
+      blocks: [replay && "tracks" in replay && { replay }],
+      details: () => [replay && "fault" in replay && `There is no replay. ${replay.fault}`],
+    },
+    runLengthSection(reportData),
+  ];
 }

@@ -26,6 +26,7 @@ export class Session {
   private hasPlayed = false;
   private hasFailed = false;
   private isRepeatable = false;
+  private isSerial = false;
 
   private constructor(
     readonly context: RunContext,
@@ -82,6 +83,11 @@ export class Session {
     this.isRepeatable = true;
   }
 
+  /** From here on `run` does one job at a time, as for a server whose state all connections may share. */
+  runOneAtATime(): void {
+    this.isSerial = true;
+  }
+
   /** States the plan once the input has been checked, and claims the output folder. Jobs are kept on disk from here on. */
   async begin(plan: Plan): Promise<void> {
     this.named = plan.files;
@@ -124,7 +130,8 @@ export class Session {
       throw error;
     };
     // Two lanes for each worker, so that none idles while this thread is busy.
-    await Promise.all(Array.from({ length: 2 * this.workers().capacity }, () => lane().catch(stopLanes)));
+    const lanes = this.isSerial ? 1 : 2 * this.workers().capacity;
+    await Promise.all(Array.from({ length: lanes }, () => lane().catch(stopLanes)));
     return outputs;
   }
 

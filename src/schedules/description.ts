@@ -1,6 +1,7 @@
+import type { ClientSettings } from "../emulator/client.js";
 import type { Schedule } from "../emulator/timeline.js";
 import { type LogSummary, summarizeLog } from "./log-summary.js";
-import { isLog, kindOf, resolveSchedule } from "./schedules.js";
+import { isLog, kindOf, resolveSchedule, timingOf } from "./schedules.js";
 import type { Clock, ScheduleSpec } from "./spec.js";
 
 /** How often each length comes, shortest first. The shares add up to 1. */
@@ -23,7 +24,7 @@ export interface ScheduleDescription {
   readonly log?: LogSummary;
 }
 
-const TIMELINE = { seed: 860_000, ticks: 90 };
+export const TIMELINE = { seed: 860_000, ticks: 90 };
 const SAMPLED_DECISIONS = 100_000;
 const SAMPLED_EPISODES = 100;
 /** A random host draws for every tick, so the sample of one that skips nearly all is cut short. */
@@ -76,11 +77,20 @@ function startOf(schedule: Schedule): ScheduleDescription["timeline"] {
 }
 
 /** Describes any schedule as plain JSON. A log is measured over whole cycles, and other schedules over a sample of episodes. */
-export function describeSchedule(spec: ScheduleSpec, clock: Clock): ScheduleDescription {
+export function describeSchedule(
+  spec: ScheduleSpec,
+  clock: Clock,
+  client?: ClientSettings,
+): ScheduleDescription {
   const { text } = spec;
-  const timeline = startOf(resolveSchedule(spec, clock));
+  const timeline = startOf(resolveSchedule(spec, clock, 0, client));
+  // A blocking client waits out the lag too, which the measured gaps leave out.
+  const paced = client && {
+    every: client.every,
+    execute: client.execute && client.execute + timingOf(spec, clock).lag,
+  };
   const withoutLag = (measured: ScheduleSpec): Schedule =>
-    resolveSchedule(measured, { tickMs: clock.tickMs, lag: 0 });
+    resolveSchedule(measured, { tickMs: clock.tickMs, lag: 0 }, 0, paced);
   if (isLog(spec)) {
     const log = summarizeLog(spec);
     // Where no request's wait depends on another's, order changes no figure, and a replay gives the exact ones.
@@ -89,8 +99,10 @@ export function describeSchedule(spec: ScheduleSpec, clock: Clock): ScheduleDesc
     const decisions = log.successful * Math.ceil(SAMPLED_DECISIONS / log.samples);
     return { schedule: text, ...measure(withoutLag(measured), 1, decisions), timeline, log };
   }
-  const stated = kindOf(spec).share?.(spec.values);
-  const decisions = Math.min(SAMPLED_DECISIONS, SAMPLED_TICKS * (1 - (stated ?? 0)));
+  const share = kindOf(spec).share?.(spec.values);
+  const pace = paced?.every ?? paced?.execute ?? 1;
+  const stated = pace === 1 ? share : undefined;
+  const decisions = Math.min(SAMPLED_DECISIONS, (SAMPLED_TICKS * (1 - (share ?? 0))) / pace);
   const figures = measure(withoutLag(spec), SAMPLED_EPISODES, Math.ceil(decisions / SAMPLED_EPISODES));
   return { schedule: text, ...figures, skippedShare: stated ?? figures.skippedShare, timeline };
 }

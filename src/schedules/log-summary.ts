@@ -4,8 +4,19 @@ import type { LatencyLog } from "./logs/log.js";
 import { type LogRequestSettings, type Requests, requestsOf } from "./requests.js";
 import type { ScheduleSpec } from "./spec.js";
 
+export type LatencyFigures = Readonly<
+  Record<"minMs" | "medianMs" | "meanMs" | "p90Ms" | "p95Ms" | "p99Ms" | "maxMs", number>
+>;
+
+export function latencyFigures(ascendingMs: Float64Array): LatencyFigures {
+  const [minMs, medianMs, p90Ms, p95Ms, p99Ms, maxMs] = [0, 0.5, 0.9, 0.95, 0.99, 1].map((share) =>
+    quantileSorted(ascendingMs, share),
+  );
+  return { minMs, medianMs, meanMs: mean(ascendingMs), p90Ms, p95Ms, p99Ms, maxMs };
+}
+
 /** A log's figures over all its requests, failed ones included, after any what-if settings. */
-export interface LogSummary {
+export interface LogSummary extends LatencyFigures {
   readonly file: string;
   /** The load tool that the log was recognised as. */
   readonly tool: string | null;
@@ -17,13 +28,7 @@ export interface LogSummary {
   readonly order: "replay" | "resample";
   readonly samples: number;
   readonly successful: number;
-  readonly minMs: number;
-  readonly medianMs: number;
-  readonly meanMs: number;
-  readonly p90Ms: number;
-  readonly p95Ms: number;
-  readonly p99Ms: number;
-  readonly maxMs: number;
+
   /** What a reader must know about the log. */
   readonly warnings: readonly string[];
 }
@@ -63,9 +68,6 @@ export function summarizeLog(spec: ScheduleSpec<LogRequestSettings>): LogSummary
   const { count, successful, resampled, latencyMs } = requests;
   const log = requests.log as LatencyLog;
   const ascendingMs = log.latenciesMs.map((_, index) => latencyMs(index)).sort();
-  const [minMs, medianMs, p90Ms, p95Ms, p99Ms, maxMs] = [0, 0.5, 0.9, 0.95, 0.99, 1].map((share) =>
-    quantileSorted(ascendingMs, share),
-  );
   const own = [orderWarning(requests), tailWarning(ascendingMs)].flatMap((warning) =>
     warning ? `${path}: ${warning}` : [],
   );
@@ -78,7 +80,7 @@ export function summarizeLog(spec: ScheduleSpec<LogRequestSettings>): LogSummary
     order: resampled ? "resample" : "replay",
     samples: count,
     successful,
-    ...{ minMs, medianMs, meanMs: mean(ascendingMs), p90Ms, p95Ms, p99Ms, maxMs },
+    ...latencyFigures(ascendingMs),
     warnings: [...log.warnings, ...own],
   };
 }

@@ -25,7 +25,11 @@ export const command: Command<ScheduleOptions, ScheduleResult> = {
   options: scheduleOptions,
   context: [],
   note: SETTINGS,
-  examples: ["tickgap schedule bursty:10%,run=3", "tickgap schedule fixed:60ms,inflight=2 --tick 50Hz"],
+  examples: [
+    "tickgap schedule bursty:10%,run=3",
+    "tickgap schedule fixed:60ms,inflight=2 --tick 50Hz",
+    "tickgap schedule fixed:200ms --tick 20Hz --client execute=8",
+  ],
   run: schedule,
   view: scheduleView,
 };

@@ -1,19 +1,15 @@
 import { z } from "zod";
 import { inspectInputs } from "../../experiment/inspect.js";
 import { sceneOptions } from "../../experiment/options.js";
-import { InputError } from "../../io/input-error.js";
+import { InputError, option, within } from "../../io/input-error.js";
 import { parseTickMs } from "../../io/quantities.js";
-import {
-  parseScene,
-  resolveScene,
-  runsInPython,
-  type SceneSpec,
-  sceneLoaderOf,
-} from "../../loaders/scenes.js";
+import { parseClient } from "../../loaders/arms.js";
+import { parseScene, resolveScene, type SceneSpec, sceneLoaderOf } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
-import { argument, flag, parseOptions, textOption } from "../../run/options.js";
+import { argument, flag, parseOptions, textFlag, textOption, wholeFlag } from "../../run/options.js";
 import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
+import { type ChunkTimeline, describeChunks } from "../../schedules/client-description.js";
 import { describeSchedule, type ScheduleDescription } from "../../schedules/description.js";
 import type { LogSummary } from "../../schedules/log-summary.js";
 import { parseScheduleOrLog, scheduleFile, scheduleNotes } from "../../schedules/schedules.js";
@@ -32,18 +28,27 @@ export const scheduleOptions = z.strictObject({
     "ticks from an answer's arrival to its effect (default: the scene's, or 0 with --tick)",
     sceneOptions.shape.lag,
   ),
+  client: textFlag("<settings>", "a policy's client, such as execute=8 or every=4"),
+  chunk: wholeFlag(
+    "<actions>",
+    "how many actions the policy's chunks have (default: those of execute=)",
+    1,
+    10_000,
+  ),
 });
 export type ScheduleOptions = z.input<typeof scheduleOptions>;
 
 /** A log's figures stand beside the others. */
 export type ScheduleResult = Result &
   Clock &
-  Omit<ScheduleDescription, "log"> &
-  (LogSummary | { readonly samples?: undefined });
+  Omit<ScheduleDescription, "log"> & { readonly client?: string; readonly chunks?: ChunkTimeline } & (
+    | LogSummary
+    | { readonly samples?: undefined }
+  );
 
 async function clockOf(session: Session, scene: SceneSpec, tick?: string): Promise<Clock> {
   if (tick !== undefined) return { tickMs: parseTickMs(tick), lag: 0 };
-  if (runsInPython(scene))
+  if (scene.loader === "gym")
     throw new InputError(`${scene.name} does not state its tick. Give --tick 20ms or --tick 50Hz.`);
   // Only users' code is worth a worker.
   if (!sceneLoaderOf(scene).isCode) return resolveScene(scene);
@@ -54,14 +59,25 @@ async function clockOf(session: Session, scene: SceneSpec, tick?: string): Promi
 export async function schedule(options: ScheduleOptions, context: RunContext = {}): Promise<ScheduleResult> {
   const checked = parseOptions(scheduleOptions, options);
   const spec = parseScheduleOrLog(checked.schedule);
+  const client =
+    checked.client === undefined
+      ? undefined
+      : within(option("client"), () => parseClient(checked.client as string));
+  const length = checked.chunk ?? client?.queue ?? client?.execute;
   return Session.open(context, async (session) => {
     const { tickMs, lag } = await clockOf(session, parseScene(checked.scene), checked.tick);
     const clock = { tickMs, lag: checked.lag ?? lag };
     const { log, schedule, skippedShare, ...distributions } = await session.compute(() =>
-      describeSchedule(spec, clock),
+      describeSchedule(spec, clock, client),
     );
     await session.begin(createPlan("schedule", { ...checked, schedule }, pathsOf([scheduleFile(spec)])));
-    const head = { schedule, ...clock, skippedShare };
+    const head = {
+      schedule,
+      ...clock,
+      skippedShare,
+      ...(client && { client: checked.client }),
+      ...(length && { chunks: describeChunks(spec, clock, client ?? {}, length) }),
+    };
     return log
       ? { ...head, ...log, ...distributions }
       : { ...head, ...distributions, warnings: scheduleNotes(spec) };

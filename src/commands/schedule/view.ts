@@ -1,4 +1,5 @@
-import { grouped, milliseconds, percent, plural } from "../../report/numbers.js";
+import { latencyTable } from "../../report/latency-table.js";
+import { describeAge, grouped, milliseconds, percent, plural } from "../../report/numbers.js";
 import { type Block, table, type View } from "../../report/view.js";
 import type { Distribution } from "../../schedules/description.js";
 import type { LogSummary } from "../../schedules/log-summary.js";
@@ -11,19 +12,11 @@ const BAR_LENGTH = 40;
 
 function logTable(log: LogSummary): Block {
   const { tool, column, unit, status, samples, successful, order } = log;
-  const figures = {
-    min: log.minMs,
-    median: log.medianMs,
-    mean: log.meanMs,
-    p90: log.p90Ms,
-    p95: log.p95Ms,
-    p99: log.p99Ms,
-    max: log.maxMs,
-  };
+
   const caption =
     `${plural(samples, "request")}${tool ? ` from ${tool}` : ""} (column ${column}${unit ? `, in ${unit}` : ""}), ` +
     `${grouped(successful)} successful${status.length > 0 ? ` (by ${status.join(" and ")})` : ""}, ${order === "replay" ? "replayed in order" : "resampled"}`;
-  return table([Object.keys(figures), Object.values(figures).map(milliseconds)], { caption, textColumns: 0 });
+  return latencyTable(log, caption);
 }
 
 /** A line for each length or, where they are many, for each doubling of it. */
@@ -42,26 +35,31 @@ function distributionTable(caption: string, distribution: Distribution): Block {
   return table(rows, { caption, headRows: 0, textColumns: 3 });
 }
 
-function timelineTable({ seed, ticks, decisions }: ScheduleResult["timeline"]): Block {
-  const strip = (marked: readonly number[]): string =>
-    Array.from({ length: ticks }, (_, tick) => (marked.includes(tick) ? "|" : ".")).join("");
+function timelineTable({ timeline: { seed, ticks, decisions }, chunks }: ScheduleResult): Block {
+  const strip = (marked: readonly number[], mark = "|"): string =>
+    Array.from({ length: ticks }, (_, tick) => (marked.includes(tick) ? mark : ".")).join("");
   const rows = [
     ["observes", strip(decisions.map(({ observedAt }) => observedAt))],
     ["acts anew", strip(decisions.map(({ inForceAt }) => inForceAt))],
+    ...(chunks ? [["starves", strip(chunks.starvedAt, "x")]] : []),
   ];
   return table(rows, { caption: `The first ${ticks} ticks of seed ${seed}`, headRows: 0, textColumns: 2 });
 }
 
 export function scheduleView(result: ScheduleResult): View {
+  const { chunks, tickMs } = result;
   const blocks = [
     result.samples !== undefined && logTable(result),
     distributionTable("Gaps from an observation to its answer", result.gaps),
-    distributionTable("Runs of skipped ticks", result.skippedRuns),
-    timelineTable(result.timeline),
+    !chunks && distributionTable("Runs of skipped ticks", result.skippedRuns),
+    timelineTable(result),
   ];
+  const played = `${result.schedule}${result.client ? ` with ${result.client}` : ""}`;
   return {
     facts: [
-      `${result.schedule} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(result.tickMs)}`,
+      chunks
+        ? `${played} starves chunks of ${chunks.length} on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}`
+        : `${played} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(tickMs)}`,
     ],
     sections: [{ title: "The schedule", blocks }],
     findings: [],

@@ -13,8 +13,8 @@ const THIS_MACHINE = /^((.+\.)?localhost\.?|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/
 
 /** How a URL is reached: through the proxy that `HTTP_PROXY`, `HTTPS_PROXY` or `ALL_PROXY` names, unless `NO_PROXY` lists it. */
 export async function routeTo(url: URL): Promise<{ agent: http.Agent; isProxied: boolean }> {
-  const isSecure = url.protocol === "https:";
-  const proxy = THIS_MACHINE.test(url.hostname) ? "" : getProxyForUrl(url.href);
+  const isSecure = ["https:", "wss:"].includes(url.protocol);
+  const proxy = THIS_MACHINE.test(url.hostname) ? "" : getProxyForUrl(url.href.replace(/^ws/, "http"));
   if (proxy === "") return { agent: isSecure ? direct.secure : direct.plain, isProxied: false };
   // The variable's value is not quoted, since it may hold a password.
   if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy))
@@ -24,7 +24,8 @@ export async function routeTo(url: URL): Promise<{ agent: http.Agent; isProxied:
   const key = `${url.protocol} ${proxy}`;
   const agent =
     proxied.get(key) ??
-    (isSecure
+    // All but plain HTTP goes through a tunnel.
+    (url.protocol !== "http:"
       ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, OPTIONS)
       : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, OPTIONS));
   proxied.set(key, agent);

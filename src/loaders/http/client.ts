@@ -33,6 +33,8 @@ export class CallError extends InputError {
   }
 }
 
+/** Where a policy server's key is read from. */
+export const API_KEY_VARIABLE = "TICKGAP_API_KEY";
 export const MAX_REPLY_BYTES = 8 << 20;
 const FIRST_BACKOFF_MS = 200;
 const QUOTED_CHARACTERS = 300;
@@ -110,7 +112,7 @@ async function exchange(url: URL, body: string, timeoutMs: number, key?: string)
   });
 }
 
-function keyIn(keyVariable: string | undefined): string | undefined {
+export function keyIn(keyVariable: string | undefined): string | undefined {
   const key = keyVariable && process.env[keyVariable]?.trim();
   if (key && /[^ -~]/.test(key))
     throw new InputError(`${keyVariable} holds a character that no API key has.`);

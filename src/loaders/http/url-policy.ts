@@ -2,10 +2,8 @@ import { wordingOf } from "../../decider/policy.js";
 import type { Policy } from "../../engine/policy.js";
 import type { Candidate, Scene } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
-import { endpointOf, quote } from "./client.js";
+import { API_KEY_VARIABLE, endpointOf, quote } from "./client.js";
 import { askChoice, type Choice, SYSTEM_ONE_PATH } from "./system-one.js";
-
-const API_KEY_VARIABLE = "TICKGAP_API_KEY";
 
 export interface UrlPolicyOptions {
   readonly timeoutMs: number;

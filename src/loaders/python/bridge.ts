@@ -9,12 +9,15 @@ import {
 import { readBytes } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { loadingTimeoutMs, type Machine } from "../machine.js";
+import type { ServerMap } from "../socket/map.js";
+import type { Stopwatch } from "../stopwatch.js";
 import { PythonProcess } from "./process.js";
 
 interface Decided {
   readonly chunk: boolean;
   readonly actions: unknown[];
   readonly exact: string[];
+  readonly tookMs: number;
 }
 
 /** What a player asks for beside its observation. */
@@ -32,7 +35,7 @@ export class Bridge extends PythonProcess {
   readonly keepsObservationInPython = new WeakSet<Policy>();
   readonly loadingMs: number;
   private readonly sources = new Map<Policy, string>();
-  private readonly exactActions = new WeakMap<object, string>();
+  private readonly exactActions = new WeakMap<object, object>();
   private players = 0;
 
   constructor(machine: Machine) {
@@ -41,15 +44,43 @@ export class Bridge extends PythonProcess {
   }
 
   /** The policy of a file that defines `policy(observation)` or `make_policy(seed)`. */
-  async loadPolicy(path: string): Promise<Policy> {
+  async loadPolicy(path: string, stopwatch?: Stopwatch): Promise<Policy> {
     readBytes(path);
     await this.request("load_policy", { source: path }, this.loadingMs);
-    return this.policyOf(path);
+    return this.policyOf(path, stopwatch);
+  }
+
+  /** The functions of a file that defines `to_server(observation)`, `from_server(reply)` or both. */
+  async loadMap(source: string, stopwatch: Stopwatch): Promise<ServerMap> {
+    readBytes(source);
+    const has = await this.request<Record<"toServer" | "fromServer" | "timing", boolean>>(
+      "load_map",
+      { source },
+      this.loadingMs,
+    );
+    const call = async (method: string, input: object): Promise<unknown> => {
+      const { value, tookMs } = await this.request<{ value: unknown; tookMs: number }>(method, {
+        source,
+        ...input,
+      });
+      stopwatch.totalMs += tookMs;
+      return value;
+    };
+    return {
+      toServer: has.toServer
+        ? (observation, timing) =>
+            call("to_server", {
+              given: this.encodeObservation(observation),
+              timing: has.timing ? this.encodeTiming(timing) : undefined,
+            })
+        : undefined,
+      fromServer: has.fromServer ? (reply) => call("from_server", { reply }) : undefined,
+    };
   }
 
   /** A policy that the process has under this name. Each decision is a round trip. */
-  policyOf(source: string): Policy {
-    const policy = { start: (seed: number) => this.startPlayer(source, seed) };
+  policyOf(source: string, stopwatch?: Stopwatch): Policy {
+    const policy = { start: (seed: number) => this.startPlayer(source, seed, stopwatch) };
     this.sources.set(policy, source);
     return policy;
   }
@@ -61,8 +92,12 @@ export class Bridge extends PythonProcess {
 
   /** An action as the process reads it: its own come back exactly as they were. */
   encodeAction(value: unknown): object {
-    const exact = this.exactActions.get(value as object);
-    return exact === undefined ? { value } : { exact };
+    return this.exactActions.get(value as object) ?? { value };
+  }
+
+  /** Says of a list that it was an array of this type, which the scene should be given again. */
+  noteType(action: unknown, dtype: string): void {
+    if (Array.isArray(action)) this.exactActions.set(action, { value: action, dtype });
   }
 
   /** An observation as the process reads it. Its own is not sent back. */
@@ -76,7 +111,7 @@ export class Bridge extends PythonProcess {
     return { tick, delay, actions: [action, ...pending].map((each) => this.encodeAction(each)) };
   }
 
-  private startPlayer(source: string, seed: number): Player {
+  private startPlayer(source: string, seed: number, stopwatch?: Stopwatch): Player {
     const player = this.players++;
     let needs: Needs | undefined;
     // The hook cannot wait, so a fault in it comes out at the next decision.
@@ -103,9 +138,10 @@ export class Bridge extends PythonProcess {
           timing: needs.takesTiming ? this.encodeTiming(timing) : undefined,
         });
         if (fault) throw fault;
+        if (stopwatch) stopwatch.totalMs += decided.tookMs;
         for (const [index, exact] of decided.exact.entries()) {
           const action = decided.actions[index];
-          if (typeof action === "object" && action !== null) this.exactActions.set(action, exact);
+          if (typeof action === "object" && action !== null) this.exactActions.set(action, { exact });
         }
         return decided.chunk ? chunk(decided.actions) : decided.actions[0];
       },

@@ -37,7 +37,7 @@ export class PythonProcess {
 
   constructor(
     script: string,
-    private readonly machine: Machine,
+    readonly machine: Machine,
   ) {
     const { python = "python3" } = machine;
     const folder = packagePath("python");

@@ -5,6 +5,7 @@ import type { ChunkUse, Policy } from "../../engine/policy.js";
 import { InputError, option } from "../../io/input-error.js";
 import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
+import { pythonCamera } from "./camera.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
 
 interface Progress {
@@ -58,6 +59,7 @@ class PythonSceneRunner implements SceneRunner {
   constructor(
     private readonly bridge: Bridge,
     readonly scene: SceneRunner["scene"],
+    readonly camera: SceneRunner["camera"],
   ) {}
 
   async play(
@@ -156,12 +158,16 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
   await bridge.request("set_idle", { action: timing.idle }).catch((error) => {
     throw error instanceof InputError ? new InputError(error.what, option("idle")) : error;
   });
-  return new PythonSceneRunner(bridge, {
-    ...timing,
-    isDiscrete: !description.isContinuous,
-    metrics: { return: { count: "return", better: "higher" } },
-    actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
-    // Every split plays it, so it too should leave the observations in Python.
-    policies: { idle: bridge.policyOf("idle") },
-  });
+  return new PythonSceneRunner(
+    bridge,
+    {
+      ...timing,
+      isDiscrete: !description.isContinuous,
+      metrics: { return: { count: "return", better: "higher" } },
+      actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
+      // Every split plays it, so it too should leave the observations in Python.
+      policies: { idle: bridge.policyOf("idle") },
+    },
+    (seed) => (description.renders ? pythonCamera(bridge, name, seed) : undefined),
+  );
 }

@@ -16,6 +16,7 @@ export interface Description {
   readonly declared: Omit<Settings, "name">;
   readonly space: string;
   readonly isContinuous: boolean;
+  readonly renders: boolean;
   readonly example: unknown;
   readonly actions: readonly { readonly name: string; readonly action: number }[] | null;
   readonly stepMs: number | null;

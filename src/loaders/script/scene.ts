@@ -1,6 +1,6 @@
 import { readCounts, readEpisode, readScene, refusePromise } from "../../emulator/scene-shape.js";
 import type { Policy } from "../../engine/policy.js";
-import type { Episode, Scene } from "../../engine/scene.js";
+import type { Episode, Picture, Scene } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 import { checkedPolicy } from "./checked-policy.js";
 import { type Exports, loadModule } from "./module.js";
@@ -22,6 +22,7 @@ function watchedEpisode(episode: Episode): Episode {
         "step",
       ),
     counts: () => readCounts(watch.call(SCENE, () => episode.counts())),
+    render: episode.render && (() => watch.call(SCENE, () => episode.render?.() as Picture)),
   };
 }
 

@@ -1,7 +1,9 @@
+import type { Track } from "../../experiment/film-job.js";
 import type { Replay } from "../../experiment/report-data.js";
 import { packagePath, readText } from "../../io/files.js";
 import { GREEN, GREY, INK, ORANGE, PURPLE, SKY } from "../charts.js";
 import { grouped } from "../numbers.js";
+import { present } from "../view.js";
 import { embedJson, type Markup, markup } from "./markup.js";
 import { extentOf } from "./plots/svg.js";
 import type { Film } from "./replay-script.js";
@@ -9,6 +11,8 @@ import type { Film } from "./replay-script.js";
 /** Pixels along the longer side of a view, and around it. */
 const [VIEW, BORDER] = [800, 24];
 const KIND_COLOURS = [SKY, PURPLE, GREEN, GREY];
+/** Darker than any figure, and than the other mark. */
+const STARVED = "#a01a58";
 /** Views that are wider than this many times their height go above each other. */
 const FLAT = 2.5;
 
@@ -18,9 +22,14 @@ export function replayScript(): string {
   return readText(packagePath("dist/report/page/replay-script.js")).replaceAll("\r\n", "\n");
 }
 
+/** A picture track has no frames of figures. */
+function lastFilmedTick({ frames, ageTicks }: Track): number {
+  return ageTicks?.length ?? frames.length - 1;
+}
+
 /** Turns the scene's units into whole pixels, which are all that the page needs and take the least room. */
 function filmOf({ tracks, tickMs }: Replay): Film {
-  const [{ walls }] = tracks;
+  const [{ walls, pictures }] = tracks;
   const figures = tracks.flatMap(({ frames }) => frames.flat());
   const [left, right] = extentOf([...walls.flatMap(([x1, , x2]) => [x1, x2]), ...figures.map(({ x }) => x)]);
   const [bottom, top] = extentOf([
@@ -33,18 +42,25 @@ function filmOf({ tracks, tickMs }: Replay): Film {
     Math.round(BORDER + scale * (top - y)),
   ];
   const kinds = [...new Set(figures.map(({ kind }) => kind))];
-  const [width, height] = pixel(right, bottom).map((edge) => edge + BORDER);
+  // Twice a picture's size, so that its border is sharp.
+  const [width, height] = pictures
+    ? [2 * pictures.width, 2 * pictures.height]
+    : pixel(right, bottom).map((edge) => edge + BORDER);
   return {
     tickMs,
     width,
     height,
-    skipColour: ORANGE,
+    marks: [
+      { name: pictures ? "stale" : "skipped", colour: ORANGE },
+      { name: "starved", colour: STARVED },
+    ],
     walls: walls.map(([x1, y1, x2, y2]) => [...pixel(x1, y1), ...pixel(x2, y2)]),
     kinds: kinds.map((name, index) => ({
       name,
       colour: index === 0 ? INK : KIND_COLOURS[(index - 1) % KIND_COLOURS.length],
     })),
-    tracks: tracks.map(({ frames, skipped, counts, ticks }) => {
+    tracks: tracks.map((track) => {
+      const { frames, skipped, stale = skipped, starved = [], counts, ticks, pictures, ageTicks } = track;
       let previous: number[] = [];
       const changes = frames.map((frame) => {
         const numbers = frame.flatMap(({ kind, x, y, radius, angleDegrees }) => [
@@ -60,7 +76,10 @@ function filmOf({ tracks, tickMs }: Replay): Film {
       const names = [...new Set(counts.flatMap(([, now]) => Object.keys(now)))];
       return {
         frames: changes.join(";"),
-        skipped,
+        marked: [stale, starved],
+        lastTick: lastFilmedTick(track),
+        pictures,
+        ageTicks,
         ticks,
         countNames: names,
         counts: counts.map(([tick, now]) => [
@@ -75,16 +94,19 @@ function filmOf({ tracks, tickMs }: Replay): Film {
 export function replayMarkup(replay: Replay): Markup {
   const { seed, schedule, typicalOf, tracks } = replay;
   const film = filmOf(replay);
-  const last = Math.max(...tracks.map(({ frames }) => frames.length)) - 1;
+  const last = Math.max(...tracks.map(lastFilmedTick));
+  const [{ pictures }] = tracks;
+  const marks = film.marks.filter((_, mark) => mark === 0 || tracks.some(({ starved }) => starved?.length));
+  const marked = marks.map(({ name }) => name).join(" and ");
   const options = tracks.map(({ arm }, index) => markup`<option value="${index}">${arm}</option>`);
   const panels = tracks.slice(0, 2).map(({ arm }, index) => {
     const name =
       index === 1 && tracks.length > 2
         ? markup`<select aria-label="Policy">${options.slice(1)}</select>`
         : arm;
-    return markup`<div><header>${name}</header><canvas width="${film.width}" height="${film.height}" role="img" aria-label="The scene from above"></canvas><output class="faint" aria-live="off"></output></div>`;
+    return markup`<div><header>${name}</header><canvas width="${film.width}" height="${film.height}" role="img" aria-label="${pictures ? "The scene" : "The scene from above"}"></canvas><output class="faint" aria-live="off"></output></div>`;
   });
-  const key = [...film.kinds, { name: "skipped tick", colour: ORANGE }].map(
+  const key = [...film.kinds, ...marks.map(({ name, colour }) => ({ name: `${name} tick`, colour }))].map(
     ({ name, colour }, index) =>
       markup`<span style="color:${colour}">${index < film.kinds.length ? "●" : "■"}</span>&nbsp;${name} &ensp;`,
   );
@@ -92,15 +114,23 @@ export function replayMarkup(replay: Replay): Markup {
     typicalOf === null
       ? "the first seed"
       : `a typical game, in that the difference between the teacher and ${typicalOf} is the nearest to its mean`;
-  const cut = tracks.some(({ frames, ticks }) => frames.length <= ticks);
+  const cut = tracks.some((track) => lastFilmedTick(track) < track.ticks);
+  const ticksApart = Math.max(...tracks.map((track) => track.pictures?.ticksApart ?? 1));
+  const notes = present(
+    cut && `Only the start of a long game is kept, here ${grouped(last)} ticks.`,
+    ticksApart > 1 && `Pictures are up to ${ticksApart} ticks apart.`,
+    pictures &&
+      "A tick is stale when its action rests on an older observation than it would with no waiting.",
+    marks.length > 1 && "A starved tick is one that no chunk had an action for.",
+  );
   return markup`<figure><div class="replay" id="replay">
 <div class="panels${film.width > FLAT * film.height && " flat"}">${panels}</div>
 <div class="key">${key}</div>
 <div class="controls"><button type="button">Play</button><span id="now"></span></div>
 <input type="range" min="0" max="${last}" value="0" aria-label="Tick" autocomplete="off">
-<canvas class="strip" width="1600" height="36" role="img" aria-label="The skipped ticks of the whole game"></canvas>
+<canvas class="strip" width="1600" height="36" role="img" aria-label="The ${marked} ticks of the whole game"></canvas>
 <canvas class="near" width="1640" height="52" role="img" aria-label="The ticks around this one"></canvas>
 <noscript>The replay needs JavaScript.</noscript>
-</div><figcaption>Seed ${seed} on ${schedule}: ${choice}.${cut && ` Only the start of a long game is kept, here ${grouped(last)} ticks.`} Under the slider are the skipped ticks of the whole game, and then the 41 ticks around this one. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
+</div><figcaption>Seed ${seed} on ${schedule}: ${[`${choice}.`, ...notes].join(" ")} Under the slider are the ${marked} ticks of the whole game, and then the 41 ticks around this one, with a row for each side. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
 ${embedJson("film", film)}`;
 }

@@ -3,7 +3,7 @@ import { isAbsolute, relative, sep } from "node:path";
 import { z } from "zod";
 import { readBytes, sha256, withFileError } from "../../io/files.js";
 import { InputError, validate } from "../../io/input-error.js";
-import { type PolicySpec, policyFile } from "../../loaders/policies.js";
+import { type PolicySpec, policyFiles } from "../../loaders/policies.js";
 import { type SceneSpec, sceneFile } from "../../loaders/scenes.js";
 import { scheduleFile } from "../../schedules/schedules.js";
 import { isScheduleSpec } from "../../schedules/spec.js";
@@ -26,7 +26,7 @@ function filesNamedIn(value: unknown): (string | undefined)[] {
   const isPolicy = "loader" in value && "source" in value;
   const isScene = "loader" in value && "name" in value;
   return [
-    isPolicy ? policyFile(value as PolicySpec) : undefined,
+    ...(isPolicy ? policyFiles(value as PolicySpec) : []),
     isScene ? sceneFile(value as SceneSpec) : undefined,
     ...Object.values(value).flatMap(filesNamedIn),
   ];

@@ -1,0 +1,15 @@
+"""The policy that train.py has trained."""
+
+import numpy as np
+import torch
+from network import WEIGHTS, Flow
+
+from tickgap import Chunk
+
+torch.set_num_threads(1)
+flow = Flow()
+flow.load_state_dict(torch.load(WEIGHTS))
+
+
+def policy(observation: np.ndarray) -> Chunk:
+    return Chunk(flow.sample(torch.tensor(observation).float()).numpy())

@@ -1,0 +1,35 @@
+import { latencyTable } from "../../report/latency-table.js";
+import { milliseconds, percent, plural } from "../../report/numbers.js";
+import { present, type View } from "../../report/view.js";
+import type { Command } from "../command.js";
+import { type TimeOptions, type TimeResult, time, timeOptions } from "./time.js";
+
+function timeView(result: TimeResult): View {
+  const { scene, policy, calls, warmUp, medianMs, tickMs, lateShare, chunkLength, log } = result;
+  return {
+    facts: [`${scene}: ${policy}, one call at a time`],
+    sections: [
+      {
+        title: "Latency",
+        blocks: [latencyTable(result, `${plural(calls, "call")}, after ${warmUp} to warm up`)],
+      },
+    ],
+    findings: [
+      present(
+        `${policy} answers in ${milliseconds(medianMs)} at the median, and ${percent(lateShare)} of its answers take longer than a tick of ${milliseconds(tickMs)}.`,
+        chunkLength &&
+          `A chunk of ${plural(chunkLength, "action")} lasts ${milliseconds(chunkLength * tickMs)}.`,
+        `To play these latencies, give --schedule latency:${log}`,
+      ),
+    ],
+  };
+}
+
+export const command: Command<TimeOptions, TimeResult> = {
+  options: timeOptions,
+  context: ["python", "timeout"],
+  note: "Run it on the machine and the network that the policy will be deployed on.",
+  examples: ["tickgap time --policy original --calls 500"],
+  run: time,
+  view: timeView,
+};

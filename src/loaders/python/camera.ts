@@ -1,0 +1,20 @@
+import type { Camera } from "../../emulator/scene-runner.js";
+import type { Counts } from "../../engine/metric.js";
+import type { NdArray } from "../../io/nd-array.js";
+import { Bridge } from "./bridge.js";
+
+/** Renders in a process of its own, since a renderer that finds no display may take its process down. */
+export function pythonCamera(playing: Bridge, name: string, seed: number): Camera {
+  const filming = new Bridge(playing.machine);
+  let start: object | undefined = { name, seed };
+  return {
+    async shoot(actions) {
+      const request = { actions: actions.map((action) => playing.encodeAction(action)), start };
+      start = undefined;
+      const { shape, bytes } = await filming.request<NdArray>("shoot", request, filming.loadingMs);
+      return { height: shape[0], width: shape[1], pixels: bytes };
+    },
+    counts: () => filming.request<Counts>("counts"),
+    close: () => filming.close(),
+  };
+}
