@@ -81,7 +81,7 @@ export const baselineOption = textFlag(
 export const experimentOptions = z.strictObject({
   policy: listFlag(
     "<policy...>",
-    "[LABEL=]POLICY[,hold=K][,stale=K][@SCHEDULE], with POLICY a bundled name, a model, a .py, .ts or .js file, or a URL",
+    "[LABEL=]POLICY[,SETTING=VALUE][@SCHEDULE], with POLICY a bundled name, a model, a .py, .ts or .js file, or a URL, and settings such as execute=8, every=4, blend=0.7 or queue=50",
   ),
   teacher: textFlag("<policy>", "the policy to measure against (default: the scene's own)"),
   schedule: listFlag("<spec...>", `${SCHEDULE_EXAMPLES}, or a log's path`).default([DEFAULT_SCHEDULE]),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError, option } from "../io/input-error.js";
-import { formatDuration } from "../io/quantities.js";
+import { formatDuration, listOf } from "../io/quantities.js";
 import { countSeeds } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
 import { policyLoaderOf } from "../loaders/policies.js";
@@ -178,7 +178,7 @@ function chunkWarnings({ rows, chunking }: Played): string[] {
   const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
   if (chunking.size === 0 || plain.size === 0) return [];
   return [
-    `Only ${[...chunking].join(" and ")} answered in chunks, and ${[...plain].join(" and ")} did not. ` +
+    `Only ${listOf(chunking)} answered in chunks, and ${listOf(plain)} did not. ` +
       "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",
   ];
 }

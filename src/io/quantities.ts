@@ -67,3 +67,8 @@ export function parseTickMs(text: string): number {
     option("tick"),
   );
 }
+
+/** Such as "a, b and c". */
+export function listOf(names: Iterable<string>): string {
+  return new Intl.ListFormat("en-GB").format(names);
+}
