@@ -9,7 +9,7 @@ import {
 import { readBytes } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { loadingTimeoutMs, type Machine } from "../machine.js";
-import type { ServerMap } from "../socket/map.js";
+import type { ServerMap } from "../socket/policy.js";
 import type { Stopwatch } from "../stopwatch.js";
 import { PythonProcess } from "./process.js";
 

@@ -1,16 +1,10 @@
 // The user's file that stands between a scene and a policy server.
-import type { PolicyTiming } from "../../engine/policy.js";
+
 import { InputError } from "../../io/input-error.js";
 import type { Machine } from "../machine.js";
 import { bridgeFor, PYTHON_FILE, SCRIPT_FILE, type SceneSpec } from "../scenes.js";
 import type { Stopwatch } from "../stopwatch.js";
-
-/** Either may be left out. */
-export interface ServerMap {
-  toServer?(observation: unknown, timing?: PolicyTiming): unknown;
-  /** Gives the action, or the rows of a chunk. */
-  fromServer?(reply: unknown): unknown;
-}
+import type { ServerMap } from "./policy.js";
 
 async function loadScriptMap(path: string, stopwatch: Stopwatch): Promise<ServerMap> {
   const [{ loadModule }, { POLICY, watch }] = await Promise.all([

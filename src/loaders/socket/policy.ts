@@ -1,13 +1,20 @@
-import { chunk, type Decision, isChunk, type Policy } from "../../engine/policy.js";
+import { chunk, type Decision, isChunk, type Policy, type PolicyTiming } from "../../engine/policy.js";
 import { InputError } from "../../io/input-error.js";
 import { NdArray, withLists } from "../../io/nd-array.js";
 import { CallError } from "../http/client.js";
 import type { Stopwatch } from "../stopwatch.js";
-import type { ServerMap } from "./map.js";
+
 import { type Talk, talksWith } from "./protocols.js";
 
 /** Nothing says when a player's episode is over. `explain` has two players at once, and no command has more. */
 const OPEN_TALKS = 2;
+
+/** The user's functions between a scene and its server. */
+export interface ServerMap {
+  toServer?(observation: unknown, timing?: PolicyTiming): unknown;
+  /** Gives the action, or the rows of a chunk. */
+  fromServer?(reply: unknown): unknown;
+}
 
 export interface SocketSetting {
   /** The scene's name, which the harness's server is told. */

@@ -1,7 +1,7 @@
-"""Trains the chunking policy on the teacher's demonstrations, and writes weights.pt. It needs torch and gymnasium[mujoco]."""
+"""Trains the chunking policy on the expert's games, and writes weights.pt. It needs torch and gymnasium[mujoco]."""
 
+import expert
 import numpy as np
-import teacher
 import torch
 from network import CHUNK, WEIGHTS, Flow
 from scene import make_env
@@ -20,7 +20,7 @@ def demonstrations() -> tuple[torch.Tensor, torch.Tensor]:
         seen, actions = [], []
         for _ in range(30 + CHUNK):
             seen.append(observation)
-            actions.append(teacher.policy(observation))
+            actions.append(expert.policy(observation))
             observation, *_ = env.step(actions[-1])
         observations += seen[:30]
         chunks += [np.ravel(actions[tick : tick + CHUNK]) for tick in range(30)]
