@@ -1,15 +1,19 @@
 // A model is a safetensors file: the header's length in 8 bytes, a JSON header, then little-endian tensors.
+
 import { z } from "zod";
 import { readBytes } from "../io/files.js";
 import { InputError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
+import { listOf } from "../io/quantities.js";
 import { formatSeeds, parseSeeds } from "../io/seeds.js";
 import { ENCODER } from "./encoder.js";
+import { MAX_LAST_DECISIONS } from "./last-decisions.js";
 import { PARAMETERS } from "./layout.js";
 import { type Model, TENSORS } from "./model.js";
 
 const FORMAT = "tickgap-decider";
-const VERSION = 1;
+/** Version 2 adds `lastDecisions`. A model without any is still written as version 1, which every tickgap can play. */
+const VERSIONS = ["1", "2"];
 /** Trained weights are near 1. Under this limit no score can overflow. */
 const MAX_WEIGHT = 1e6;
 
@@ -20,6 +24,7 @@ const Metadata = z.object({
   encoder: z.literal(ENCODER),
   scene: z.string(),
   sentenceStyle: z.string(),
+  lastDecisions: z.string().transform(Number).pipe(z.int().min(0).max(MAX_LAST_DECISIONS)).optional(),
   seeds: z.string(),
   recipe: z.string(),
   temperature: z.string().transform(Number).pipe(z.number().positive()),
@@ -69,10 +74,11 @@ export function serializeModel({ weights, temperature, metadata, sentenceHashes 
       ...Object.fromEntries(tensors),
       __metadata__: {
         format: FORMAT,
-        version: String(VERSION),
+        version: metadata.lastDecisions ? "2" : "1",
         encoder: ENCODER,
         scene: metadata.scene,
         sentenceStyle: metadata.sentenceStyle,
+        lastDecisions: metadata.lastDecisions ? String(metadata.lastDecisions) : undefined,
         seeds: metadata.seeds.map(formatSeeds).join(","),
         recipe: JSON.stringify(metadata.recipe),
         temperature: String(temperature),
@@ -131,9 +137,9 @@ export function parseModel(content: Uint8Array, place: string): Model {
     );
   }
   const { version } = header.__metadata__;
-  if (version !== String(VERSION)) {
+  if (!VERSIONS.includes(version)) {
     throw new InputError(
-      `${place}: the model has format version ${version}, but this tickgap reads version ${VERSION}. Update tickgap.`,
+      `${place}: the model has format version ${version}, but this tickgap reads versions ${listOf(VERSIONS)}. Update tickgap.`,
     );
   }
   const stored = validate(Metadata, header.__metadata__, `${place}: metadata`);
@@ -143,6 +149,7 @@ export function parseModel(content: Uint8Array, place: string): Model {
     metadata: {
       scene: stored.scene,
       sentenceStyle: stored.sentenceStyle,
+      ...(stored.lastDecisions && { lastDecisions: stored.lastDecisions }),
       seeds: stored.seeds
         .split(",")
         .filter(Boolean)

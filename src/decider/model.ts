@@ -7,6 +7,8 @@ export interface ModelMetadata {
   readonly scene: string;
   /** Which of the scene's sentences the model reads. */
   readonly sentenceStyle: string;
+  /** How many of its own last decisions it reads after that sentence. The default is none. */
+  readonly lastDecisions?: number;
   /** Every game seed that was used for training, validation, calibration or collection. */
   readonly seeds: readonly SeedRange[];
   /** The settings that rebuild the model. */

@@ -2,6 +2,7 @@ import type { Policy } from "../engine/policy.js";
 import type { Candidate, Scene, Sentence } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { Decider } from "./decider.js";
+import { LastDecisions } from "./last-decisions.js";
 import type { Model } from "./model.js";
 
 /** How a scene puts its observations to a decider. */
@@ -40,13 +41,20 @@ export function deciderPolicy<Observation, Action>(
 ): Policy<Observation, Action> {
   const wording = wordingOf(scene, model.metadata.sentenceStyle);
   const decider = new Decider(model);
+  const { lastDecisions = 0 } = model.metadata;
   return {
     start() {
       let latest: readonly number[] = [];
+      const memory = lastDecisions > 0 ? new LastDecisions() : undefined;
       return {
         decide(observation) {
           const candidates = wording.candidates(observation);
-          const { choice, probabilities } = decider.decide(wording.sentence(observation), candidates);
+          const sentence = wording.sentence(observation);
+          const { choice, probabilities } = decider.decide(
+            memory?.after(sentence, lastDecisions) ?? sentence,
+            candidates,
+          );
+          memory?.add(candidates[choice].name);
           latest = probabilities;
           return candidates[choice].action;
         },

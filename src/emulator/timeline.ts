@@ -31,10 +31,16 @@ export interface Timing {
   readonly skipsTicks?: boolean;
 }
 
+/** What of a deployment bears on a timeline. */
+export interface Pacing extends Pick<ClientSettings, "every" | "execute"> {
+  /** The ideal of a perfect predictor: answers land when they would, but each sees what it would with no waiting. */
+  readonly predict?: boolean;
+}
+
 /** A decision requested at tick t with gap g is in force from t + g + lag. */
 export function createSchedule(
   { gaps, lag, inflight = 1, observationDelay = 0, skipsTicks = false }: Timing,
-  { every, execute }: Pick<ClientSettings, "every" | "execute"> = {},
+  { every, execute, predict = false }: Pacing = {},
 ): Schedule {
   const isPaced = (every ?? execute) !== undefined;
   if (isPaced && inflight > 1)
@@ -49,7 +55,7 @@ export function createSchedule(
       : inflight === 1
         ? new SerialRequests(gaps(seed))
         : new OverlappingRequests(gaps(seed), inflight);
-    return new RequestTimeline(requests, lag, observationDelay);
+    return new RequestTimeline(requests, lag, observationDelay, predict);
   };
 }
 
@@ -70,12 +76,13 @@ class RequestTimeline implements Timeline {
     private readonly requests: Requests,
     private readonly lag: number,
     private readonly observationDelay: number,
+    private readonly predicts: boolean,
   ) {}
 
   next(): void {
     this.requests.next();
-    this.sentAt = this.requests.sentAt;
     this.arrivesAt = this.requests.answeredAt;
+    this.sentAt = this.predicts ? this.arrivesAt - 1 : this.requests.sentAt;
     this.observedAt = Math.max(0, this.sentAt - this.observationDelay);
     this.inForceAt = this.arrivesAt + this.lag;
   }

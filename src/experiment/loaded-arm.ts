@@ -3,6 +3,7 @@ import { Client, type ControlRules } from "../emulator/client.js";
 import { gapTicks } from "../emulator/gaps.js";
 import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
+import type { Schedule } from "../emulator/timeline.js";
 import type { Policy } from "../engine/policy.js";
 import { InputError, messageOf, option } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
@@ -18,7 +19,7 @@ import { MAX_DELAY_TICKS, type sceneOptions } from "./options.js";
 /** The scene and the rules of timing, as a job carries them. */
 export interface Setup {
   readonly scene: SceneSpec;
-  readonly rules: Required<ControlRules> & { readonly observationDelay: number };
+  readonly rules: Required<ControlRules> & { readonly observationDelay: number; readonly predict?: true };
 }
 
 export function sceneOf({ scene, tick, idle, lag }: z.output<typeof sceneOptions>): SceneSpec {
@@ -26,7 +27,10 @@ export function sceneOf({ scene, tick, idle, lag }: z.output<typeof sceneOptions
 }
 
 /** A delay that is given as a time is rounded up to whole ticks, as a latency is. */
-export function setupOf(options: z.output<typeof sceneOptions>, tickMs: number): Setup {
+export function setupOf(
+  options: z.output<typeof sceneOptions> & { readonly predict?: boolean },
+  tickMs: number,
+): Setup {
   const { onSkip, chunkAlign, observationDelay: given } = options;
   const delayMs = typeof given === "string" && parseDurationMs(given, option("observationDelay"));
   const observationDelay = delayMs === false ? (given as number) : delayMs && gapTicks(delayMs, tickMs);
@@ -35,7 +39,10 @@ export function setupOf(options: z.output<typeof sceneOptions>, tickMs: number):
       `${given} is ${observationDelay} ticks, and the limit is ${MAX_DELAY_TICKS}.`,
       option("observationDelay"),
     );
-  return { scene: sceneOf(options), rules: { onSkip, chunkAlign, observationDelay } };
+  return {
+    scene: sceneOf(options),
+    rules: { onSkip, chunkAlign, observationDelay, ...(options.predict && { predict: true }) },
+  };
 }
 
 /** A policy on a schedule in a scene, as a job names them. */
@@ -50,8 +57,9 @@ export interface ArmSpec {
 export interface LoadedArm {
   readonly scene: SceneRunner["scene"];
   readonly policy: Policy;
-  /** Plays one episode, with the arm's policy or a stand-in for it. */
-  play(seed: number, options?: PlayOptions, standIn?: Policy): Promise<RunOutcome>;
+  readonly schedule: Schedule;
+  /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
+  play(seed: number, options?: PlayOptions, standIn?: Policy, onSchedule?: Schedule): Promise<RunOutcome>;
   /** The first steps of the episode in which the policy made these decisions. */
   retrace(seed: number, decisions: readonly unknown[], ticks: number): Step[];
   readonly camera: SceneRunner["camera"];
@@ -70,10 +78,14 @@ export async function loadArm(
 ): Promise<LoadedArm> {
   const runner = await resolveRunner(setup.scene, machine);
   const { policy } = await resolvePolicy(spec, setup.scene, machine);
-  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, spec);
+  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, {
+    ...spec,
+    predict: setup.rules.predict,
+  });
   return {
     scene: runner.scene,
     policy,
+    schedule,
     camera: runner.camera,
     retrace: (seed, decisions, ticks) =>
       retrace(
@@ -82,11 +94,11 @@ export async function loadArm(
         (call) => decisions[call],
         ticks,
       ),
-    async play(seed, options, standIn = policy) {
+    async play(seed, options, standIn = policy, onSchedule = schedule) {
       const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, seed ${seed}`;
       watch.place = place;
       try {
-        return await runner.play(standIn, schedule, seed, { ...setup.rules, ...spec, ...options });
+        return await runner.play(standIn, onSchedule, seed, { ...setup.rules, ...spec, ...options });
       } catch (error) {
         throw episodeFault(place, error);
       }

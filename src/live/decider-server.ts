@@ -4,6 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { parse } from "node:path";
 import { Decider } from "../decider/decider.js";
+import { LastDecisions } from "../decider/last-decisions.js";
 import { parseModel } from "../decider/model-file.js";
 import { readBytes, sha256 } from "../io/files.js";
 import { InputError, messageOf, systemCauseOf } from "../io/input-error.js";
@@ -103,11 +104,14 @@ function createRoutes(modelPath: string, name: string) {
   const model = parseModel(bytes, modelPath);
   // With no cache, an answer's time does not depend on what was asked before.
   const decider = new Decider(model, { cacheBytes: 0 });
-  const { scene, sentenceStyle } = model.metadata;
-  const tickgap: DeciderNote = { scene, sentenceStyle, sha256: sha256(bytes) };
+  const { scene, sentenceStyle, lastDecisions } = model.metadata;
+  const ending = lastDecisions
+    ? `, which end in the caller's last choices: "${new LastDecisions().after("", lastDecisions).trim()}"`
+    : "";
+  const tickgap: DeciderNote = { scene, sentenceStyle, lastDecisions, sha256: sha256(bytes) };
   const card = {
     name,
-    description: `A tickgap decider for ${scene}. It reads ${sentenceStyle} sentences.`,
+    description: `A tickgap decider for ${scene}. It reads ${sentenceStyle} sentences${ending}.`,
     release_date: statSync(modelPath).mtime.toISOString().slice(0, 10),
   };
   const answer = async (request: IncomingMessage): Promise<object> => ({

@@ -40,6 +40,11 @@ export interface ScheduleKind<Values = unknown> {
   commonGap?(spec: ScheduleSpec<Values>, tickMs: number): number | undefined;
   /** The share of ticks that it skips in the long run, where that is stated. */
   share?(values: Values): number;
+  /** What is written otherwise once its waits are shortened. */
+  faster?(
+    values: Values,
+    shorten: (amount: number) => number,
+  ): { value?: string; settings?: Record<string, string | number> };
   file?(values: Values): string;
   /** What a result that was played on it must say. */
   notes?(spec: ScheduleSpec<Values>): readonly string[];
@@ -84,6 +89,7 @@ const iid: ScheduleKind<number> = {
   timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag, skipsTicks: true }),
   commonGap: ({ values: share }) => (share === 0 ? 1 : undefined),
   share: (share) => share,
+  faster: (share, shorten) => ({ value: `${shorten(100 * share)}%` }),
   markovHost: ({ values: share }) => independentHost(share),
 };
 
@@ -108,6 +114,7 @@ const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
   }),
   commonGap: ({ values }) => (values.share === 0 ? 1 : undefined),
   share: ({ share }) => share,
+  faster: ({ share }, shorten) => ({ value: `${shorten(100 * share)}%` }),
   markovHost: ({ values }) => burstyHost(values.share, values.runTicks),
 };
 
@@ -128,6 +135,13 @@ const fixed: ScheduleKind<RequestSettings> = {
     inflight: spec.values.inflight,
   }),
   commonGap: (spec, tickMs) => commonGap(requestsOf(spec), tickMs),
+  faster: ({ source, scale, capMs }, shorten) => ({
+    value: typeof source === "number" ? `${shorten(source)}ms` : undefined,
+    settings: {
+      ...(typeof source !== "number" && { scale: shorten(scale) }),
+      ...(capMs !== undefined && { cap: `${shorten(capMs)}ms` }),
+    },
+  }),
   markovHost: (spec, clock) =>
     spec.values.inflight === 1 ? periodicHost(fixed.timing(spec, clock).gaps(0)()) : undefined,
 };
@@ -139,6 +153,7 @@ const latency: ScheduleKind<LogRequestSettings> = {
   read: (written) => readRequestSettings(written, true) as LogRequestSettings,
   timing: fixed.timing,
   commonGap: fixed.commonGap,
+  faster: fixed.faster,
   file: ({ source }) => source.path,
   notes: (spec) => [
     `${spec.values.source.path}: intervals are given this log. They cover seeds, and not other runs of the server.`,

@@ -2,8 +2,8 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { ClientSettings } from "../emulator/client.js";
-import { createSchedule, type Schedule, type Timing } from "../emulator/timeline.js";
+import { createSchedule, type Pacing, type Schedule, type Timing } from "../emulator/timeline.js";
+
 import { InputError } from "../io/input-error.js";
 import { NO_WAITING, PAUSED } from "../stats/rows.js";
 import type { MarkovHost } from "../theory/markov-host.js";
@@ -74,10 +74,22 @@ export function isLog(spec: ScheduleSpec): spec is ScheduleSpec<LogRequestSettin
 }
 
 /** Another schedule, which is written as this one is but for one setting. */
-export function withSetting(spec: ScheduleSpec, key: string, value: number): ScheduleSpec {
+export function withSetting(spec: ScheduleSpec, key: string, value: number | string): ScheduleSpec {
   const written = cutSchedule(spec.text);
   const pairs = [...new Map(written.settings).set(key, String(value))].map((pair) => pair.join("="));
   return parseSchedule([`${written.kind}:${written.value}`, ...pairs].join(","));
+}
+
+/** The same schedule with its latencies, or a host's skipped share, divided by a factor. Some kinds have none. */
+export function spedUp(spec: ScheduleSpec, factor: number): ScheduleSpec | undefined {
+  const { value, settings } =
+    kindOf(spec).faster?.(spec.values, (number) => Number((number / factor).toPrecision(12))) ?? {};
+  if (value === undefined && !settings) return undefined;
+  const written = cutSchedule(spec.text);
+  const pairs = Object.entries({ ...Object.fromEntries(written.settings), ...settings }).map((pair) =>
+    pair.join("="),
+  );
+  return parseSchedule([`${written.kind}:${value ?? written.value}`, ...pairs].join(","));
 }
 
 /** The tick conversion of a schedule. Where the host skips ticks and no latency is stated, it is paused play. */
@@ -110,7 +122,7 @@ export function resolveSchedule(
   spec: string | ScheduleSpec,
   clock: Clock,
   observationDelay = 0,
-  client?: ClientSettings,
+  client?: Pacing,
 ): Schedule {
   return createSchedule(
     {

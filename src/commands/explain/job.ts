@@ -1,4 +1,5 @@
 // Both jobs ask the policy and the teacher at every decision.
+import { LastDecisions } from "../../decider/last-decisions.js";
 
 import { seenInTraining } from "../../decider/model.js";
 import { readModel } from "../../decider/model-file.js";
@@ -62,15 +63,20 @@ export const surveyJob = defineJob(
     const unseen = { decisions: 0, disagreements: 0 };
     const outcomes: RunOutcome[] = [];
     for (const seed of listSeeds(input.seeds)) {
+      const memory = new LastDecisions();
       const referee: Referee = (choices, observation, tick) => {
         confusion.count(choices, seed, tick, () => {
           const state = write(observation);
           return state.length > MAX_STATE_LENGTH ? `${state.slice(0, MAX_STATE_LENGTH)}…` : state;
         });
-        if (model && !seenInTraining(model, write(observation))) {
+        if (
+          model &&
+          !seenInTraining(model, memory.after(write(observation), model.metadata.lastDecisions ?? 0))
+        ) {
           unseen.decisions++;
           unseen.disagreements += Number(choices.differ);
         }
+        memory.add(choices.policy);
         return driver;
       };
       outcomes.push(await play(seed, {}, shadowed(scene, policy, teacher.policy, referee)));

@@ -10,7 +10,7 @@ import type { Session } from "../../run/session.js";
 import { PAUSED_SCHEDULE } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { TEACHER } from "../../stats/rows.js";
-import { collectJob } from "./job.js";
+import { collectJob, type Hindsight } from "./job.js";
 
 /** Rows are held in memory, and this many take about 1 GB. The default recipe has 390,000. */
 const MAX_ROWS = 5_000_000;
@@ -33,7 +33,12 @@ export class Collector {
 
   constructor(
     private readonly session: Session,
-    private readonly source: { readonly setup: Setup; readonly policy: PolicySpec; readonly style: string },
+    private readonly source: {
+      readonly setup: Setup;
+      readonly policy: PolicySpec;
+      readonly style: string;
+      readonly hindsight?: Hindsight;
+    },
     private readonly firstSeed: number,
   ) {
     this.nextSeed = firstSeed;
@@ -44,9 +49,9 @@ export class Collector {
     return { first: this.firstSeed, last: this.nextSeed - 1 };
   }
 
-  /** The teacher's own paused games. */
-  demonstrations(games: number): Promise<Collection> {
-    return this.collect(games, { schedule: PAUSED_SCHEDULE, arm: TEACHER });
+  /** The teacher's own games. */
+  demonstrations(games: number, schedule = PAUSED_SCHEDULE): Promise<Collection> {
+    return this.collect(games, { schedule, arm: TEACHER });
   }
 
   /** The states that a model reaches when it is in control on a schedule. */

@@ -20,10 +20,7 @@ function taken(path: string): InputError {
 }
 
 /** Refuses before the work a path that cannot be written, or that holds anything but a model of this recipe. */
-export function checkModelPath(
-  path: string,
-  { scene, sentenceStyle, recipe }: Omit<ModelOrigin, "seeds">,
-): void {
+export function checkModelPath(path: string, origin: Omit<ModelOrigin, "seeds">): void {
   let folder = dirname(resolve(path));
   while (!existsSync(folder)) folder = dirname(folder);
   // The dot makes this fail for a file that stands where a folder is needed.
@@ -36,7 +33,7 @@ export function checkModelPath(
   } catch {
     throw taken(path);
   }
-  if (!isDeepStrictEqual(found, { scene, sentenceStyle, recipe, seeds: found.seeds })) throw taken(path);
+  if (!isDeepStrictEqual(found, { ...origin, seeds: found.seeds })) throw taken(path);
 }
 
 /** The same recipe gives other weights once the scene's or the teacher's code has changed. */

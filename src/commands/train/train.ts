@@ -13,10 +13,11 @@ import { parsePolicy } from "../../loaders/arms.js";
 import type { RunContext } from "../../run/context.js";
 import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
-import { parseSchedule } from "../../schedules/schedules.js";
+import { parseScheduleOrLog } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { PAUSED, TEACHER } from "../../stats/rows.js";
 import { type Collection, Collector } from "./examples.js";
+import type { Hindsight } from "./job.js";
 import { parseTrainOptions, recipeOf, type TrainOptions, type TrainSettings } from "./options.js";
 import { checkModelPath, MODEL_FILE, modelPathOf, refuseOtherBytes } from "./out.js";
 
@@ -37,6 +38,7 @@ export interface TrainingRound {
 export interface TrainResult extends Result, Omit<FitReport, "rows"> {
   readonly scene: string;
   readonly sentence: string;
+  readonly hindsight?: Hindsight;
   readonly trainingSeed: number;
   readonly steps: number;
   readonly parameters: number;
@@ -56,7 +58,7 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
   const { scene, sentence } = settings;
 
   const policy = parsePolicy(settings.teacher ?? TEACHER);
-  const schedule = parseSchedule(settings.schedule);
+  const schedule = parseScheduleOrLog(settings.schedule);
   const { facts, paths } = await inspectInputs(session, {
     scene: sceneOf(settings),
     policies: settings.teacher ? [[policy, option("teacher")]] : [],
@@ -75,11 +77,19 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
     );
   }
 
-  const origin = { scene, sentenceStyle: style, recipe: recipeOf(settings) };
+  const { lastDecisions, labels } = settings;
+  const hindsight =
+    lastDecisions === undefined || labels === undefined ? undefined : { lastDecisions, labels };
+  const origin = {
+    scene,
+    sentenceStyle: style,
+    ...(lastDecisions && { lastDecisions }),
+    recipe: recipeOf(settings),
+  };
   await probeCode(session, setup, [{ label: TEACHER, policies: [policy] }], parseSeeds(settings.seeds));
   await session.begin(createPlan("train", { ...settings, sentence: style }, paths));
   if (modelPath !== undefined) checkModelPath(modelPath, origin);
-  return { origin, source: { setup, policy, style }, schedule };
+  return { origin, source: { setup, policy, style, hindsight }, schedule };
 }
 
 /** Trains on this thread, and lets go of it at each checkpoint so that an interruption gets through. */
@@ -101,7 +111,7 @@ async function fitWithProgress(
 /** Imitation, then each round of DAgger (section 4.2 of the paper). Every training starts from scratch. */
 async function runRounds(
   collector: Collector,
-  { seeds, daggerRounds, daggerGames, volumeControl }: TrainSettings,
+  { seeds, daggerRounds, daggerGames, volumeControl, hindsight }: TrainSettings,
   schedule: ScheduleSpec,
   fitOn: (examples: readonly Example[]) => Promise<Fit>,
 ): Promise<Fit & { rounds: TrainingRound[] }> {
@@ -113,7 +123,7 @@ async function runRounds(
   ): void => {
     rounds.push({
       kind,
-      schedule: kind === "dagger" ? schedule.text : PAUSED,
+      schedule: kind === "dagger" || hindsight ? schedule.text : PAUSED,
       seeds: formatSeeds(seeds),
       rows: examples.length,
       disagreement: disagreements / examples.length,
@@ -121,7 +131,10 @@ async function runRounds(
     });
   };
 
-  const shown = await collector.demonstrations(countSeeds(parseSeeds(seeds)));
+  const shown = await collector.demonstrations(
+    countSeeds(parseSeeds(seeds)),
+    hindsight ? schedule : undefined,
+  );
   let fit = await fitOn(shown.examples);
   note("demonstrations", shown, fit);
 
@@ -169,6 +182,7 @@ export async function train(options: TrainOptions = {}, context: RunContext = {}
     return {
       scene: origin.scene,
       sentence: origin.sentenceStyle,
+      ...(source.hindsight && { hindsight: source.hindsight }),
       trainingSeed,
       steps,
       parameters: model.weights.length,

@@ -1,10 +1,10 @@
-import { fixed, grouped, percent } from "../../report/numbers.js";
+import { fixed, grouped, percent, plural } from "../../report/numbers.js";
 import { type Cells, present, table, type View } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
 import { modelPathOf } from "./out.js";
 import type { TrainResult } from "./train.js";
 
-function roundCells({ rounds }: TrainResult): Cells {
+function roundCells({ rounds, hindsight }: TrainResult): Cells {
   return [
     ["", "schedule", "seeds", "rows", "disagreement in play", "agreement after"],
     ...rounds.map(({ kind, schedule, seeds, rows, disagreement, agreement }, index) => [
@@ -14,7 +14,7 @@ function roundCells({ rounds }: TrainResult): Cells {
       schedule,
       seeds,
       grouped(rows),
-      kind === "dagger" ? percent(disagreement) : "–",
+      kind === "dagger" || hindsight ? percent(disagreement) : "–",
       agreement === null ? "–" : percent(agreement),
     ]),
   ];
@@ -52,12 +52,12 @@ export function trainView(result: TrainResult, context?: RunContext): View {
   ];
   return {
     facts: [
-      `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence, training seed ${trainingSeed}`,
+      `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence${result.hindsight ? ` and its last ${plural(result.hindsight.lastDecisions, "decision")}` : ""}, training seed ${trainingSeed}`,
     ],
     sections: [{ title: "Training", blocks }],
     findings: [
       present(
-        `The decider agrees with its teacher on ${percent(validation.agreement)} of ${rows}.`,
+        `The decider agrees with ${result.hindsight?.labels === "landing" ? "what its teacher does where the decision lands" : "its teacher"} on ${percent(validation.agreement)} of ${rows}.`,
         "Agreement is not skill on the clock, so measure that with tickgap split.",
       ),
       ...(context

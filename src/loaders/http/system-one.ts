@@ -1,5 +1,7 @@
 // The client's side of System One: one choice question for each call.
+
 import { z } from "zod";
+import { MAX_LAST_DECISIONS } from "../../decider/last-decisions.js";
 import type { Candidate } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 import { sum } from "../../stats/moments.js";
@@ -18,9 +20,14 @@ export interface SystemOneServer extends CallRules {
   readonly model?: string;
 }
 
-const deciderNote = z.object({ scene: z.string(), sentenceStyle: z.string(), sha256: z.hash("sha256") });
+const deciderNote = z.object({
+  scene: z.string(),
+  sentenceStyle: z.string(),
+  lastDecisions: z.int().min(0).max(MAX_LAST_DECISIONS).optional(),
+  sha256: z.hash("sha256"),
+});
 
-/** What `tickgap serve` adds to each reply, under `tickgap`: its model's scene, style of sentence and hash. */
+/** What `tickgap serve` adds to each reply, under `tickgap`: what its model reads, and the model's hash. */
 export type DeciderNote = z.output<typeof deciderNote>;
 
 const replySchema = z.object({

@@ -1,3 +1,4 @@
+import { LastDecisions } from "../../decider/last-decisions.js";
 import { wordingOf } from "../../decider/policy.js";
 import type { Policy } from "../../engine/policy.js";
 import type { Candidate, Scene } from "../../engine/scene.js";
@@ -33,13 +34,20 @@ export function urlPolicy(
     throw new InputError(`${address}: a server reads a sentence, but the scene has none.`);
   }
   let wording = wordingOf(scene, style);
+  let lastDecisions = 0;
   let modelHash: string | undefined;
 
-  async function ask(observation: unknown, candidates: readonly Candidate[]): Promise<Choice> {
+  async function ask(
+    observation: unknown,
+    candidates: readonly Candidate[],
+    memory: LastDecisions,
+  ): Promise<Choice> {
     // Some servers refuse a question with one option.
     if (candidates.length === 1) return { choice: 0, probabilities: [1] };
-    const askedIn = style;
-    const answer = await askChoice(server, wording.sentence(observation), candidates);
+    const [askedIn, askedWith] = [style, lastDecisions];
+    const put = (): Promise<Choice> =>
+      askChoice(server, memory.after(wording.sentence(observation), lastDecisions), candidates);
+    const answer = await put();
     const { note } = answer;
     modelHash = note?.sha256;
     if (note && sceneName !== undefined && note.scene !== sceneName) {
@@ -47,7 +55,7 @@ export function urlPolicy(
         `${address} serves a decider that was trained for ${quote(note.scene, server)}, and cannot play ${sceneName}.`,
       );
     }
-    if (!note || note.sentenceStyle === askedIn) return answer;
+    if (!note || (note.sentenceStyle === askedIn && (note.lastDecisions ?? 0) === askedWith)) return answer;
     // The model learned from other sentences, so this answer is not its own. Ask in those, from here on.
     if (!Object.hasOwn(scene.sentences ?? {}, note.sentenceStyle)) {
       throw new InputError(
@@ -56,7 +64,8 @@ export function urlPolicy(
     }
     wording = wordingOf(scene, note.sentenceStyle);
     style = note.sentenceStyle;
-    return askChoice(server, wording.sentence(observation), candidates);
+    lastDecisions = note.lastDecisions ?? 0;
+    return put();
   }
 
   return {
@@ -65,10 +74,12 @@ export function urlPolicy(
     },
     start() {
       let latest: readonly number[] = [];
+      const memory = new LastDecisions();
       return {
         async decide(observation) {
           const candidates = wording.candidates(observation);
-          const { choice, probabilities } = await ask(observation, candidates);
+          const { choice, probabilities } = await ask(observation, candidates, memory);
+          memory.add(candidates[choice].name);
           latest = probabilities;
           return candidates[choice].action;
         },
