@@ -53,9 +53,19 @@ class Bridge:
         idle = self.scene.idle = self.scene.read_action(action, "the action")
         self.policies["idle"] = lambda seed: Parts(lambda observation: idle)
 
-    def load_policy(self, source: str) -> None:
-        _begin_loading()
-        self.policies[source] = load_policy(source)
+    def load_policy(self, source: str, memory: int = 0) -> str:
+        """Gives the policy's name in this process."""
+        if source not in self.policies:
+            _begin_loading()
+            self.policies[source] = load_policy(source)
+        if memory == 0:
+            return source
+        from tickgap.memory import remembering
+
+        assert self.scene
+        name = f"{source},memory={memory}"
+        self.policies[name] = remembering(self.policies[source], self.scene, memory)
+        return name
 
     def load_map(self, source: str) -> dict[str, bool]:
         _begin_loading()

@@ -6,13 +6,16 @@ export { type BiasOptions, type BiasResult, bias } from "./commands/bias/bias.js
 export { type BoundsOptions, type BoundsResult, bounds } from "./commands/bounds/bounds.js";
 export { type ConveyorResult, conveyor } from "./commands/conveyor/conveyor.js";
 export type { ConveyorOptions } from "./commands/conveyor/inputs.js";
+export { type CureResult, cure } from "./commands/cure/cure.js";
+export type { CureOptions } from "./commands/cure/options.js";
 export { type DeferralOptions, type DeferralResult, deferral } from "./commands/deferral/deferral.js";
 export { type ExplainOptions, type ExplainResult, explain } from "./commands/explain/explain.js";
+export { type ExportOptions, type ExportResult, exportDecisions } from "./commands/export/export.js";
 export { type FidelityOptions, type FidelityResult, fidelity } from "./commands/fidelity/fidelity.js";
 export { htmlReport } from "./commands/html-report.js";
 export { type LiveResult, live } from "./commands/live/live.js";
 export type { LiveOptions } from "./commands/live/setup.js";
-export { type PlayResult, play } from "./commands/play/play.js";
+export { type PlayOptions, type PlayResult, play } from "./commands/play/play.js";
 export { type ScheduleOptions, type ScheduleResult, schedule } from "./commands/schedule/schedule.js";
 export { type ServeOptions, serve } from "./commands/serve/command.js";
 export { type SplitOptions, type SplitResult, split } from "./commands/split/split.js";

@@ -59,7 +59,7 @@ function addFlag(program: Program, { name, value, help, isArgument }: Omit<Flag,
       // Commander would keep the last, and a run of the wrong scene would look like the right one.
       if (name === "scene" && earlier !== undefined && earlier !== text)
         throw new InputError(
-          "this command takes one scene. split and sweep take a suite of them.",
+          "this command takes one scene. split, sweep, cure and play take a suite of them.",
           option(name),
         );
       return text;

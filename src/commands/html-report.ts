@@ -1,29 +1,9 @@
-import { flagOf } from "../io/input-error.js";
-import { flagsOf } from "../run/options.js";
+import { commandPieces } from "../run/command-line.js";
+
 import type { Files } from "../run/out-folder.js";
-import type { Plan, Result } from "../run/result.js";
-import { type Command, loadCommand } from "./command.js";
+import type { Result } from "../run/result.js";
+import { loadCommand } from "./command.js";
 import { COMMANDS } from "./list.js";
-
-/** One word for a POSIX shell. */
-function quote(word: string): string {
-  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
-/** The command line that a plan stands for, with its defaults written out. */
-function rerunOf(name: string, { options }: Command, plan: Plan): string[] {
-  const flags = flagsOf(options).sort((one, other) => Number(other.isArgument) - Number(one.isArgument));
-  const pieces = flags.flatMap(({ name: key, isArgument }) =>
-    [plan.options[key] ?? []].flat().flatMap((value) => {
-      const text = String(value);
-      const isDashed = text.startsWith("-");
-      if (isArgument) return quote(isDashed ? `./${text}` : text);
-      if (typeof value === "boolean") return value ? flagOf(key) : [];
-      return `${flagOf(key)}${isDashed ? "=" : " "}${quote(text)}`;
-    }),
-  );
-  return [`tickgap ${name}`, ...pieces];
-}
 
 /**
  * A command's result as `report.html`, which works offline, and each of its plots as an SVG file. The same result
@@ -45,6 +25,6 @@ export async function htmlReport(saved: Result): Promise<Files> {
   const [name, command] =
     "subcommands" in found ? [`${own} run`, found.subcommands.run.command] : [own, found];
   return "view" in command
-    ? renderPage(command.view(result), result, rerunOf(name, command, result.plan))
+    ? renderPage(command.view(result), result, commandPieces(name, command.options, result.plan.options))
     : {};
 }

@@ -1,10 +1,12 @@
 /** Each command has the folder of its name, which is loaded only when it is asked for. */
 export const COMMANDS: Readonly<Record<string, string>> = {
   split: "Split each policy's real-time gap into time and quality, and name the remedy",
+  cure: "Play the changes that you could make to a deployment, and rank what each gains",
   sweep: "The split along a range of schedules, and each policy's latency budget",
   play: "Play one policy on one schedule, and give its metrics",
   explain: "Find which disagreements with the teacher cost how much",
-  train: "Train a decider by imitation or DAgger",
+  train: "Train a decider by imitation, DAgger or in hindsight",
+  export: "Write a run's decisions with the teacher's labels, as NumPy arrays for your own learner",
   analyze: "The split from a table of episodes that were played elsewhere",
   schedule: "Show what a schedule or a latency log amounts to",
   time: "Measure a policy's or server's own latency, and write it as a log",

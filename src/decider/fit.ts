@@ -23,6 +23,8 @@ export interface FitOptions extends ModelOrigin {
   /** Draws the first weights, the batches and the loss's samples. */
   readonly trainingSeed?: number;
   readonly steps?: number;
+  /** Lowers the learning rate evenly to 0. Labels in hindsight are noisy, and a steady rate would keep chasing them. */
+  readonly anneals?: boolean;
 }
 
 export interface FitReport {
@@ -63,7 +65,13 @@ function hashSentences(examples: readonly Example[]): Uint32Array {
 
 /** `fitModel` in stages. It yields the step at each checkpoint, so that a caller can show progress or stop. */
 export function* fitInStages(examples: readonly Example[], options: FitOptions): Generator<number, Fit> {
-  const { trainingSeed = RECIPE.trainingSeed, steps = RECIPE.steps, recipe, ...origin } = options;
+  const {
+    trainingSeed = RECIPE.trainingSeed,
+    steps = RECIPE.steps,
+    anneals = false,
+    recipe,
+    ...origin
+  } = options;
   const { training, validation, calibration } = splitParts(examples);
   const heldOut = mergeRepeats(validation);
   const batches = createRandom(trainingSeed, "decider batches");
@@ -80,7 +88,7 @@ export function* fitInStages(examples: readonly Example[], options: FitOptions):
       const slopes = sampleBrierSlopes(probabilities, label, RECIPE.samplesPerRow, samples);
       if (slopes) network.backward(slopes.map((slope) => slope / RECIPE.batchSize));
     }
-    network.step(RECIPE.learningRate);
+    network.step(RECIPE.learningRate * (anneals ? 1 - (step - 1) / steps : 1));
     if (step % RECIPE.validateEvery !== 0 && step < steps) continue;
     checkpoints.offer({ step, weights: network.copyWeights() });
     yield step;

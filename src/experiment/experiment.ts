@@ -4,7 +4,7 @@ import type { Metric } from "../engine/metric.js";
 import { InputError, option, within } from "../io/input-error.js";
 import { formatSeeds, parseSeeds, type SeedRange } from "../io/seeds.js";
 import { type Arm, formatPolicy, parseArms, parsePolicy, TEACHER_POLICY } from "../loaders/arms.js";
-import { bundledDeciders } from "../loaders/bundled.js";
+import { defaultDeciders } from "../loaders/bundled.js";
 import { type PolicyLoader, type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
 import { sceneLoaderOf } from "../loaders/scenes.js";
 import { createPlan, type Plan } from "../run/result.js";
@@ -123,7 +123,7 @@ export async function prepareExperiment(
     return [within(where, () => parseScheduleOrLog(text, folder)), where];
   });
   const schedules = distinctSchedules(stated.map(([spec]) => spec));
-  const { policy = bundledDeciders(options.scene), teacher: teacherText } = options;
+  const { policy = defaultDeciders(options.scene), teacher: teacherText } = options;
   const ownTeacher =
     teacherText === undefined ? undefined : within(option("teacher"), () => parsePolicy(teacherText));
   const arms = parseArms(policy, folder).map((arm) => ({

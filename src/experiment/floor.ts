@@ -24,11 +24,12 @@ export async function playIdle(
   session: Session,
   experiment: Experiment,
   rows: readonly EpisodeRow[],
+  noWaiting = NO_WAITING,
 ): Promise<EpisodeRow[]> {
   const { first, last } = experiment.seeds;
   const seeds = { first, last: Math.min(last, first + FLOOR_SEEDS - 1) };
   const instant = rows.filter(
-    ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === NO_WAITING && seed <= seeds.last,
+    ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === noWaiting && seed <= seeds.last,
   );
   const maxTicks = idleLimit(instant);
   const inputs = seedBatches(seeds, 25).map((batch) => ({ setup: experiment.setup, seeds: batch, maxTicks }));
@@ -44,6 +45,7 @@ export function withIdling(
   { definition, unit }: Experiment,
   rows: EpisodeRow[],
   idle: readonly EpisodeRow[],
+  noWaiting = NO_WAITING,
 ): EpisodeRow[] {
   const scored = idle.filter((row) => unit === "seed" && Number.isFinite(episodeScore(row, definition)));
   if (scored.length === 0) return rows;
@@ -55,7 +57,7 @@ export function withIdling(
     ]),
   );
   return rows.map((row) => {
-    const whenIdle = row.schedule === NO_WAITING && bySeed.get(row.seed);
+    const whenIdle = row.schedule === noWaiting && bySeed.get(row.seed);
     return whenIdle ? { ...row, whenIdle } : row;
   });
 }

@@ -13,6 +13,8 @@ export interface SceneFacts {
   readonly lag: number;
   readonly metrics: Readonly<Record<string, Metric>>;
   readonly sentenceStyles: readonly string[];
+  /** Whether the mean of two actions is no action. */
+  readonly isDiscrete: boolean;
   readonly hasTeacher: boolean;
   readonly hasSentenceTeacher: boolean;
   /** How long a game lasts, if the scene takes commands. */
@@ -32,12 +34,10 @@ interface Inspection {
 export const inspectJob = defineJob("inspect", import.meta.url, async (input: Inspection, machine) => {
   const { scene } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
+  const isDiscrete = Boolean(scene.isDiscrete || scene.actions || scene.candidates);
   const models = [];
   for (const [policy, where] of input.policies) {
-    if (
-      (policy.blend ?? policy.ensemble) !== undefined &&
-      (scene.isDiscrete || scene.actions || scene.candidates)
-    )
+    if ((policy.blend ?? policy.ensemble) !== undefined && isDiscrete)
       throw new InputError(
         `blend= and ensemble= average actions, but those of ${input.scene.name} are discrete.`,
         where,
@@ -49,6 +49,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     lag: scene.lag,
     metrics: scene.metrics,
     sentenceStyles: Object.keys(scene.sentences ?? {}),
+    isDiscrete,
     hasTeacher: scene.teacher !== undefined,
     hasSentenceTeacher: scene.sentenceTeacher !== undefined,
     gameMs: takesCommands(scene) ? scene.commands.gameMs : null,

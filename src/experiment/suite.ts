@@ -3,12 +3,13 @@
 import type { z } from "zod";
 import { InputError, option } from "../io/input-error.js";
 import { DEFAULT_SCENE } from "../loaders/bundled.js";
-import { listFlag } from "../run/options.js";
+import { listFlag, switchFlag } from "../run/options.js";
 import type { Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
 import type { EpisodeRow } from "../stats/rows.js";
 import { type Cell, playCells } from "./cells.js";
-import { type Experiment, prepareExperiment } from "./experiment.js";
+import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import { playIdle, withIdling } from "./floor.js";
 import { experimentOptions, SCENE_HELP } from "./options.js";
 
 /** An experiment for each task. They differ in their scenes alone. */
@@ -16,6 +17,7 @@ export type Suite = readonly Experiment[];
 
 export const suiteOptions = experimentOptions.extend({
   scene: listFlag("<scene...>", `${SCENE_HELP}; several make a suite of tasks`).default([DEFAULT_SCENE]),
+  predict: switchFlag("an ideal: answers land as late, but each sees as fresh a state as with no waiting"),
 });
 
 /** With one scene, its rows and plan know of no task. */
@@ -27,12 +29,18 @@ export async function prepareSuite(
   session: Session,
   command: string,
   options: z.output<typeof suiteOptions>,
+  leavesTeacherOut = false,
 ): Promise<{ suite: Suite; plan: Plan }> {
   const scenes = [...new Set(options.scene)];
   const suite: Experiment[] = [];
   for (const scene of scenes)
     suite.push(
-      await prepareExperiment(session, command, { ...options, scene }, { isTask: scenes.length > 1 }),
+      await prepareExperiment(
+        session,
+        command,
+        { ...options, scene },
+        { isTask: scenes.length > 1, leavesTeacherOut },
+      ),
     );
   const [first] = suite;
   const likeness = ({ metric, definition, teacher, arms }: Experiment): string[] => [
@@ -59,6 +67,30 @@ export async function prepareSuite(
   };
 }
 
+/** The timing is that of the first task. */
+export function summarizeSuite(suite: Suite): SceneSummary {
+  return { ...summarizeScene(suite[0]), scene: suite.map(({ setup }) => setup.scene.name).join(", ") };
+}
+
+function rowsOfTask({ setup: { scene } }: Experiment, rows: readonly EpisodeRow[]): EpisodeRow[] {
+  return rows.filter(({ task = scene.name }) => task === scene.name);
+}
+
+/** Plays idling in every task, and gives its counts to the rows on the schedule that stands for no waiting. */
+export async function withIdlingInSuite(
+  session: Session,
+  suite: Suite,
+  rows: readonly EpisodeRow[],
+  noWaiting: string,
+): Promise<EpisodeRow[]> {
+  const tasks: EpisodeRow[][] = [];
+  for (const task of suite) {
+    const own = rowsOfTask(task, rows);
+    tasks.push(withIdling(task, own, await playIdle(session, task, own, noWaiting), noWaiting));
+  }
+  return tasks.flat();
+}
+
 /** Plays further cells in every task. `earlier` rows say which seeds are one game. */
 export async function playInSuite(
   session: Session,
@@ -68,7 +100,7 @@ export async function playInSuite(
 ): Promise<EpisodeRow[]> {
   const played: EpisodeRow[][] = [];
   for (const task of suite) {
-    const own = earlier.filter((row) => (row.task ?? task.setup.scene.name) === task.setup.scene.name);
+    const own = rowsOfTask(task, earlier);
     const { rows } = await playCells(
       session,
       task,

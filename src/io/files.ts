@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import {
   closeSync,
+  existsSync,
   mkdirSync,
   openSync,
   readFileSync,
@@ -11,11 +12,11 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describeBinary, OTHER_ENCODING } from "./encodings.js";
-import { InputError, messageOf, systemCauseOf } from "./input-error.js";
+import { InputError, messageOf, option, systemCauseOf } from "./input-error.js";
 
 /** The largest input file, before and after unpacking. */
 export const MAX_FILE_BYTES = 500 * 1024 * 1024;
@@ -94,4 +95,14 @@ export function sha256OfFile(path: string): string {
 
 export function sha256(content: string | Uint8Array): string {
   return createHash("sha256").update(content).digest("hex");
+}
+
+/** For an output that cannot be had again: the given path, which must be new, or else the first free one like `usual`. */
+export function unusedPath(given: string | undefined, usual: string): string {
+  if (given !== undefined && existsSync(given))
+    throw new InputError(`${given} exists. Name a new file, or delete it.`, option("out"));
+  const { name, ext } = parse(usual);
+  let path = given ?? usual;
+  for (let copy = 2; existsSync(path); copy++) path = `${name}-${copy}${ext}`;
+  return path;
 }

@@ -71,14 +71,14 @@ function shapeOf(value: unknown): number[] | undefined {
   return inner && value.every(isLikeFirst) ? [value.length, ...inner] : undefined;
 }
 
-/** A typed array in its own type, or nested lists of numbers as float64. Anything else gives undefined. */
-export function arrayOfNumbers(value: object): NdArray | undefined {
+/** A typed array in its own type, or a number or nested lists of them as float64. Anything else gives undefined. */
+export function arrayOfNumbers(value: unknown): NdArray | undefined {
   const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Uint8Array =>
     new Uint8Array(buffer, byteOffset, byteLength);
   const [type, View] = Object.entries(VIEWS).findLast(([, View]) => value instanceof View) ?? [];
   if (View) return new NdArray(`<${type}`, [(value as Numbers).length], bytesOf(value as ArrayBufferView));
   const shape = shapeOf(value);
   return (
-    shape && new NdArray("<f8", shape, bytesOf(Float64Array.from((value as number[]).flat(shape.length))))
+    shape && new NdArray("<f8", shape, bytesOf(Float64Array.from([value].flat(shape.length) as number[])))
   );
 }

@@ -19,6 +19,7 @@ export interface Arm {
 
 export const TEACHER_POLICY = policySpec(TEACHER);
 export const SENTENCE_TEACHER_POLICY = policySpec("sentence-teacher");
+export const MAX_MEMORY = 100;
 const MAX_SETTING_TICKS = 10_000;
 const SETTING = /^(.+),\s*([a-z]+)=([^,]*)$/;
 
@@ -32,6 +33,7 @@ const SETTINGS: Readonly<Record<keyof PolicySettings, (text: string, place: stri
   blend: (text, place) => parseNumber(text, place, 0, 1),
   ensemble: (text, place) => parseNumber(text, place, 0, 10),
   queue: ticksFrom(1),
+  memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
   hold: ticksFrom(0),
   stale: ticksFrom(0),
   model: String,

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { packagePath } from "../io/files.js";
 
 export const DEFAULT_SCENE = "defend-the-center";
-const BUNDLED_DECIDERS = ["original", "ranked", "dagger"];
+/** The paper's, which play when no policy is named. */
+const DEFAULT_DECIDERS = ["original", "ranked", "dagger"];
 
 /** Whether this is a plain name, such as a bundled scene or policy has, and no path or URL. */
 export function isName(source: string): boolean {
@@ -17,5 +18,14 @@ export function bundledModelPath(scene: string, name: string): string | undefine
 }
 
 export function bundledDeciders(scene: string): string[] {
-  return BUNDLED_DECIDERS.filter((name) => bundledModelPath(scene, name));
+  return [...DEFAULT_DECIDERS, "hindsight"].filter((name) => bundledModelPath(scene, name));
+}
+
+export function defaultDeciders(scene: string): string[] {
+  return DEFAULT_DECIDERS.filter((name) => bundledModelPath(scene, name));
+}
+
+/** For a command that plays one: the teacher if one was named, and else the scene's first decider. */
+export function defaultPolicy(scene: string, teacher?: string): string[] {
+  return teacher === undefined ? defaultDeciders(scene).slice(0, 1) : ["teacher"];
 }

@@ -31,6 +31,8 @@ export interface PolicySpec extends PolicySettings {
 export interface PolicySettings extends ClientSettings {
   /** How many actions the policy hands out from a queue of its own, one for each call. */
   readonly queue?: number;
+  /** How many of its own last decisions a Python policy is given with each observation. */
+  readonly memory?: number;
   /** A file that turns observations into what a policy server reads. */
   readonly map?: string;
   /** Ticks for which each decision is held. */
@@ -57,7 +59,10 @@ export interface PolicyLoader {
   readonly isServer?: boolean;
   /** Whether it may remember one call in the next, and so hide a queue. */
   readonly keepsState?: boolean;
-  load(spec: Pick<PolicySpec, "source" | "model" | "map">, setting: Setting): Promise<LoadedPolicy>;
+  load(
+    spec: Pick<PolicySpec, "source" | "model" | "map" | "memory">,
+    setting: Setting,
+  ): Promise<LoadedPolicy>;
 }
 
 /** Doom takes any sum of buttons, named or not, and refuses the rest itself. */
@@ -107,11 +112,12 @@ const POLICY_LOADERS = {
     keepsState: true,
     isFile: true,
     isCode: true,
-    async load({ source }, setting): Promise<LoadedPolicy> {
+    async load({ source, memory }, setting): Promise<LoadedPolicy> {
       const stopwatch = new Stopwatch();
       const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(
         source,
         stopwatch,
+        memory,
       );
       // A Python scene checks actions against its own space.
       return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting), stopwatch };
@@ -179,6 +185,8 @@ const loadPolicy = memoized(
       throw new InputError("model= is for a policy at a URL that begins with http.", spec.source);
     if (spec.map !== undefined && spec.loader !== "socket")
       throw new InputError("map= is for a policy server at a ws:// URL.", spec.source);
+    if (spec.memory && !(spec.loader === "python" && runsInPython(sceneSpec)))
+      throw new InputError("memory= is for a Python policy in a Python scene.", spec.source);
     return loader.load(spec, { sceneSpec, scene, machine });
   },
 );
@@ -191,7 +199,7 @@ export async function resolvePolicy(
 ): Promise<LoadedPolicy> {
   const { scene } = await resolveRunner(sceneSpec, machine);
   const loaded = await loadPolicy(
-    { loader: spec.loader, source: spec.source, model: spec.model, map: spec.map },
+    { loader: spec.loader, source: spec.source, model: spec.model, map: spec.map, memory: spec.memory },
     sceneSpec,
     machine,
   );

@@ -127,11 +127,35 @@ export function describeTiming({
   observationDelay,
   onSkip,
   chunkAlign,
+  predict,
 }: SceneSummary["timing"]): string {
   return (
     `tick ${milliseconds(tickMs)}, lag ${lag}, observation delay ${observationDelay}, ` +
-    `on skip ${onSkip}, chunk align ${chunkAlign}`
+    `on skip ${onSkip}, chunk align ${chunkAlign}${predict ? ", with ideal prediction" : ""}`
   );
+}
+
+/** The scene, the metric and the sample, and then the timing. Imported episodes may have neither scene nor timing. */
+export function runFacts(
+  run: Sample & {
+    readonly scene: string | null;
+    readonly metric: string;
+    readonly definition: Metric;
+    readonly timing?: SceneSummary["timing"];
+  },
+): string[] {
+  const { scene, metric, definition, timing } = run;
+  const { scoreUnit, differenceUnit } = new MetricFormat(definition, []);
+  const facts = [
+    `${metric}${scoreUnit && ` in ${scoreUnit.trim()}`}`,
+    definition.better === "lower" && "lower is better",
+    definition.margin !== undefined && `margin ${definition.margin}${differenceUnit}`,
+    describeSample(run),
+  ];
+  return [
+    `${scene ? `${scene}: ` : ""}${facts.filter(Boolean).join(", ")}`,
+    ...(timing ? [describeTiming(timing)] : []),
+  ];
 }
 
 /** No interval bounds a failure that never occurred, so a verdict that something is enough says how rare one could be. */

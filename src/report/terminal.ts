@@ -10,15 +10,21 @@ const NO_BORDERS = Object.fromEntries(
 );
 
 /** Indented, and without rules. */
-export function renderTable({ cells, textColumns = 1 }: TableBlock): string {
+export function renderTable({ cells, textColumns = 1, lastIsText }: TableBlock): string {
   const columns = Math.max(...cells.map((row) => row.length));
   const grid = new Grid({
     chars: { ...NO_BORDERS, middle: " " },
     style: { head: [], border: [], "padding-left": 2, "padding-right": 0 },
-    colAligns: Array.from({ length: columns }, (_, column) => (column < textColumns ? "left" : "right")),
+    colAligns: Array.from({ length: columns }, (_, column) =>
+      column < textColumns || (lastIsText && column === columns - 1) ? "left" : "right",
+    ),
   });
   for (const row of cells)
-    grid.push(Array.from({ length: columns }, (_, column) => String(row[column] ?? "")));
+    grid.push(
+      row.length === 1 && columns > 1
+        ? [{ content: String(row[0]), colSpan: columns }]
+        : Array.from({ length: columns }, (_, column) => String(row[column] ?? "")),
+    );
   return grid.toString().replace(/ +$/gm, "");
 }
 
@@ -37,11 +43,12 @@ function renderBlock(block: Block): string {
 }
 
 /** The findings come last, where a terminal leaves them in sight. */
-export function renderText({ title, facts = [], sections, findings }: View): string {
+export function renderText({ title, facts = [], sections, findings, next }: View): string {
   return present(
     title,
     facts.map(paragraph).join("\n"),
     ...sections.flatMap(({ blocks = [] }) => blocks.map(renderBlock)),
     ...findings.map((sentences) => paragraph(sentences.join(" "))),
+    next && `${next.words}:\n  ${next.command}`,
   ).join("\n\n");
 }

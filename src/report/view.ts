@@ -15,6 +15,8 @@ export interface TableBlock {
   /** The default is 1, as is that of `textColumns`. The other columns are aligned right. */
   readonly headRows?: number;
   readonly textColumns?: number;
+  /** Set where the last column holds sentences, and so is aligned left too. */
+  readonly lastIsText?: boolean;
   /** A column that a phone has no room for. */
   readonly minorColumn?: number;
 }
@@ -65,6 +67,8 @@ export interface View {
   readonly sections: readonly Section[];
   /** The first sentence of the first is the verdict, which heads the page. */
   readonly findings: readonly Finding[];
+  /** What to run next, and what for. */
+  readonly next?: { readonly words: string; readonly command: string };
 }
 
 export function table(cells: Cells, shape: Omit<TableBlock, "cells"> = {}): TableBlock | false {

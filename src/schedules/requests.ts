@@ -39,7 +39,7 @@ export interface Requests {
 export const WHAT_IF_SETTINGS = ["scale", "cap", "timeout", "inflight"];
 const TEXT_SETTINGS = ["column", "unit", "status", "ok", "filter", "records", "after"];
 export const LOG_SETTINGS = [...TEXT_SETTINGS, "run", "skip", "lost", "order"];
-const MAX_INFLIGHT = 1000;
+export const MAX_INFLIGHT = 1000;
 const MAX_SCALE = 1_000_000;
 /** With rarer successes, a single decision would wait out thousands of requests. */
 const LEAST_SUCCESS_SHARE = 0.001;

@@ -80,10 +80,16 @@ export function withSetting(spec: ScheduleSpec, key: string, value: number | str
   return parseSchedule([`${written.kind}:${written.value}`, ...pairs].join(","));
 }
 
+/** A quotient that does not end is cut to four digits. Rounding it up could cost a whole tick. */
+function shortQuotient(amount: number, factor: number): number {
+  const text = (amount / factor).toExponential(11);
+  return Number(/0e/.test(text) ? text : text.replace(/(?<=\.\d{3})\d+/, ""));
+}
+
 /** The same schedule with its latencies, or a host's skipped share, divided by a factor. Some kinds have none. */
 export function spedUp(spec: ScheduleSpec, factor: number): ScheduleSpec | undefined {
   const { value, settings } =
-    kindOf(spec).faster?.(spec.values, (number) => Number((number / factor).toPrecision(12))) ?? {};
+    kindOf(spec).faster?.(spec.values, (amount) => shortQuotient(amount, factor)) ?? {};
   if (value === undefined && !settings) return undefined;
   const written = cutSchedule(spec.text);
   const pairs = Object.entries({ ...Object.fromEntries(written.settings), ...settings }).map((pair) =>

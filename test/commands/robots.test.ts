@@ -110,7 +110,7 @@ def make_policy(seed):
     expect(readFileSync(join(project.cwd, "out/episodes.csv"), "utf8")).toMatch(/^.*\btask\b/);
     const again = await tickgapJson("analyze out/episodes.csv --margin 1 --schedule fixed:100ms", project);
     expect(again.splits[0].policies.chunks.gap).toEqual(gap);
-    await expectRefusal(`play --scene scene.py --scene fast.py`, /takes one scene/, project);
+    await expectRefusal("explain --scene scene.py --scene fast.py", /takes one scene/, project);
   });
 
   it("plays by the timing that its scene declares, unless flags say otherwise", async () => {

@@ -8,6 +8,7 @@ import { Session } from "../../run/session.js";
 import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
+import { checkRequirements, parseRequirements, type RequirementChecks } from "../split/requirements.js";
 import { unifySpellings } from "./episode-table.js";
 import { type Imported, importRuns, importTable } from "./imported.js";
 import { type AnalyzeOptions, analyzeOptions } from "./options.js";
@@ -25,7 +26,8 @@ import { type PairedBy, parseRuns } from "./runs.js";
 
 /** The split of an imported table, with the rows that were used. */
 export type AnalyzeResult = Result &
-  SplitAnalysis & {
+  SplitAnalysis &
+  Partial<RequirementChecks> & {
     /** The bundled scene whose counts the table has, if any. */
     readonly scene: string | null;
     /** Only where each run has a file of its own. */
@@ -84,7 +86,8 @@ function splitImported(
     ...missingArmWarnings(rows, analysis, policies),
     ...analysis.warnings,
   ];
-  return { scene, ...(pairedBy && { pairedBy }), ...analysis, warnings, rows };
+  const gate = checkRequirements(parseRequirements(checked.require), { ...analysis, rows });
+  return { scene, ...(pairedBy && { pairedBy }), ...analysis, ...gate, warnings, rows };
 }
 
 /**

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { baselineOption, metricOptions } from "../../experiment/options.js";
 import { argument, listFlag, listOption, textFlag } from "../../run/options.js";
+import { requireOption } from "../split/requirements.js";
 
 export const analyzeOptions = z.strictObject({
   file: argument(
@@ -14,6 +15,7 @@ export const analyzeOptions = z.strictObject({
     "a column, or a ratio of two such as hits/shots (default: return, or a tool's success)",
   ),
   baseline: baselineOption,
+  require: requireOption,
   teacher: textFlag("<arm>", "the teacher's arm (default: teacher)"),
   noWaiting: textFlag("<schedule>", "the schedule with instant answers (default: none)"),
   paused: textFlag("<schedule>", "the schedule on which the world waits (default: paused)"),

@@ -1,4 +1,4 @@
-import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
+import { suiteOptions } from "../../experiment/suite.js";
 import { episodeSections } from "../../report/episode-sections.js";
 import {
   describeAge,
@@ -11,7 +11,7 @@ import {
 } from "../../report/numbers.js";
 import { table, type View } from "../../report/view.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
-import { type PlayResult, play } from "./play.js";
+import { type PlayOptions, type PlayResult, play } from "./play.js";
 
 function playView(result: PlayResult): View {
   const { scene, policy, schedule, timing, metrics, definitions, totals, skippedShare, plan } = result;
@@ -52,8 +52,8 @@ function playView(result: PlayResult): View {
   };
 }
 
-export const command: Command<ExperimentOptions, PlayResult> = {
-  options: experimentOptions,
+export const command: Command<PlayOptions, PlayResult> = {
+  options: suiteOptions,
   context: ALL_CONTEXT,
   note: "The default policy is the scene's first bundled decider.",
   examples: ["tickgap play --policy teacher --schedule fixed:50ms"],

@@ -1,12 +1,13 @@
+import type { z } from "zod";
 import type { Metric } from "../../engine/metric.js";
 import { cellsOf } from "../../experiment/cells.js";
 import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
-import { type ExperimentOptions, experimentOptions } from "../../experiment/options.js";
+import type { SceneSummary } from "../../experiment/experiment.js";
 import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
+import { prepareSuite, suiteOptions, summarizeSuite, withTask } from "../../experiment/suite.js";
 import { InputError } from "../../io/input-error.js";
-import { bundledDeciders } from "../../loaders/bundled.js";
+import { defaultPolicy } from "../../loaders/bundled.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import type { Result } from "../../run/result.js";
@@ -16,6 +17,8 @@ import { type EpisodeRow, skippedShareOf, totalOf } from "../../stats/rows.js";
 import type { Sample } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import { sampleWarnings } from "../../stats/split-warnings.js";
+
+export type PlayOptions = z.input<typeof suiteOptions>;
 
 /** One policy's metrics and totals on one schedule. */
 export interface PlayResult extends Result, SceneSummary, Sample {
@@ -41,48 +44,53 @@ function mapValues<From, To>(
 }
 
 /** Plays one policy on one schedule, and gives its metrics. The default policy is the scene's first bundled decider. */
-export async function play(options: ExperimentOptions = {}, context: RunContext = {}): Promise<PlayResult> {
-  const checked = parseOptions(experimentOptions, options);
-  checked.policy ??= checked.teacher === undefined ? bundledDeciders(checked.scene).slice(0, 1) : ["teacher"];
+export async function play(options: PlayOptions = {}, context: RunContext = {}): Promise<PlayResult> {
+  const checked = parseOptions(suiteOptions, options);
+  checked.policy ??= defaultPolicy(checked.scene[0], checked.teacher);
   return Session.open(context, async (session) => {
-    const experiment = await prepareExperiment(session, "play", checked, {
-      leavesTeacherOut: checked.unit !== "game",
-    });
+    const { suite, plan } = await prepareSuite(session, "play", checked, checked.unit !== "game");
+    const [experiment] = suite;
     const { arms, schedules, facts, metric, definition, unit } = experiment;
     if (arms.length > 1 || schedules.length > 1) {
       throw new InputError("play takes one policy and one schedule. To compare several, use split.");
     }
-    await session.begin(experiment.plan);
+    await session.begin(plan);
     const [{ label, schedule: spec = schedules[0] }] = arms;
     const [schedule, cells] = [spec.text, cellsOf(arms[0], [spec])];
-    // Finding the games would take a second arm, which only the paper's unit is worth.
-    const { rows, warnings } = await playGuarded(
-      session,
-      experiment,
-      cells,
-      unit === "game" ? undefined : new Map(),
-    );
+    const tasks: { rows: EpisodeRow[]; warnings: string[] }[] = [];
+    for (const task of suite) {
+      // Finding the games would take a second arm, which only the paper's unit is worth.
+      const played = await playGuarded(session, task, cells, unit === "game" ? undefined : new Map());
+      tasks.push({ ...played, rows: withTask(suite, task, played.rows) });
+    }
+    const [rows, warnings] = [tasks.flatMap((task) => task.rows), tasks.flatMap((task) => task.warnings)];
 
-    const definitions = { ...facts.metrics, [metric]: definition };
+    // Only the chosen metric is known to mean the same in every task.
+    const definitions = { ...(suite.length === 1 && facts.metrics), [metric]: definition };
     const scores = await session.compute(() =>
       mapValues(definitions, (each) => new Scores(rows, each, unit)),
     );
     const { sample } = scores[metric];
     const [{ counts, ticks, decisions }] = rows;
+    const shared = Object.entries(counts).filter(([name]) =>
+      tasks.every((task) => name in task.rows[0].counts),
+    );
     const chunks = summarizeChunks(rows);
     return {
-      ...summarizeScene(experiment),
+      ...summarizeSuite(suite),
       policy: label,
       schedule,
       ...sample,
       metrics: mapValues(scores, (each) => each.of(label, schedule)?.interval() as Interval),
       definitions,
-      totals: mapValues({ ...counts, ticks, decisions }, (_, name) => totalOf(rows, name)),
+      totals: mapValues({ ...Object.fromEntries(shared), ticks, decisions }, (_, name) =>
+        totalOf(rows, name),
+      ),
       skippedShare: skippedShareOf(rows),
       ...(chunks.length > 0 && { chunks }),
       warnings: [...warnings, ...expiryWarnings(chunks, [schedule]), ...sampleWarnings(scores[metric])],
       rows,
-      ...(await gatherReportData(session, experiment, rows, [spec])),
+      ...(await gatherReportData(session, experiment, tasks[0].rows, [spec])),
     };
   });
 }

@@ -1,5 +1,7 @@
+import { commandLine, withPython } from "../../run/command-line.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
-import { type SplitOptions, type SplitResult, split, splitOptions } from "./split.js";
+import { cureOptions } from "../cure/options.js";
+import { featuredSplit, type SplitOptions, type SplitResult, split, splitOptions } from "./split.js";
 import { splitView } from "./view.js";
 
 export const command: Command<SplitOptions, SplitResult> = {
@@ -10,5 +12,17 @@ export const command: Command<SplitOptions, SplitResult> = {
     "--policy and --schedule repeat. A label given to several models stands for them all.",
   examples: ["tickgap split --policy original --schedule fixed:60ms --seeds 1..30"],
   run: split,
-  view: splitView,
+  view: (result, context) => ({
+    ...splitView(result),
+    next: {
+      words: "To play the cures that you could really try",
+      command: withPython(
+        commandLine("cure", cureOptions, {
+          ...result.plan.options,
+          schedule: featuredSplit(result.splits).schedule,
+        }),
+        context,
+      ),
+    },
+  }),
 };

@@ -13,7 +13,7 @@ import { floorWarnings, playIdle, withIdling } from "../../experiment/floor.js";
 import { baselineOption } from "../../experiment/options.js";
 import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
-import { prepareSuite, type Suite, suiteOptions, withTask } from "../../experiment/suite.js";
+import { prepareSuite, type Suite, suiteOptions, summarizeSuite, withTask } from "../../experiment/suite.js";
 import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
 import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
@@ -30,8 +30,14 @@ import type { ScheduleSpec } from "../../schedules/spec.js";
 import { type EpisodeRow, SENTENCE_TEACHER, type Side, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+import {
+  checkRequirements,
+  parseRequirements,
+  type RequirementChecks,
+  requireOption,
+} from "./requirements.js";
 
-export const splitOptions = suiteOptions.extend({ baseline: baselineOption });
+export const splitOptions = suiteOptions.extend({ baseline: baselineOption, require: requireOption });
 export type SplitOptions = z.input<typeof splitOptions>;
 
 export interface SplitFindings extends SceneSummary, SplitAnalysis {
@@ -42,7 +48,7 @@ export interface SplitFindings extends SceneSummary, SplitAnalysis {
 }
 
 /** The split of every policy on every schedule, with the episodes behind it. */
-export type SplitResult = SplitFindings & Result;
+export type SplitResult = SplitFindings & Result & Partial<RequirementChecks>;
 
 /** The schedule that a report opens with and replays: the one on which the first policy loses most. */
 export function featuredSplit(splits: readonly ScheduleSplit[]): ScheduleSplit {
@@ -109,8 +115,7 @@ export async function runSplit(session: Session, suite: Suite, baseline?: string
     splitRows(rows, { ...request, conversionOf: (name) => conversionOf(specOf(name)).text }),
   );
   return {
-    ...summarizeScene(experiment),
-    scene: suite.map(({ setup }) => setup.scene.name).join(", "),
+    ...summarizeSuite(suite),
     ...analysis,
     ...(chunks.length > 0 && { chunks }),
     warnings: [
@@ -145,9 +150,11 @@ export async function runSplit(session: Session, suite: Suite, baseline?: string
  */
 export async function split(options: SplitOptions = {}, context: RunContext = {}): Promise<SplitResult> {
   const checked = parseOptions(splitOptions, options);
+  const required = parseRequirements(checked.require);
   return Session.open(context, async (session) => {
     const { suite, plan } = await prepareSuite(session, "split", checked);
     await session.begin(plan);
-    return runSplit(session, suite, checked.baseline);
+    const findings = await runSplit(session, suite, checked.baseline);
+    return { ...findings, ...checkRequirements(required, findings) };
   });
 }

@@ -2,7 +2,7 @@ import type { ChunkSummary } from "../../experiment/chunks.js";
 import type { SceneSummary } from "../../experiment/experiment.js";
 import type { ReportData } from "../../experiment/report-data.js";
 import { episodeSections } from "../../report/episode-sections.js";
-import { describeAge, describeSample, describeTiming, percent } from "../../report/numbers.js";
+import { describeAge, percent, runFacts } from "../../report/numbers.js";
 import {
   type Block,
   type Cells,
@@ -16,18 +16,20 @@ import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import { components, forest, gamePairs, waterfall } from "./plots.js";
+import { describeRequirements, type RequirementChecks } from "./requirements.js";
 import { featuredSplit } from "./split.js";
 import { describeFinding, formatOf, nameRemedy } from "./words.js";
 
 /** A split from any source. Imported episodes come with no timing, and perhaps no scene. */
-export type AnySplit = SplitAnalysis & {
-  readonly scene: string | null;
-  readonly timing?: SceneSummary["timing"];
-  readonly pairedBy?: string;
-  readonly chunks?: readonly ChunkSummary[];
-  readonly rows?: readonly EpisodeRow[];
-  readonly reportData?: ReportData;
-};
+export type AnySplit = SplitAnalysis &
+  Partial<RequirementChecks> & {
+    readonly scene: string | null;
+    readonly timing?: SceneSummary["timing"];
+    readonly pairedBy?: string;
+    readonly chunks?: readonly ChunkSummary[];
+    readonly rows?: readonly EpisodeRow[];
+    readonly reportData?: ReportData;
+  };
 
 type Line = readonly [
   words: string,
@@ -176,21 +178,14 @@ export function describeMatchups(result: AnySplit): string[] {
 
 export function splitFindings(result: AnySplit): Finding[] {
   const findings = [...headlineSplits(result)].map(([label, split]) => describeFinding(label, split, result));
-  return findings.length > 0 ? findings : [[scheduleHeading(featuredSplit(result.splits), result)]];
+  if (findings.length === 0) findings.push([scheduleHeading(featuredSplit(result.splits), result)]);
+  return [...describeRequirements(result, formatOf(result)), ...findings];
 }
 
 export function splitFacts(result: AnySplit): string[] {
-  const { scene, metric, definition, timing, pairedBy, splits } = result;
-  const { scoreUnit, differenceUnit } = formatOf(result);
-  const facts = present(
-    `${metric}${scoreUnit && ` in ${scoreUnit.trim()}`}`,
-    definition.better === "lower" && "lower is better",
-    definition.margin !== undefined && `margin ${definition.margin}${differenceUnit}`,
-    describeSample(result),
-  );
+  const { pairedBy, splits } = result;
   return present(
-    `${scene ? `${scene}: ` : ""}${facts.join(", ")}`,
-    timing && describeTiming(timing),
+    ...runFacts(result),
     pairedBy && `episodes paired by ${pairedBy}`,
     splits.length > 1 &&
       `Of ${splits.length} schedules, the verdict is for the one on which the first policy loses most.`,

@@ -83,7 +83,16 @@ const studySchema = z
       .describe(
         "Ranges on which the policies were trained or data was collected. Model files state their own.",
       ),
-    ...keysOf(splitOptions.omit({ scene: true, policy: true, schedule: true, seeds: true, idle: true })),
+    ...keysOf(
+      splitOptions.omit({
+        scene: true,
+        policy: true,
+        schedule: true,
+        seeds: true,
+        idle: true,
+        require: true,
+      }),
+    ),
     idle: z.json().optional().describe("A Python scene's idle action."),
     conveyor: z
       .strictObject(keysOf(lineOptions))

@@ -9,7 +9,7 @@ import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds, seedsOverlap } from "../../io/seeds.js";
 import { listNames } from "../../io/table/table.js";
 import type { RunContext } from "../../run/context.js";
-import { parseOptions, textFlag } from "../../run/options.js";
+import { parseOptions, switchFlag, textFlag } from "../../run/options.js";
 import type { Plan, Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { type Control, runControls } from "../../stats/controls.js";
@@ -40,7 +40,12 @@ export interface StudySummary {
 }
 
 /** A study's split or conveyor grid, with its status, controls and verdicts. */
-export type StudyResult = (SplitFindings | ConveyorFindings) & Result & { readonly study: StudySummary };
+export type StudyResult = (SplitFindings | ConveyorFindings) &
+  Result & {
+    readonly study: StudySummary;
+    /** With `requireSupported`. */
+    readonly passed?: boolean;
+  };
 
 export interface Frozen extends FreezeRecord {
   /** Where the record is. */
@@ -148,6 +153,7 @@ export async function freezeStudy(file: string, context: RunContext = {}): Promi
 
 export const studyOptions = z.strictObject({
   ledger: textFlag("<file>", "where every run is entered (default: NAME.ledger.jsonl beside the study)"),
+  requireSupported: switchFlag("exit with 1 unless every hypothesis with a verdict line is supported"),
 });
 
 /**
@@ -156,7 +162,7 @@ export const studyOptions = z.strictObject({
  */
 export async function runStudy(
   file: string,
-  { ledger }: z.input<typeof studyOptions> = {},
+  { ledger, requireSupported }: z.input<typeof studyOptions> = {},
   context: RunContext = {},
 ): Promise<StudyResult> {
   const subject = { study: basename(file), sha256: sha256(readBytes(file)) };
@@ -170,6 +176,11 @@ export async function runStudy(
       async (session) => {
         const { plan, definition, unit, record, claims, run } = await prepare(session, source, frozen);
         if (frozen) session.note(...checkFrozen(frozen, record, file));
+        if (requireSupported && claims.every(({ above, below }) => (above ?? below) === undefined))
+          throw new InputError(
+            `no hypothesis of ${file} has a verdict line, so this could never fail.`,
+            option("requireSupported"),
+          );
         const controls = runControls(definition, countSeeds(parseSeeds(seeds)), unit);
         const failed = controls.find(({ passed }) => !passed);
         if (failed)
@@ -196,6 +207,9 @@ export async function runStudy(
         return {
           study: { title, notes, status, sha256: source.sha256, controls, hypotheses } as const,
           ...findings,
+          ...(requireSupported && {
+            passed: hypotheses.every(({ verdict }) => verdict === "supported" || verdict === null),
+          }),
         };
       },
       dirname(file),

@@ -6,6 +6,7 @@ import type { RunContext } from "../../run/context.js";
 import { flag, parseOptions, wholeFlag, wholeOption } from "../../run/options.js";
 import { Session } from "../../run/session.js";
 import { isLog } from "../../schedules/schedules.js";
+import { checkRequirements, parseRequirements } from "../split/requirements.js";
 import { runSplit, type SplitResult, splitOptions } from "../split/split.js";
 import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./budget.js";
 import { type HorizonScan, horizonSettingOf, scanHorizons } from "./horizons.js";
@@ -35,6 +36,7 @@ export interface SweepResult extends SplitResult {
 /** The split along a range of schedules, by default the paper's seven, and each policy's latency budget. */
 export async function sweep(options: SweepOptions = {}, context: RunContext = {}): Promise<SweepResult> {
   const checked = parseOptions(sweepOptions, options);
+  const required = parseRequirements(checked.require);
   return Session.open(context, async (session) => {
     const { suite, plan } = await prepareSuite(session, "sweep", checked);
     const [experiment] = suite;
@@ -50,6 +52,7 @@ export async function sweep(options: SweepOptions = {}, context: RunContext = {}
       );
     await session.begin(plan);
     const findings = await runSplit(session, suite, checked.baseline);
+    const gate = checkRequirements(required, findings);
     const budgets = [];
     const horizons: HorizonScan[] = [];
     for (const arm of experiment.arms) {
@@ -63,6 +66,11 @@ export async function sweep(options: SweepOptions = {}, context: RunContext = {}
           ...(await scanHorizons(session, suite, arm, findings.rows, [...new Set(checked.horizon)])),
         );
     }
-    return { ...findings, budgets: Object.fromEntries(budgets), ...(checked.horizon && { horizons }) };
+    return {
+      ...findings,
+      ...gate,
+      budgets: Object.fromEntries(budgets),
+      ...(checked.horizon && { horizons }),
+    };
   });
 }

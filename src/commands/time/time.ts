@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
 import { z } from "zod";
 import { gapTicks } from "../../emulator/gaps.js";
 import { refuseHiddenQueues } from "../../experiment/chunks.js";
 import { inspectInputs } from "../../experiment/inspect.js";
 import { sceneOf, setupOf } from "../../experiment/loaded-arm.js";
 import { experimentOptions, sceneOptions } from "../../experiment/options.js";
-import { writeAtomically } from "../../io/files.js";
+import { unusedPath, writeAtomically } from "../../io/files.js";
 import { InputError, option, within } from "../../io/input-error.js";
 import { parseSeeds } from "../../io/seeds.js";
 import { formatPolicy, parsePolicy } from "../../loaders/arms.js";
@@ -17,6 +16,7 @@ import { type LatencyFigures, latencyFigures } from "../../schedules/log-summary
 import { NO_WAITING_SCHEDULE } from "../../schedules/schedules.js";
 import { type TimedCall, timeJob } from "./job.js";
 
+const USUAL_LOG = "latency.csv";
 const MAX_CALLS = 1_000_000;
 
 export const timeOptions = z.strictObject({
@@ -50,16 +50,6 @@ export interface TimeResult extends Result, LatencyFigures {
   readonly log: string;
 }
 
-function freePath(given: string | undefined, number = 1): string {
-  const path = given ?? `latency${number > 1 ? `-${number}` : ""}.csv`;
-  if (!existsSync(path)) return path;
-  if (given === undefined) return freePath(given, number + 1);
-  throw new InputError(
-    `${path} exists, and a measurement cannot be had again. Name a new file.`,
-    option("out"),
-  );
-}
-
 /** A failed call ends the run. The status says so to a reader of logs, which would otherwise doubt it. */
 function formatLog(calls: readonly TimedCall[]): string {
   const lines = calls.map(({ latencyMs, seed, tick }) => `${latencyMs.toFixed(4)},ok,${seed},${tick}\n`);
@@ -74,7 +64,7 @@ export async function time(options: TimeOptions, context: RunContext = {}): Prom
   if (policy.hold || policy.stale)
     throw new InputError("hold= and stale= change no call's latency. Leave them out.", option("policy"));
   const [seeds, rules] = [parseSeeds(seedsText), sceneOptions.parse(scene)];
-  freePath(out);
+  unusedPath(out, USUAL_LOG);
   // One thread, so that nothing of ours competes with the policy.
   return Session.open({ ...context, threads: 1, out: undefined, queue: undefined }, async (session) => {
     const { facts, paths } = await inspectInputs(session, {
@@ -89,7 +79,7 @@ export async function time(options: TimeOptions, context: RunContext = {}): Prom
     const { calls: made, chunkLength } = await session.runAfresh(timeJob, input);
     const timed = made.slice(warmUp);
     const latenciesMs = Float64Array.from(timed, ({ latencyMs }) => Number(latencyMs.toFixed(4))).sort();
-    const log = freePath(out);
+    const log = unusedPath(out, USUAL_LOG);
     writeAtomically(log, formatLog(timed));
     return {
       scene: checked.scene,

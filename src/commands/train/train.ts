@@ -170,7 +170,13 @@ export async function train(options: TrainOptions = {}, context: RunContext = {}
     const { origin, source, schedule } = await prepare(session, settings, modelPath);
     const collector = new Collector(session, source, parseSeeds(settings.seeds).first);
     const { model, report, rounds } = await runRounds(collector, settings, schedule, (examples) =>
-      fitWithProgress(context, examples, { ...origin, seeds: [collector.seeds], trainingSeed, steps }),
+      fitWithProgress(context, examples, {
+        ...origin,
+        seeds: [collector.seeds],
+        trainingSeed,
+        steps,
+        anneals: settings.hindsight,
+      }),
     );
 
     const bytes = serializeModel(model);

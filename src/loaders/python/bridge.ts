@@ -44,10 +44,12 @@ export class Bridge extends PythonProcess {
   }
 
   /** The policy of a file that defines `policy(observation)` or `make_policy(seed)`. */
-  async loadPolicy(path: string, stopwatch?: Stopwatch): Promise<Policy> {
+  async loadPolicy(path: string, stopwatch?: Stopwatch, memory = 0): Promise<Policy> {
     readBytes(path);
-    await this.request("load_policy", { source: path }, this.loadingMs);
-    return this.policyOf(path, stopwatch);
+    return this.policyOf(
+      await this.request("load_policy", { source: path, memory }, this.loadingMs),
+      stopwatch,
+    );
   }
 
   /** The functions of a file that defines `to_server(observation)`, `from_server(reply)` or both. */

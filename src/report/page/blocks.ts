@@ -28,6 +28,7 @@ export function tableMarkup({
   caption,
   headRows = 1,
   textColumns = 1,
+  lastIsText,
   minorColumn,
 }: TableBlock): Markup {
   const [head, body] = [cells.slice(0, headRows), cells.slice(headRows, headRows + MAX_TABLE_ROWS)];
@@ -39,7 +40,7 @@ export function tableMarkup({
     const written = Array.from({ length: columns }, (_, column) => {
       const cell = row[column] ?? "";
       const kinds = present(
-        column < textColumns && "text",
+        (column < textColumns || (lastIsText && column === columns - 1)) && "text",
         column === minorColumn && "minor",
         typeof cell === "string" && cell.length > LONG_CELL && "long",
       );

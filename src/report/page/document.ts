@@ -44,7 +44,7 @@ ${hashes.length > 0 && markup`<h3>SHA-256 of what it read</h3><dl>${hashes}</dl>
 
 /** `report.html`, and each of its plots as an SVG file. */
 export function renderPage(
-  { title, findings, facts = [], sections }: View,
+  { title, findings, facts = [], sections, next }: View,
   { plan, warnings = [] }: Result,
   command: readonly string[],
 ): Files {
@@ -96,6 +96,7 @@ ${shortList(
   others.map((sentences) => sentences.join(" ")),
   "findings",
 )}
+${next && markup`<p>${next.words}:</p><pre class="command"><code>${next.command}</code></pre>`}
 <p class="faint">${facts.join("\n")}</p>
 ${shortList(
   warnings.map((warning) => `Warning: ${warning}`),

@@ -1,0 +1,170 @@
+// The changes that could be made to one policy's deployment.
+
+import { isDeepStrictEqual } from "node:util";
+import type { ClientSettings } from "../../emulator/client.js";
+import type { SceneFacts } from "../../experiment/inspect-job.js";
+import type { Setup } from "../../experiment/loaded-arm.js";
+import type { PolicySpec } from "../../loaders/policies.js";
+import { milliseconds, plural } from "../../report/numbers.js";
+import type { ScheduleDescription } from "../../schedules/description.js";
+import { MAX_INFLIGHT } from "../../schedules/requests.js";
+import {
+  kindOf,
+  NO_WAITING_SCHEDULE,
+  PAUSED_SCHEDULE,
+  spedUp,
+  timingOf,
+  withSetting,
+} from "../../schedules/schedules.js";
+import type { ScheduleSpec } from "../../schedules/spec.js";
+import { PAUSED } from "../../stats/rows.js";
+
+/** Who plays, on what schedule and by which rules. */
+export interface Deployment {
+  readonly policies: readonly PolicySpec[];
+  readonly schedule: ScheduleSpec;
+  readonly rules: Setup["rules"];
+}
+
+export interface Change extends Deployment {
+  readonly name: string;
+  /** A team could make a `played` change. An `ideal` one shows what there is to gain. */
+  readonly kind: "played" | "ideal";
+  /** What it takes to deploy, in one sentence. */
+  readonly takes: string;
+  /** For `pipeline`: the most requests that are pending at once. */
+  readonly inflight?: number;
+}
+
+/** What is known of a deployment beside its specs. */
+export interface Circumstances {
+  readonly facts: SceneFacts;
+  readonly described: ScheduleDescription;
+  readonly chunkLength: number | null;
+  readonly teacher?: PolicySpec;
+}
+
+/** LeRobot's and ACT's own. */
+const [USUAL_BLEND, USUAL_ENSEMBLE] = [0.7, 0.01];
+
+function isPaced({ every, execute }: ClientSettings): boolean {
+  return (every ?? execute) !== undefined;
+}
+
+function serverChanges(now: Deployment, { facts, described }: Circumstances): Change[] {
+  const { schedule, policies } = now;
+  const changes: Change[] = [];
+  const add = (name: string, changed: ScheduleSpec | undefined, takes: string, inflight?: number): void => {
+    if (changed)
+      changes.push({ ...now, name, kind: "played", schedule: changed, takes, ...(inflight && { inflight }) });
+  };
+  const { hasLatency, settings = [] } = kindOf(schedule);
+  add(
+    "faster-2x",
+    spedUp(schedule, 2),
+    hasLatency ? "Halve the latency." : "Have the host skip half as many ticks.",
+  );
+  add(
+    "faster-4x",
+    spedUp(schedule, 4),
+    hasLatency ? "Cut the latency to a quarter." : "Have the host skip a quarter as many ticks.",
+  );
+  const { log, gaps } = described;
+  if (log && log.maxMs > log.medianMs)
+    add(
+      "cut-tail",
+      withSetting(schedule, "cap", `${log.medianMs}ms`),
+      `Let no request take longer than the median, ${milliseconds(log.medianMs)}.`,
+    );
+  const needed = gaps[gaps.length - 1].ticks;
+  const { inflight = 1 } = timingOf(schedule, facts);
+  if (settings.includes("inflight") && needed > inflight && needed <= MAX_INFLIGHT && !policies.some(isPaced))
+    add(
+      "pipeline",
+      withSetting(schedule, "inflight", needed),
+      `Ask on every tick, with ${gaps.length > 1 ? "up to " : ""}${needed} requests in flight and none slower.`,
+      needed,
+    );
+  return changes;
+}
+
+function clientChanges(now: Deployment, { facts, chunkLength: length }: Circumstances): Change[] {
+  if (length === null || length === 1) return [];
+  const half = Math.ceil(length / 2);
+  const clients: [name: string, client: ClientSettings, takes: string][] = [
+    ["plain", {}, "Ask again as each answer arrives, and skip a chunk's elapsed steps."],
+    ...[...new Set([length, half, Math.ceil(length / 4)])].map((execute): (typeof clients)[number] => [
+      `execute-${execute}`,
+      { execute },
+      `Play each chunk's first ${plural(execute, "action")}, and then wait for the next.`,
+    ]),
+    [`every-${half}`, { every: half }, `Ask at most every ${plural(half, "tick")}, and play on meanwhile.`],
+    ["blend", { blend: USUAL_BLEND }, "Ask as each answer arrives, and blend it into the chunk in force."],
+    [
+      "ensemble",
+      { ensemble: USUAL_ENSEMBLE },
+      "Ask as each answer arrives, and average all chunks that cover a tick.",
+    ],
+  ];
+  const { inflight = 1 } = timingOf(now.schedule, facts);
+  return clients.flatMap(([name, client, takes]): Change[] => {
+    const policies = now.policies.map(({ every, execute, blend, ensemble, ...policy }) => ({
+      ...policy,
+      ...client,
+    }));
+    const cannot = isPaced(client) ? inflight > 1 : name !== "plain" && facts.isDiscrete;
+    return cannot || isDeepStrictEqual(policies, now.policies)
+      ? []
+      : [{ ...now, name: `client-${name}`, kind: "played", policies, takes }];
+  });
+}
+
+/** The same deployment with no waiting. */
+export function instantOf(now: Deployment): Deployment {
+  const isPaused = now.schedule.isConverted || now.schedule.kind === PAUSED;
+  return { ...now, schedule: isPaused ? PAUSED_SCHEDULE : NO_WAITING_SCHEDULE };
+}
+
+function idealChanges(now: Deployment, { facts, teacher }: Circumstances): Change[] {
+  const kind = "ideal";
+  const changes: Change[] = [
+    { ...instantOf(now), name: "instant", kind, takes: "Answer within a tick." },
+    {
+      ...now,
+      rules: { ...now.rules, predict: true },
+      name: "predict",
+      kind,
+      takes: "Foresee the state, as training in hindsight teaches.",
+    },
+  ];
+  const { inflight = 1 } = timingOf(now.schedule, facts);
+  if (teacher && !isDeepStrictEqual([teacher], now.policies) && !(inflight > 1 && isPaced(teacher)))
+    changes.push({
+      ...now,
+      policies: [teacher],
+      name: "imitate",
+      kind,
+      takes: "Match the teacher in every decision, at today's latency.",
+    });
+  return changes;
+}
+
+/** Those that apply. */
+export function changesTo(now: Deployment, circumstances: Circumstances): Change[] {
+  const repeats = now.rules.onSkip === "repeat";
+  const otherHold: Change = {
+    ...now,
+    rules: { ...now.rules, onSkip: repeats ? "idle" : "repeat" },
+    name: "other-hold",
+    kind: "played",
+    takes: repeats
+      ? "Idle on a tick with no new action."
+      : "Repeat the last action on a tick with no new one.",
+  };
+  return [
+    ...serverChanges(now, circumstances),
+    otherHold,
+    ...clientChanges(now, circumstances),
+    ...idealChanges(now, circumstances),
+  ];
+}

@@ -1,0 +1,211 @@
+import type { Metric } from "../../engine/metric.js";
+import { expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
+import { type SceneSummary, schedulesOf } from "../../experiment/experiment.js";
+import { describeJob } from "../../experiment/jobs.js";
+import {
+  prepareSuite,
+  type Suite,
+  suiteOptions,
+  summarizeSuite,
+  withIdlingInSuite,
+} from "../../experiment/suite.js";
+import { InputError, option } from "../../io/input-error.js";
+import { type Arm, formatPolicy } from "../../loaders/arms.js";
+import { defaultPolicy } from "../../loaders/bundled.js";
+import type { PolicySpec } from "../../loaders/policies.js";
+import { commandLine } from "../../run/command-line.js";
+import type { RunContext } from "../../run/context.js";
+import { parseOptions } from "../../run/options.js";
+import type { Plan, Result } from "../../run/result.js";
+import { Session } from "../../run/session.js";
+import type { ScheduleSpec } from "../../schedules/spec.js";
+import type { Interval } from "../../stats/interval.js";
+import { countOf, type EpisodeRow, type Side } from "../../stats/rows.js";
+import type { Sample } from "../../stats/sample.js";
+import { Scores } from "../../stats/scores.js";
+import { sampleWarnings } from "../../stats/split-warnings.js";
+import type { Statistic } from "../../stats/statistic.js";
+import { type Change, type Circumstances, changesTo, type Deployment, instantOf } from "./changes.js";
+import { chunkLengthJob } from "./job.js";
+import { type CureOptions, cureOptions } from "./options.js";
+import { type Choice, type Cure, choosePolicy, rankCures } from "./ranking.js";
+import { findLeastSpeedUp, type LeastSpeedUp } from "./speed-up.js";
+import { Trials } from "./trials.js";
+
+export interface PolicyCures {
+  readonly schedule: string;
+  readonly now: Interval;
+  /** Largest gain first. */
+  readonly cures: readonly Cure[];
+  readonly leastSpeedUp: LeastSpeedUp | null;
+}
+
+/** What each change to each policy's deployment gains. */
+export interface CureResult extends Result, SceneSummary, Sample {
+  readonly metric: string;
+  readonly definition: Metric;
+  /** With several policies: which to deploy. */
+  readonly deploy?: Choice;
+  /** By label. */
+  readonly policies: Readonly<Record<string, PolicyCures>>;
+  /** A cure's rows have its name in the place of a schedule. */
+  readonly rows: readonly EpisodeRow[];
+}
+
+interface Patient {
+  readonly side: Side;
+  readonly now: Deployment;
+  readonly circumstances: Circumstances;
+  readonly changes: readonly Change[];
+}
+
+async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patient> {
+  const [experiment] = suite;
+  const { setup, seeds, teacher, probed } = experiment;
+  const [schedule] = schedulesOf(arm, experiment);
+  // The shortest tick needs the most requests in flight, and the largest speed-up.
+  const clock = suite.reduce((one, other) => (other.facts.tickMs < one.facts.tickMs ? other : one)).facts;
+  const [described] = await session.runAfresh(describeJob, { schedules: [schedule], clock });
+  const mayChunk = (policy: PolicySpec): boolean =>
+    probed.get(formatPolicy(policy))?.outcome.chunked !== false;
+  const lengths = arm.policies.every(mayChunk)
+    ? await session.run(
+        chunkLengthJob,
+        arm.policies.map((policy) => ({ setup, arm: arm.label, policy, schedule, seed: seeds.first })),
+      )
+    : [null];
+  const circumstances = {
+    facts: { ...clock, isDiscrete: suite.some(({ facts }) => facts.isDiscrete) },
+    described,
+    chunkLength: lengths.includes(null) ? null : Math.min(...(lengths as number[])),
+    teacher,
+  };
+  const now = { policies: arm.policies, schedule, rules: setup.rules };
+  return {
+    side: { arm: arm.label, schedule: schedule.text },
+    now,
+    circumstances,
+    changes: changesTo(now, circumstances),
+  };
+}
+
+function playCommand({ options }: Plan, label: string, { policies, schedule, rules }: Change): string {
+  const isNamed = policies.length > 1;
+  return commandLine("play", suiteOptions, {
+    ...options,
+    policy: policies.map((policy) => `${isNamed ? `${label}=` : ""}${formatPolicy(policy)}`),
+    // Only the paper's unit has the teacher play too.
+    teacher: options.unit === "game" ? options.teacher : undefined,
+    schedule: schedule.text,
+    onSkip: rules.onSkip,
+    predict: rules.predict,
+    margin: undefined,
+  });
+}
+
+async function runCure(
+  session: Session,
+  suite: Suite,
+  plan: Plan,
+): Promise<Omit<CureResult, "version" | "plan">> {
+  const [experiment] = suite;
+  const { arms, metric, definition, unit } = experiment;
+  const patients: Patient[] = [];
+  for (const arm of arms) patients.push(await examine(session, suite, arm));
+  const trials = new Trials(session, suite);
+  const named = patients.flatMap(({ side, now, changes }) => [
+    { ...now, side },
+    ...changes.map((change) => ({ ...change, side: { arm: side.arm, schedule: change.name } })),
+  ]);
+  const rows = await withIdlingInSuite(session, suite, (await trials.play(named)).flat(), "instant");
+  const scores = await session.compute(() => new Scores(rows, definition, unit));
+  // A cure can raise accuracy by shooting less, say, so the scene's other metrics are watched too.
+  const watched = Object.entries(suite.length === 1 ? experiment.facts.metrics : {}).filter(
+    ([name, other]) =>
+      name !== metric &&
+      other.count + other.per !== definition.count + definition.per &&
+      rows.every((row) =>
+        [other.count, other.per ?? other.count].every((count) => countOf(row, count) !== undefined),
+      ),
+  );
+  const others = await session.compute(
+    () => new Map(watched.map(([name, other]) => [name, new Scores(rows, other, unit)])),
+  );
+  const simultaneous = named.length - patients.length;
+
+  const policies: [string, PolicyCures][] = [];
+  for (const { side, now, circumstances, changes } of patients) {
+    const leftBy = async (schedule: ScheduleSpec): Promise<Interval> => {
+      const [instant, faster] = [
+        { ...side, schedule: "instant" },
+        { ...side, schedule: schedule.text },
+      ];
+      const pair = await trials.play([
+        { ...instantOf(now), side: instant },
+        { ...now, schedule, side: faster },
+      ]);
+      const both = new Scores(
+        pair.flat(),
+        definition,
+        unit,
+        rows.filter(({ arm }) => arm === side.arm),
+      );
+      return (
+        both.loss(both.of(side.arm, instant.schedule), both.of(side.arm, faster.schedule)) as Statistic
+      ).interval();
+    };
+    policies.push([
+      side.arm,
+      {
+        schedule: side.schedule,
+        now: (scores.of(side.arm, side.schedule) as Statistic).interval(),
+        cures: await session.compute(() =>
+          rankCures(scores, others, side, changes, simultaneous, (change) =>
+            playCommand(plan, side.arm, change),
+          ),
+        ),
+        leastSpeedUp: await findLeastSpeedUp(now, circumstances, definition.margin, leftBy),
+      },
+    ]);
+  }
+  const sides = patients.map(({ side }) => side);
+  return {
+    ...summarizeSuite(suite),
+    metric,
+    definition,
+    ...scores.sample,
+    ...(sides.length > 1 && { deploy: choosePolicy(scores, sides) }),
+    policies: Object.fromEntries(policies),
+    warnings: [
+      ...trials.warnings,
+      ...expiryWarnings(
+        summarizeChunks(rows),
+        sides.map(({ schedule }) => schedule),
+      ),
+      ...sampleWarnings(scores),
+    ],
+    rows,
+  };
+}
+
+/**
+ * Plays each change that could be made to a policy's deployment, and ranks what they gain. It needs no teacher.
+ *
+ * @example
+ * const { policies } = await cure({ policy: "original", schedule: "fixed:50ms" });
+ * console.log(policies.original.cures[0]);
+ */
+export async function cure(options: CureOptions = {}, context: RunContext = {}): Promise<CureResult> {
+  const checked = parseOptions(cureOptions, options);
+  checked.policy ??= defaultPolicy(checked.scene[0], checked.teacher);
+  return Session.open(context, async (session) => {
+    const { suite, plan } = await prepareSuite(session, "cure", checked);
+    if (suite[0].schedules.length > 1)
+      throw new InputError(
+        "cure takes one schedule. A policy may have its own, as in small.py@fixed:30ms.",
+        option("schedule"),
+      );
+    await session.begin(plan);
+    return runCure(session, suite, plan);
+  });
+}

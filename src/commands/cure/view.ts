@@ -1,0 +1,163 @@
+import { listOf } from "../../io/quantities.js";
+import { axisLabel, type ChartRow, GREEN } from "../../report/charts.js";
+import { describeUnseen, grouped, MetricFormat, runFacts } from "../../report/numbers.js";
+import { type Finding, present, type Section, table, type View } from "../../report/view.js";
+import { withPython } from "../../run/command-line.js";
+import type { RunContext } from "../../run/context.js";
+import type { CureResult, PolicyCures } from "./cure.js";
+import type { Choice, Cure } from "./ranking.js";
+
+function formatOf({ definition, policies }: CureResult): MetricFormat {
+  return new MetricFormat(
+    definition,
+    Object.values(policies).flatMap(({ now, cures }) => [now, ...cures.map(({ score }) => score)]),
+  );
+}
+
+function isSure({ gain: { low } }: Cure): boolean {
+  return low !== null && low > 0;
+}
+
+function describeHarm({ worsens }: Cure): string {
+  return listOf(
+    Object.entries(worsens).map(
+      ([metric, { estimate }]) => `${metric} by ${grouped(Number(estimate?.toPrecision(2)))}`,
+    ),
+  );
+}
+
+function describeChoice({ policy, leads }: Choice, result: CureResult): Finding {
+  const format = formatOf(result);
+  const on = (label: string): string => `${label} on ${result.policies[label].schedule}`;
+  const open = leads.filter(({ lead }) => (lead.low ?? 0) <= 0).map(({ rival }) => on(rival));
+  return [
+    open.length === 0
+      ? `Deploy ${on(policy)}.`
+      : `${on(policy)} scores best, but cannot be told from ${listOf(open)}.`,
+    `It leads ${listOf(leads.map(({ rival, lead }) => `${rival} by ${format.difference(lead)}`))}.`,
+  ];
+}
+
+function describeSpeedUp(
+  { leastSpeedUp: least }: PolicyCures,
+  { definition: { margin } }: CureResult,
+): string | undefined {
+  if (!least)
+    return margin === undefined ? "Give --margin to learn the least speed-up that is enough." : undefined;
+  const { factor, schedule, isInstant, scan } = least;
+  if (factor === 1) return "It needs no speed-up: it is within the margin of its score with no waiting.";
+  if (factor === null)
+    return `Even a speed-up of ${scan[0].factor} times is not shown to come within the margin of no waiting.`;
+  return `The least speed-up that surely comes within the margin of no waiting is ${factor} times, to ${isInstant ? "answers within a tick" : schedule}.`;
+}
+
+function describeCures(label: string, own: PolicyCures, result: CureResult): Finding {
+  const format = formatOf(result);
+  const [best] = own.cures.filter((cure) => cure.kind === "played" && isSure(cure));
+  const [ideal] = own.cures.filter((cure) => cure.kind === "ideal" && isSure(cure));
+  const rivals = own.cures
+    .filter(({ name, kind }) => kind === "played" && best?.tiedWith.includes(name))
+    .map(({ name }) => name);
+  const standing = `On ${own.schedule}, ${label} scores ${format.score({ ...own.now, low: null })}`;
+  return present(
+    best
+      ? `${standing}, and the best cure is ${best.name}, which gains ${format.difference(best.gain)}.`
+      : `${standing}, and no cure that was played surely gains.`,
+    best && describeHarm(best) && `But ${best.name} surely worsens ${describeHarm(best)}.`,
+    rivals.length > 0 && `It cannot be told from ${listOf(rivals)}.`,
+    !best && ideal && `The ideal ${ideal.name} would gain ${format.difference(ideal.gain)}.`,
+    describeSpeedUp(own, result),
+    typeof own.leastSpeedUp?.factor === "number" && !own.leastSpeedUp.isInstant && describeUnseen(result),
+  );
+}
+
+const GROUPS = { played: "Changes that were played", ideal: "Ideals, which nobody can buy" } as const;
+
+function byKind(cures: readonly Cure[]): [heading: string, cures: Cure[]][] {
+  return Object.entries(GROUPS).map(([kind, heading]) => [
+    heading,
+    cures.filter((cure) => cure.kind === kind),
+  ]);
+}
+
+/** The longest runs of neighbours in which no gain can be told from any other. */
+function ties(cures: readonly Cure[]): string[] {
+  const ends = cures.map((_, from) => {
+    let to = from + 1;
+    while (to < cures.length && cures.slice(from, to).every(({ name }) => cures[to].tiedWith.includes(name)))
+      to++;
+    return to;
+  });
+  return ends.flatMap((to, from) =>
+    to > from + 1 && to > (ends[from - 1] ?? 0) ? listOf(cures.slice(from, to).map(({ name }) => name)) : [],
+  );
+}
+
+function cureSection(
+  label: string,
+  { schedule, now, cures }: PolicyCures,
+  result: CureResult,
+  context?: RunContext,
+): Section {
+  const format = formatOf(result);
+  const groups = byKind(cures);
+  const cells = groups.flatMap(([heading, own]) => [
+    [heading],
+    ...own.map((cure) => [
+      `  ${cure.name}`,
+      format.plain(cure.gain),
+      format.plain({ ...cure.score, low: null }),
+      cure.takes,
+    ]),
+  ]);
+  const chartRows = groups.flatMap(([heading, own]): ChartRow[] => [
+    { label: heading },
+    ...own.map(({ name, kind, gain }) => ({
+      label: name,
+      interval: gain,
+      note: format.difference(gain),
+      colour: GREEN,
+      hollow: kind === "ideal",
+    })),
+  ]);
+  const tied = ties(cures);
+  return {
+    title: `Cures for ${label}`,
+    blocks: [
+      {
+        name: "cures",
+        title: `What each change gains ${label} on ${schedule}`,
+        caption: "The intervals hold for all changes at once.",
+        chart: { rows: chartRows, axis: axisLabel(`gain in ${result.metric}`, format.differenceUnit) },
+      },
+      table([["", "Gain", "Score", "What it takes"], ...cells], {
+        caption: `${label} on ${schedule} scores ${format.score(now)}`,
+        lastIsText: true,
+      }),
+      {
+        caption: "What else they surely worsen",
+        items: cures.flatMap((cure) => (describeHarm(cure) ? `${cure.name}: ${describeHarm(cure)}` : [])),
+      },
+      tied.length > 0 && `These gains cannot be told apart: ${tied.join("; ")}.`,
+      {
+        caption: "To play one alone",
+        items: groups
+          .flatMap(([, own]) => own)
+          .map(({ name, command }) => `${withPython(command, context)}  # ${name}`),
+        isCode: true,
+      },
+    ],
+  };
+}
+
+export function cureView(result: CureResult, context?: RunContext): View {
+  const policies = Object.entries(result.policies);
+  return {
+    facts: runFacts(result),
+    sections: policies.map(([label, own]) => cureSection(label, own, result, context)),
+    findings: [
+      ...(result.deploy ? [describeChoice(result.deploy, result)] : []),
+      ...policies.map(([label, own]) => describeCures(label, own, result)),
+    ],
+  };
+}

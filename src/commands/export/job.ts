@@ -1,0 +1,69 @@
+import { inHindsight } from "../../emulator/hindsight.js";
+import { type Decision, isChunk } from "../../engine/policy.js";
+import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
+import { listSeeds, type SeedRange } from "../../io/seeds.js";
+import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
+import { defineJob } from "../../run/job.js";
+import { addCells, stacked, wholeCell } from "./cells.js";
+import { type Entry, PartWriter } from "./columns.js";
+
+interface Collection extends ArmSpec {
+  /** The arm's policy is in control. Without this it is the teacher too. */
+  readonly teacher?: PolicySpec;
+  readonly seeds: SeedRange;
+  readonly memory: number;
+  /** Begins the paths of this job's files. */
+  readonly prefix: string;
+}
+
+/** Plays each seed, and writes a row for each decision that lands before its episode ends. */
+export const exportJob = defineJob("export", import.meta.url, async (input: Collection, machine) => {
+  const arm = await loadArm(input, machine);
+  const { idle, sentences = {}, actions } = arm.scene;
+  const players = input.teacher
+    ? {
+        teacher: (await resolvePolicy(input.teacher, input.setup.scene, machine)).policy,
+        learner: arm.policy,
+        idle,
+      }
+    : { teacher: arm.policy, idle };
+  const areWhole = actions?.every(({ action }) => Number.isInteger(action)) ?? false;
+  const asOneValue = (decision: Decision<unknown>): unknown =>
+    isChunk(decision) ? stacked(decision.actions) : decision;
+  const writer = new PartWriter(input.prefix);
+  for (const seed of listSeeds(input.seeds)) {
+    const last: unknown[] = [];
+    const { policy, schedule } = inHindsight(
+      arm.schedule,
+      players,
+      ({ observation, timing, decision, taught, landsAt }) => {
+        const row = new Map<string, Entry>();
+        const addAction = (name: string, value: unknown): void => addCells(row, name, value, areWhole);
+        addCells(row, "observation", observation);
+        for (const [style, write] of Object.entries(sentences))
+          row.set(`sentence/${style}`, write(observation));
+        while (last.length < input.memory)
+          last.push(isChunk(decision) ? stacked(decision.actions.map(() => idle)) : idle);
+        if (input.memory > 0) addAction("last_decisions", stacked(last));
+        last.unshift(asOneValue(decision));
+        last.pop();
+        for (const [name, value] of Object.entries({
+          seed,
+          tick: timing.tick,
+          delay: timing.delay ?? -1,
+          lands_at: landsAt,
+        }))
+          row.set(name, wholeCell(value));
+        addAction("action_in_force", timing.action);
+        addAction("decision", asOneValue(decision));
+        addAction("teacher_at_observation", asOneValue(taught));
+        return (atLanding) => {
+          addAction("teacher_at_landing", asOneValue(atLanding));
+          writer.add(row);
+        };
+      },
+    );
+    await arm.play(seed, {}, policy, schedule);
+  }
+  return writer.close();
+});

@@ -1,0 +1,141 @@
+// A gate for CI: claims about a split's figures, which the whole interval must meet.
+
+import { isPercent, type Metric } from "../../engine/metric.js";
+import { InputError, option } from "../../io/input-error.js";
+import { listOf } from "../../io/quantities.js";
+import type { MetricFormat } from "../../report/numbers.js";
+import type { Finding } from "../../report/view.js";
+import { listFlag } from "../../run/options.js";
+import { CONTRASTS } from "../../stats/hypothesis.js";
+import type { Interval } from "../../stats/interval.js";
+import { type EpisodeRow, TEACHER } from "../../stats/rows.js";
+import { scaleOf, seenIn } from "../../stats/scale.js";
+import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+
+const FIGURES = {
+  ...CONTRASTS,
+  score: (_: ScheduleSplit, policy?: PolicySplit) => policy?.scores.onSchedule,
+};
+type Figure = keyof typeof FIGURES;
+
+export const requireOption = listFlag(
+  "<claim...>",
+  "exit with 1 unless the whole interval meets this, for every policy and schedule: such as 'speedGain<5' or 'score>=90%'",
+);
+
+export interface Requirement {
+  readonly text: string;
+  readonly figure: Figure;
+  readonly relation: "<" | "<=" | ">" | ">=";
+  readonly limit: number;
+  /** Set where the limit is in points of a rate. */
+  readonly isShare: boolean;
+}
+
+export interface RequirementChecks {
+  readonly passed: boolean;
+  readonly requirements: readonly {
+    readonly requirement: string;
+    readonly policy: string;
+    readonly schedule: string;
+    readonly found: Interval | null;
+    readonly passed: boolean;
+  }[];
+}
+
+function refuse(text: string, cause: string): never {
+  throw new InputError(`in "${text}", ${cause}`, option("require"));
+}
+
+export function parseRequirements(texts: readonly string[] = []): Requirement[] {
+  return texts.map((text) => {
+    const [, name, relation, number, percent] =
+      /^([a-z]+)\s*([<>]=?)\s*([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\s*(%?)$/i.exec(text) ?? [];
+    if (!name)
+      refuse(text, "expected a figure, < or >, and a number. Quote it for the shell, as in 'speedGain<5'.");
+    const figure = Object.keys(FIGURES).find((known) => known.toLowerCase() === name.toLowerCase());
+    if (!figure) refuse(text, `${name} is no figure. There are ${listOf(Object.keys(FIGURES))}.`);
+    return { text, figure, relation, limit: Number(number), isShare: percent === "%" } as Requirement;
+  });
+}
+
+/** In the metric's units. A limit that no figure could pass is a slip, such as 5 for five points of a rate from 0 to 1. */
+function limitOf(
+  { text, figure, relation, limit, isShare }: Requirement,
+  definition: Metric,
+  rows: readonly EpisodeRow[],
+): number {
+  const seen = seenIn(rows, definition);
+  const isOfHundred = isPercent(definition) || definition.unit === "%";
+  if (isShare && !isOfHundred && (seen.low < 0 || seen.high > 1))
+    refuse(text, "a percentage is for a rate. Give the limit in the metric's units.");
+  const scaled = isShare && !isOfHundred ? Number(`${limit.toFixed(12)}e-2`) : limit;
+  const { low, high } = scaleOf(rows, definition).range;
+  const [least, most] = figure === "score" ? [low, high] : [low - high, high - low];
+  if (relation[0] === "<" ? scaled > most : scaled < least)
+    refuse(
+      text,
+      `the scores run from ${low} to ${high}, so this could never fail.${high === 1 ? ` For ${limit} in a hundred, write ${limit}%.` : ""}`,
+    );
+  return scaled;
+}
+
+function meets(found: Interval | null, relation: Requirement["relation"], limit: number): boolean {
+  const end = (relation[0] === "<" ? found?.high : found?.low) ?? Number.NaN;
+  return (relation[0] === "<" ? end < limit : end > limit) || (relation[1] === "=" && end === limit);
+}
+
+/** To be spread into a result. It is empty without requirements. */
+export function checkRequirements(
+  required: readonly Requirement[],
+  { splits, definition, baseline, rows }: SplitAnalysis & { readonly rows: readonly EpisodeRow[] },
+): Partial<RequirementChecks> {
+  if (required.length === 0) return {};
+  const requirements = required.flatMap((each) => {
+    const limit = limitOf(each, definition, rows);
+    const checks = splits.flatMap((split) => {
+      const policies: [string, PolicySplit?][] = Object.entries(split.policies);
+      if (policies.length === 0) policies.push([TEACHER]);
+      return policies
+        .filter(([policy]) => each.figure !== "improvement" || policy !== baseline)
+        .map(([policy, own]) => {
+          const found = FIGURES[each.figure](split, own) ?? null;
+          return {
+            requirement: each.text,
+            policy,
+            schedule: split.schedule,
+            found,
+            passed: meets(found, each.relation, limit),
+          };
+        });
+    });
+    if (checks.every(({ found }) => found === null))
+      refuse(
+        each.text,
+        `this run has no ${each.figure}. It needs ${each.figure === "improvement" ? "a --baseline and another policy" : "an arm that was not played, such as a teacher"}.`,
+      );
+    return checks;
+  });
+  return { passed: requirements.every(({ passed }) => passed), requirements };
+}
+
+/** The first finding of a gated run. */
+export function describeRequirements(
+  { requirements }: Partial<RequirementChecks>,
+  format: MetricFormat,
+): Finding[] {
+  if (!requirements) return [];
+  const failed = requirements.filter(({ passed }) => !passed);
+  if (failed.length === 0)
+    return [
+      [
+        `Passed: the whole interval meets ${listOf(new Set(requirements.map(({ requirement }) => requirement)))}.`,
+      ],
+    ];
+  return [
+    failed.map(
+      ({ requirement, policy, schedule, found }) =>
+        `Failed: ${requirement} is not shown for ${policy} on ${schedule}, where it is ${format.plain(found)}.`,
+    ),
+  ];
+}

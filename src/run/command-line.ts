@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from "node:util";
+import type { z } from "zod";
+import { flagOf } from "../io/input-error.js";
+import { flagsOf } from "./options.js";
+
+/** One word for a POSIX shell. */
+export function shellWord(word: string): string {
+  return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+/** A command with those of the values that are its options, in pieces that are not to be broken across lines. */
+export function commandPieces(
+  name: string,
+  options: z.ZodObject,
+  values: Readonly<Record<string, unknown>>,
+): string[] {
+  const flags = flagsOf(options).sort((one, other) => Number(other.isArgument) - Number(one.isArgument));
+  const pieces = flags.flatMap(({ name: key, isArgument }) =>
+    [values[key] ?? []].flat().flatMap((value) => {
+      const text = String(value);
+      const isDashed = text.startsWith("-");
+      if (isArgument) return shellWord(isDashed ? `./${text}` : text);
+      if (typeof value === "boolean") return value ? flagOf(key) : [];
+      return `${flagOf(key)}${isDashed ? "=" : " "}${shellWord(text)}`;
+    }),
+  );
+  return [`tickgap ${name}`, ...pieces];
+}
+
+/** The same on one line, without what the defaults say anyway. */
+export function commandLine(
+  name: string,
+  options: z.ZodObject,
+  values: Readonly<Record<string, unknown>>,
+): string {
+  const isUsual = (key: string, value: unknown): boolean =>
+    isDeepStrictEqual([options.shape[key]?.safeParse(undefined).data].flat(), [value].flat());
+  const unusual = Object.entries(values).filter(([key, value]) => !isUsual(key, value));
+  return commandPieces(name, options, Object.fromEntries(unusual)).join(" ");
+}
+
+/** A result holds no machine's paths, so the interpreter is added where a command is shown. */
+export function withPython(command: string, context?: { readonly python?: string }): string {
+  return context?.python === undefined ? command : `${command} --python ${shellWord(context.python)}`;
+}
