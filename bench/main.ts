@@ -8,7 +8,7 @@ import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
 import { benchEpisodes } from "./episodes.js";
 import { benchGymnasium } from "./gymnasium.js";
-import { BIN, median, pythonHas, runNode, timeCommand, timeRepeats } from "./measure.js";
+import { BIN, median, pythonHas, runNode, runPython, timeCommand, timeRepeats } from "./measure.js";
 import { benchServe } from "./serve.js";
 
 type Times = readonly number[] | undefined;
@@ -111,6 +111,16 @@ const BENCHES: Record<string, () => Promise<void>> = {
       "ms",
       times && [times.splitMs],
       times && [times.loopMs],
+    );
+  },
+  async wrapper() {
+    const pairs = pythonHas(python, "gymnasium") ? runPython<number[][]>(python, "real_time.py") : undefined;
+    compare(
+      "A tick of Pendulum in RealTime",
+      "The bare environment",
+      "µs",
+      pairs?.map(([late]) => late),
+      pairs?.map(([, bare]) => bare),
     );
   },
   async serve() {

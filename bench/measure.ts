@@ -23,6 +23,14 @@ export function runNode(args: readonly string[]): string {
   return execFileSync(process.execPath, args, { encoding: "utf8", maxBuffer: 1 << 30, stdio: "pipe" });
 }
 
+/** Runs a script of this folder, which can import the clone's package, and reads the JSON that it prints. */
+export function runPython<Printed>(python: string, script: string, ...args: string[]): Printed {
+  const env = { ...process.env, PYTHONPATH: packagePath("python") };
+  return JSON.parse(
+    execFileSync(python, ["-B", packagePath(`bench/${script}`), ...args], { env, encoding: "utf8" }),
+  );
+}
+
 export function pythonHas(python: string, module: string): boolean {
   return spawnSync(python, ["-c", `import ${module}`]).status === 0;
 }

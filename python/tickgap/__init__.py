@@ -1,11 +1,53 @@
-"""What a user's Python file may import. tickgap puts it on the path, so it needs no installing."""
+"""Is a policy worse in real time because its answers are late, or because they are worse? And what cures it?"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-__all__ = ["Chunk", "Timing"]
+if TYPE_CHECKING:
+    from tickgap.arguments import Latencies
+    from tickgap.channel import InputError
+    from tickgap.commands import analyze, cure, explain, export, play, split, sweep, time
+    from tickgap.models import Policy
+    from tickgap.real_time import RealTime
+    from tickgap.result import Result
+else:
+    # Every worker imports this file, and most need none of these.
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'tickgap' has no attribute {name!r}")
+        return getattr(import_module(f"tickgap.{_MODULES.get(name, 'commands')}"), name)
+
+    def __dir__():
+        return __all__
+
+
+_MODULES = {
+    "InputError": "channel",
+    "Latencies": "arguments",
+    "Policy": "models",
+    "RealTime": "real_time",
+    "Result": "result",
+}
+__all__ = [
+    "Chunk",
+    "InputError",
+    "Latencies",
+    "Policy",
+    "RealTime",
+    "Result",
+    "Timing",
+    "analyze",
+    "cure",
+    "explain",
+    "export",
+    "play",
+    "split",
+    "sweep",
+    "time",
+]
 
 
 class Timing(NamedTuple):

@@ -13,7 +13,7 @@ import time
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 # Descriptors of our own, which nothing that prints or reads the standard streams can disturb.
 REQUESTS, REPLIES, LIFELINE = 3, 4, 5
@@ -25,9 +25,10 @@ ARRAY = "$array"
 SENT_AS_BYTES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f4", "<f8"}
 
 _next_beat = 0.0
+_answering: Channel | None = None
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """A fault in what the user gave us. Its message says it all, so it travels without a traceback."""
 
 
@@ -35,9 +36,9 @@ def beat() -> None:
     """Restarts the time-out. A request that makes many calls of users' code beats between them."""
     global _next_beat
     now = time.monotonic()
-    if now >= _next_beat:
+    if now >= _next_beat and _answering:
         _next_beat = now + BEAT_SECONDS
-        os.write(REPLIES, b"\n")
+        _answering.send(b"\n")
 
 
 class _Bytes:
@@ -78,28 +79,79 @@ def _encode(reply: Any) -> bytes:
     return b"".join([f"{text}\n".encode(), *arrays])
 
 
-def _decoder(requests: BinaryIO) -> json.JSONDecoder:
-    def untag(fields: dict[str, Any]) -> Any:
-        if ARRAY not in fields:
-            return float(fields[NOT_FINITE]) if NOT_FINITE in fields else fields
-        import numpy as np
-
-        dtype, shape, length = fields[ARRAY]
-        return np.frombuffer(bytearray(requests.read(length)), dtype).reshape(shape)
-
-    return json.JSONDecoder(object_hook=untag)
-
-
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
-    ours = (str(Path(__file__).parent.parent) + os.sep, "<frozen ")
+    ours = (str(Path(__file__).parent) + os.sep, "<frozen ")
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     text = "".join(report.format()).strip()
     if isinstance(error, ModuleNotFoundError):
         text += f"\n{sys.executable} has no {error.name}. Install it there, or name another interpreter with --python."
     return text
+
+
+class Channel:
+    """Answers each request with the handlers' method of its name. Replies carry what users' code has read."""
+
+    def __init__(
+        self,
+        handlers: object,
+        receive: Callable[[int], bytes],
+        send: Callable[[bytes], Any],
+        take_reads: Callable[[], Any] = lambda: None,
+        on_fault: Callable[[BaseException], None] = lambda fault: None,
+    ) -> None:
+        self.handlers, self.receive, self.send = handlers, receive, send
+        self.take_reads, self.on_fault = take_reads, on_fault
+        self.unread = bytearray()
+        self.decoder = json.JSONDecoder(object_hook=self._untag)
+
+    def answer_all(self) -> bool:
+        """Waits for a request, and answers it and any that came with it. False once the other end has closed."""
+        try:
+            while True:
+                searched = 0
+                while (end := self.unread.find(b"\n", searched)) < 0:
+                    searched = len(self.unread)
+                    self._receive_more()
+                self.send(self._answer(*self.decoder.decode(self._take(end + 1).decode())))
+                if not self.unread:
+                    return True
+        except ConnectionError:
+            return False
+
+    def _answer(self, method: str, arguments: dict[str, Any]) -> bytes:
+        global _answering
+        _answering = self
+        try:
+            return _encode({"value": getattr(self.handlers, method)(**arguments), "reads": self.take_reads()})
+        except BaseException as error:  # sys.exit() in users' code is a fault to report too
+            self.on_fault(error)
+            return _encode({"error": describe(error), "reads": self.take_reads()})
+        finally:
+            _answering = None
+
+    def _receive_more(self) -> None:
+        piece = self.receive(1 << 16)
+        if not piece:
+            raise ConnectionError
+        self.unread += piece
+
+    def _take(self, length: int) -> bytearray:
+        while len(self.unread) < length:
+            self._receive_more()
+        taken = self.unread[:length]
+        del self.unread[:length]
+        return taken
+
+    def _untag(self, fields: dict[str, Any]) -> Any:
+        if ARRAY not in fields:
+            return float(fields[NOT_FINITE]) if NOT_FINITE in fields else fields
+        import numpy as np
+
+        dtype, shape, length = fields[ARRAY]
+        return np.frombuffer(self._take(length), dtype).reshape(shape)
 
 
 def _end_with_parent() -> None:
@@ -128,7 +180,7 @@ def _end_with_parent() -> None:
 
 
 def serve(handlers: object, take_reads: Callable[[], Any] = lambda: None) -> None:
-    """Answers each request with the method of its name, until the other end closes. Replies carry what was read.
+    """Answers requests on this process's descriptors, until the other end closes.
 
     Import third-party packages inside the methods, so that a missing one is reported like any other fault.
     """
@@ -139,16 +191,12 @@ def serve(handlers: object, take_reads: Callable[[], Any] = lambda: None) -> Non
     faulthandler.enable()
     # -B was for our own modules. Large packages start much faster with their caches.
     sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
-    try:
-        with open(REQUESTS, "rb") as requests, open(REPLIES, "wb") as replies:
-            decoder = _decoder(requests)
-            for line in requests:
-                method, arguments = decoder.decode(line.decode())
-                try:
-                    reply = _encode({"value": getattr(handlers, method)(**arguments), "reads": take_reads()})
-                except BaseException as error:  # sys.exit() in users' code is a fault to report too
-                    reply = _encode({"error": _describe(error), "reads": take_reads()})
-                replies.write(reply)
-                replies.flush()
-    except ConnectionError:
-        pass  # The run was stopped before the reply.
+
+    def send(reply: bytes) -> None:
+        rest = memoryview(reply)
+        while rest:
+            rest = rest[os.write(REPLIES, rest) :]
+
+    channel = Channel(handlers, lambda most: os.read(REQUESTS, most), send, take_reads)
+    while channel.answer_all():
+        pass

@@ -27,13 +27,19 @@ class Memory:
         self.is_vector = isinstance(self.observations, spaces.Box) and len(self.observations.shape) == 1
         self.dtype = np.result_type(self.observations.dtype, np.float32) if self.is_vector else np.dtype(np.float32)
         self.low, self.high = (np.tile(end, length).astype(self.dtype) for end in (one.low, one.high))
-        self.last = np.tile(self._flat(idle), length)
+        self.size, self.is_box = one.shape[0], isinstance(self.actions, spaces.Box)
+        self.first = np.tile(np.asarray(spaces.flatten(self.actions, idle), self.dtype), length)
+        self.clear()
 
-    def _flat(self, action: Any) -> Any:
-        return np.asarray(spaces.flatten(self.actions, action), self.dtype)
+    def clear(self) -> None:
+        self.last = self.first.copy()
 
     def add(self, action: Any) -> None:
-        self.last = np.concatenate([self._flat(action), self.last])[: len(self.last)]
+        last, size = self.last, self.size
+        last[size:] = last[:-size]
+        # Gymnasium's own flattening takes a good part of a cheap step.
+        is_flat = self.is_box and getattr(action, "ndim", 0) == 1
+        last[:size] = action if is_flat else spaces.flatten(self.actions, action)
 
     def space(self) -> Any:
         """A vector grows longer. Anything else becomes, or stays, a dict."""
@@ -45,7 +51,7 @@ class Memory:
 
     def joined(self, observation: Any) -> Any:
         if self.is_vector:
-            return np.concatenate([observation, self.last]).astype(self.dtype)
+            return np.concatenate((observation, self.last), dtype=self.dtype)
         own = observation if isinstance(self.observations, spaces.Dict) else {"observation": observation}
         return {**own, KEY: self.last.copy()}
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import operator
 import random
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.machinery import ModuleSpec, PathFinder
 from typing import Any, ClassVar
@@ -116,6 +117,21 @@ class _ImportWatcher:
 
             loader.exec_module = exec_module
         return spec
+
+
+@contextmanager
+def borrowed_generators() -> Iterator[None]:
+    """For a run in the caller's process, whose own draws must go on as if there had been none."""
+    Stream.running = None
+    release_all()
+    watch_imports()
+    states = [(generator, generator.get_state()) for generator in GENERATORS]
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(_ImportWatcher)
+        for generator, state in states:
+            generator.set_state(state)
 
 
 def watch_imports() -> None:

@@ -13,6 +13,8 @@ from contextlib import suppress
 from importlib.machinery import SourceFileLoader
 from typing import Any
 
+from tickgap.objects import FOLDER_VARIABLE
+
 SYSTEM_FOLDERS = [
     "/bin",
     "/dev",
@@ -67,6 +69,7 @@ class Reads:
             *(os.path.join(home, name) for name in HOME_FOLDERS),
             *(sys.prefix, sys.base_prefix, sysconfig.get_path("stdlib")),
             os.path.dirname(os.path.dirname(__file__)),
+            *filter(None, [os.environ.get(FOLDER_VARIABLE)]),
         ]
         # Whether each folder is the user's. The nearest one above a file decides.
         self.folders = {place(folder): False for folder in foreign for place in (os.path.abspath, os.path.realpath)}

@@ -10,6 +10,7 @@ from typing import Any
 
 from tickgap import Chunk
 from tickgap.channel import InputError, beat
+from tickgap.objects import Objects, is_object
 from tickgap.randomness import Generator, Stream, release_all
 from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, near_zero
 from tickgap.tally import Fingerprint, Tally
@@ -51,8 +52,12 @@ def _refuse_other_interfaces(name: str, env: Any) -> None:
             raise InputError(f"{name}: make_env gave an environment of the old gym, {version}. {OLD_GYM_ADVICE}")
 
 
-def _refuse_learning(name: str, env: Any) -> None:
+def _refuse_wrappers(name: str, env: Any) -> None:
     while env is not None:
+        if is_kind(env, "RealTime") and type(env).__module__.startswith("tickgap"):
+            raise InputError(
+                f"{name}: RealTime is for training. Give the environment inside it, and the policy memory=."
+            )
         for wrapper, switch in LEARNING_WRAPPERS.items():
             if is_kind(env, wrapper) and getattr(env, switch, True):
                 raise InputError(
@@ -65,34 +70,39 @@ def _refuse_learning(name: str, env: Any) -> None:
 
 
 class Scene:
-    def __init__(self, name: str, renders: bool = False) -> None:
+    def __init__(self, name: str, objects: Objects, renders: bool = False) -> None:
         rendering = {"render_mode": PICTURES} if renders else {}
         self.takes_render_mode = False
         self.declared: dict[str, Any] = {}
         if name.startswith("gym:"):
             self.env = _make_registered(name, **rendering)
             self.reset, self.step = self.env.reset, self.env.step
+        elif is_object(name):
+            self._make(name, objects.get(name), rendering)
+            self.reset, self.step = self.env.reset, self.env.step
         else:
             file = UserFile(name)
-            make_env = file.function("make_env")
-            if make_env is None:
+            if file.function("make_env") is None:
                 raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
-            self.takes_render_mode = has_parameter(file.module.make_env, "render_mode")
-            self.env = make_env(**rendering) if self.takes_render_mode else make_env()
-            if renders and getattr(self.env, "render_mode", None) != PICTURES:
-                getattr(self.env, "unwrapped", self.env).render_mode = PICTURES
+            self._make(name, file.module.make_env, rendering)
             stated = vars(file.module)
             self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
             if "idle" in self.declared:
                 self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
-            if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
-                raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
             self.reset, self.step = file.among_siblings(self.env.reset), file.among_siblings(self.env.step)
         _refuse_other_interfaces(name, self.env)
-        _refuse_learning(name, self.env)
+        _refuse_wrappers(name, self.env)
         self.space = self.env.action_space
         self.reader = action_reader(self.space)
         self.idle: Any = None
+
+    def _make(self, name: str, make_env: Callable[..., Any], rendering: dict[str, str]) -> None:
+        self.takes_render_mode = has_parameter(make_env, "render_mode")
+        self.env = make_env(**rendering) if self.takes_render_mode else make_env()
+        if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
+            raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
+        if rendering and getattr(self.env, "render_mode", None) != PICTURES:
+            getattr(self.env, "unwrapped", self.env).render_mode = PICTURES
 
     def describe(self) -> dict[str, Any]:
         """The named actions, and what helps the user to choose a tick and an idle action."""

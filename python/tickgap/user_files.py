@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
@@ -53,6 +54,22 @@ class Folder:
         if os.path.dirname(places[0] if places else module.__dict__.get("__file__", "")) == self.path:
             members = [member for member in sys.modules if member.startswith(f"{name}.")] if places else []
             self.set_aside.update({member: sys.modules.pop(member) for member in [name, *members]})
+
+
+@contextmanager
+def borrowed_imports() -> Iterator[None]:
+    """For a run in the caller's process. What its files import is forgotten, so that the next run reads them anew."""
+    path, modules = list(sys.path), set(sys.modules)
+    try:
+        yield
+    finally:
+        for name in set(sys.modules) - modules:
+            file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "/")
+            if any(file.parent in (folder, folder / name.split(".")[0]) for folder in Folder.known):
+                del sys.modules[name]
+        sys.path[:] = path
+        Folder.known.clear()
+        Folder.entered = None
 
 
 class UserFile:

@@ -86,8 +86,8 @@ export async function gatherReportData(
   schedules: readonly ScheduleSpec[],
   replayed = schedules[0],
 ): Promise<{ reportData?: ReportData }> {
-  const { out, report } = session.context;
-  if (out === undefined || !report) return {};
+  const { out, report, films = out !== undefined && report !== undefined } = session.context;
+  if (!films) return {};
   return {
     reportData: {
       schedules: await session.runAfresh(describeJob, { schedules, clock: experiment.facts }),

@@ -8,6 +8,7 @@ import { isScheduleText, parseScheduleOrLog } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { groupBy, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
 import { type PolicySettings, type PolicySpec, policyFile, policyLoaderOf, policySpec } from "./policies.js";
+import { PYTHON_OBJECT } from "./scenes.js";
 
 /** A label under test, with the one or more policies that it stands for. */
 export interface Arm {
@@ -143,7 +144,7 @@ function takeSchedule(text: string, folder: string): { body: string; schedule?: 
 function shortName(spec: PolicySpec): string {
   const source = policyLoaderOf(spec).isServer
     ? spec.source.replace(/^.*?\/\/|\/.*/g, "")
-    : parse(spec.source).name;
+    : (PYTHON_OBJECT.exec(spec.source)?.[1] ?? parse(spec.source).name);
   return formatPolicy({ ...spec, source });
 }
 

@@ -2,6 +2,8 @@
 export interface Machine {
   /** The Python interpreter for `.py` files and Gymnasium. The default is `python3`. */
   readonly python?: string;
+  /** The socket of a Python program that holds the scene and the policies, which then stands in for every interpreter. */
+  readonly caller?: string;
   /** How long one call of a user's scene, policy or server may take before the run stops. */
   readonly timeoutMs: number;
 }

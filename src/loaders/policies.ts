@@ -13,6 +13,7 @@ import type { Machine } from "./machine.js";
 import {
   bridgeFor,
   PYTHON_FILE,
+  PYTHON_OBJECT,
   resolveRunner,
   runsInPython,
   SCRIPT_FILE,
@@ -73,6 +74,20 @@ async function checked(policy: Policy, { sceneSpec, scene }: Setting): Promise<P
   return checkedPolicy(policy, scene, !isDoom);
 }
 
+async function loadInPython(
+  { source, memory }: Pick<PolicySpec, "source" | "memory">,
+  setting: Setting,
+): Promise<LoadedPolicy> {
+  const stopwatch = new Stopwatch();
+  const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(
+    source,
+    stopwatch,
+    memory,
+  );
+  // A Python scene checks actions against its own space.
+  return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting), stopwatch };
+}
+
 /** The first that matches is taken. */
 const POLICY_LOADERS = {
   server: {
@@ -112,16 +127,13 @@ const POLICY_LOADERS = {
     keepsState: true,
     isFile: true,
     isCode: true,
-    async load({ source, memory }, setting): Promise<LoadedPolicy> {
-      const stopwatch = new Stopwatch();
-      const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(
-        source,
-        stopwatch,
-        memory,
-      );
-      // A Python scene checks actions against its own space.
-      return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting), stopwatch };
-    },
+    load: loadInPython,
+  },
+  object: {
+    matches: (source) => PYTHON_OBJECT.test(source),
+    keepsState: true,
+    isCode: true,
+    load: loadInPython,
   },
   script: {
     matches: (source) => SCRIPT_FILE.test(source),
@@ -185,7 +197,7 @@ const loadPolicy = memoized(
       throw new InputError("model= is for a policy at a URL that begins with http.", spec.source);
     if (spec.map !== undefined && spec.loader !== "socket")
       throw new InputError("map= is for a policy server at a ws:// URL.", spec.source);
-    if (spec.memory && !(spec.loader === "python" && runsInPython(sceneSpec)))
+    if (spec.memory && !(loader.load === loadInPython && runsInPython(sceneSpec)))
       throw new InputError("memory= is for a Python policy in a Python scene.", spec.source);
     return loader.load(spec, { sceneSpec, scene, machine });
   },
@@ -204,6 +216,7 @@ export async function resolvePolicy(
     machine,
   );
   const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
-  if (spec.loader === "python") (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
+  if (policyLoaderOf(spec).load === loadInPython)
+    (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
   return { ...loaded, policy };
 }

@@ -29,6 +29,8 @@ export interface SceneLoader {
   load?(name: string): Promise<Scene>;
 }
 
+/** What a Python program has in memory. */
+export const PYTHON_OBJECT = /^object:(\w+)$/;
 export const PYTHON_FILE = /\.py$/i;
 export const SCRIPT_FILE = /\.[cm]?[jt]s$/i;
 
@@ -61,6 +63,7 @@ async function loadWorld(path: string): Promise<Scene> {
 /** The first that matches is taken. */
 const SCENE_LOADERS = {
   gym: { pattern: /^gym:/, isCode: true },
+  object: { pattern: PYTHON_OBJECT, isCode: true },
   python: { pattern: PYTHON_FILE, isFile: true, isCode: true },
   script: {
     pattern: SCRIPT_FILE,

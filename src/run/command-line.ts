@@ -8,6 +8,16 @@ export function shellWord(word: string): string {
   return /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
+/** An option's value in Python. An object goes by its function's or class's name, which may not be the user's own. */
+function inPython(value: unknown): string {
+  if (Array.isArray(value))
+    return value.length === 1 ? inPython(value[0]) : `[${value.map(inPython).join(", ")}]`;
+  const [, name, settings, schedule] = /\bobject:(\w+)([^@]*)@?(.*)/.exec(String(value)) ?? [];
+  if (!name) return value === true ? "True" : JSON.stringify(value);
+  const keywords = `${settings.replaceAll(",", ", ")}${schedule && `, schedule=${JSON.stringify(schedule)}`}`;
+  return keywords ? `tickgap.Policy(${name}${keywords})` : name;
+}
+
 /** A command with those of the values that are its options, in pieces that are not to be broken across lines. */
 export function commandPieces(
   name: string,
@@ -15,6 +25,13 @@ export function commandPieces(
   values: Readonly<Record<string, unknown>>,
 ): string[] {
   const flags = flagsOf(options).sort((one, other) => Number(other.isArgument) - Number(one.isArgument));
+  if (/\bobject:\w/.test(JSON.stringify(values))) {
+    const given = flags.filter(({ name: key }) => (values[key] ?? false) !== false);
+    const keywords = given.map(
+      ({ name: key }) => `${flagOf(key).slice(2).replaceAll("-", "_")}=${inPython(values[key])}`,
+    );
+    return `tickgap.${name}(${keywords.join(",\n")})`.split("\n");
+  }
   const pieces = flags.flatMap(({ name: key, isArgument }) =>
     [values[key] ?? []].flat().flatMap((value) => {
       const text = String(value);

@@ -17,7 +17,10 @@ export interface Progress {
 const MAX_TIMEOUT_MS = 86_400_000;
 
 export const contextOptions = z.object({
-  python: textFlag("<path>", "the Python interpreter (default: python3)"),
+  python: textFlag(
+    "<path>",
+    "the Python interpreter (default: python3, or that of the environment that installed the command)",
+  ),
   timeout: textFlag("<time>", "the longest that one call of your code or server may take").default(
     `${DEFAULT_TIMEOUT_MS / 1000}s`,
   ),
@@ -34,6 +37,10 @@ export const contextOptions = z.object({
 /** How a run is carried out. Nothing here changes its result. */
 export interface RunContext extends z.input<typeof contextOptions> {
   readonly signal?: AbortSignal;
+  /** For the Python package: as a `Machine`'s. */
+  readonly caller?: string;
+  /** Whether to film a game for the report. By default that is done when `out` and `report` are given. */
+  readonly films?: boolean;
   readonly onProgress?: (progress: Progress) => void;
   /** Told what is worth knowing before the end, such as how long the run will take. */
   readonly onNotice?: (notice: string) => void;
@@ -55,5 +62,9 @@ export function machineOf(context: RunContext): { threads: number; machine: Mach
     timeout,
     queue,
   } = parseOptions(contextOptions, context);
-  return { threads, machine: { python, timeoutMs: parseTimeoutMs(timeout, option("timeout")) }, queue };
+  return {
+    threads,
+    machine: { python, caller: context.caller, timeoutMs: parseTimeoutMs(timeout, option("timeout")) },
+    queue,
+  };
 }

@@ -83,7 +83,7 @@ export async function time(options: TimeOptions, context: RunContext = {}): Prom
     writeAtomically(log, formatLog(timed));
     return {
       scene: checked.scene,
-      policy: formatPolicy(policy),
+      policy: formatPolicy(policy).replace(/^object:/, ""),
       tickMs: facts.tickMs,
       calls,
       warmUp,

@@ -45,7 +45,8 @@ export class Bridge extends PythonProcess {
 
   /** The policy of a file that defines `policy(observation)` or `make_policy(seed)`. */
   async loadPolicy(path: string, stopwatch?: Stopwatch, memory = 0): Promise<Policy> {
-    readBytes(path);
+    // For our own message, where the file is missing.
+    if (path.toLowerCase().endsWith(".py")) readBytes(path);
     return this.policyOf(
       await this.request("load_policy", { source: path, memory }, this.loadingMs),
       stopwatch,

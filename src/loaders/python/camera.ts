@@ -5,7 +5,7 @@ import { Bridge } from "./bridge.js";
 
 /** Renders in a process of its own, since a renderer that finds no display may take its process down. */
 export function pythonCamera(playing: Bridge, name: string, seed: number): Camera {
-  const filming = new Bridge(playing.machine);
+  const filming = new Bridge({ ...playing.machine, caller: undefined });
   let start: object | undefined = { name, seed };
   return {
     async shoot(actions) {

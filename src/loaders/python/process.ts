@@ -1,10 +1,7 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import type { Socket } from "node:net";
-import { delimiter, resolve } from "node:path";
-import { packagePath } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { noteReads, type Reads } from "../../io/reads.js";
 import type { Machine } from "../machine.js";
+import { connectToCaller, type Link, startPython } from "./link.js";
 import { encodeMessage, messageReader } from "./wire.js";
 
 /** The script beats no more often than this, so a call may have begun this long after the latest beat. */
@@ -23,13 +20,11 @@ interface Pending {
 }
 
 /**
- * A script from the package's `python/` folder that calls `tickgap.channel.serve`. What it prints goes to stderr.
- * It keeps this thread alive only while a request is open, and ends, with all that it started, when this thread does.
+ * A Python that answers through `tickgap.channel`. What it prints goes to stderr. It keeps this thread alive only while
+ * a request is open.
  */
 export class PythonProcess {
-  private readonly child: ChildProcess;
-  private readonly requests: Socket;
-  private readonly lifeline: Socket;
+  private readonly link: Link;
   private readonly ended: Promise<void>;
   private readonly pending: Pending[] = [];
   private timer?: NodeJS.Timeout;
@@ -39,44 +34,20 @@ export class PythonProcess {
     script: string,
     readonly machine: Machine,
   ) {
-    const { python = "python3" } = machine;
-    const folder = packagePath("python");
-    this.child = spawn(python, ["-B", "-u", resolve(folder, script)], {
-      stdio: ["ignore", 2, 2, "pipe", "pipe", "pipe"],
-      // A process group of its own, which Ctrl-C does not reach and which can be ended as a whole.
-      detached: process.platform !== "win32",
-      env: {
-        // Otherwise the order of a set of strings would differ from one worker to the next.
-        PYTHONHASHSEED: "0",
-        ...process.env,
-        PYTHONPATH: [folder, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
-      },
-    });
-    const [requests, replies, lifeline] = this.child.stdio.slice(3) as Socket[];
-    this.requests = requests;
-    this.lifeline = lifeline;
-    // A broken pipe means that the process has ended, which is reported below.
-    for (const pipe of [requests, replies, lifeline]) pipe.on("error", () => {}).unref();
-    this.child.unref();
-    replies.on(
+    this.link =
+      machine.caller === undefined ? startPython(script, machine.python) : connectToCaller(machine.caller);
+    this.link.replies.on(
       "data",
       messageReader((reply) => this.receive(reply as Reply | undefined)),
     );
-    this.ended = new Promise<string>((end) => {
-      this.child.on("error", ({ code }: NodeJS.ErrnoException) =>
-        end(`Cannot start ${python} (${code}). Install Python 3.9 or later, or give its path with --python.`),
-      );
-      this.child.on("exit", (code, signal) =>
-        end(`${python} ended with ${signal ?? `exit code ${code}`} before it answered.`),
-      );
-    }).then((message) => this.fail(message));
+    this.ended = this.link.ended.then((message) => this.fail(message));
   }
 
   /** Calls the script's method with these keyword arguments. Replies come in order, and every fault is an `InputError`. */
   request<Value>(method: string, input: object = {}, timeoutMs = this.machine.timeoutMs): Promise<Value> {
     return new Promise((resolve, reject) => {
       if (this.failure) throw this.failure;
-      for (const piece of encodeMessage([method, input])) this.requests.write(piece);
+      for (const piece of encodeMessage([method, input])) this.link.requests.write(piece);
       if (this.pending.push({ resolve, reject, timeoutMs }) === 1) this.restartTimer();
     });
   }
@@ -84,7 +55,7 @@ export class PythonProcess {
   /** Gives the script a second to end by itself, and then ends it. */
   close(): Promise<void> {
     this.fail("The Python process was closed.");
-    this.child.ref();
+    this.link.release(true);
     return this.ended;
   }
 
@@ -108,7 +79,7 @@ export class PythonProcess {
     const expire = (): void => {
       if (this.timer !== timer) return;
       this.fail(`Python gave no answer within ${timeoutMs / 1000} s. If it is only slow, raise --timeout.`);
-      this.child.kill("SIGKILL");
+      this.link.kill();
     };
     // After Ctrl-Z the timer is overdue, but the reply is waiting to be read.
     const timer = setTimeout(() => setImmediate(expire), timeoutMs + BEAT_MS);
@@ -119,7 +90,6 @@ export class PythonProcess {
     this.failure ??= new InputError(message);
     clearTimeout(this.timer);
     for (const { reject } of this.pending.splice(0)) reject(this.failure);
-    this.requests.destroy();
-    this.lifeline.destroy();
+    this.link.release();
   }
 }

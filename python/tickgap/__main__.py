@@ -1,0 +1,3 @@
+from tickgap.node import main
+
+main()

@@ -1,0 +1,149 @@
+"""From Python's values to the options that the command takes."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Union
+
+from tickgap.channel import InputError
+from tickgap.models import Policy
+from tickgap.objects import Objects, name_of
+
+
+class Latencies:
+    """Measured latencies as a schedule, as in `Latencies([31.2, 58.0], "ms", scale=0.5)`. Settings are a log's."""
+
+    def __init__(self, values: Iterable[float], unit: str, **settings: float | str) -> None:
+        self.values, self.unit, self.settings = [float(value) for value in values], unit, settings
+
+    def __repr__(self) -> str:
+        return f"<{len(self.values)} latencies in {self.unit}>"
+
+    def write(self, path: Path) -> str:
+        """Gives the schedule's spec."""
+        path.write_text("".join(["latency,status\n", *(f"{value!r},ok\n" for value in self.values)]))
+        return ",".join([f"latency:{path}", *_pairs({"unit": self.unit, **self.settings})])
+
+
+Schedule = Union[str, "os.PathLike[str]", Latencies, tuple[Iterable[float], str]]
+
+
+def _pairs(settings: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={value}" for name, value in settings.items()]
+
+
+def is_text(value: Any) -> bool:
+    return isinstance(value, (str, os.PathLike))
+
+
+def _is_pair(value: Any) -> bool:
+    """Whether it is latencies and their unit."""
+    if not (isinstance(value, tuple) and len(value) == 2):
+        return False
+    return isinstance(value[1], str) and isinstance(value[0], Iterable) and not is_text(value[0])
+
+
+def read_schedule(value: Any) -> str | Latencies:
+    if is_text(value):
+        return str(os.fspath(value))
+    if isinstance(value, Latencies):
+        return value
+    if _is_pair(value):
+        return Latencies(*value)
+    raise InputError('A schedule is a text such as "fixed:60ms", or latencies with their unit, as (latencies, "ms").')
+
+
+def to_json(value: Any) -> str:
+    return json.dumps(value, default=lambda part: part.tolist() if hasattr(part, "tolist") else os.fspath(part))
+
+
+def _seeds(value: Any) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, range) and value.step == 1 and len(value) > 0:
+        return f"{value[0]}..{value[-1]}"
+    raise InputError(f"seeds takes a range of consecutive seeds, such as range(100), but found {value!r:.80}.")
+
+
+def _camel_case(name: str) -> str:
+    first, *others = name.split("_")
+    return "".join([first, *map(str.capitalize, others)])
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, (list, tuple)) and not _is_pair(value) else [value]
+
+
+class Arguments:
+    """One call's options. What has no file gets one in `folder`, or stays in `objects`."""
+
+    def __init__(self, keywords: Mapping[str, Any], folder: Path) -> None:
+        self.folder, self.objects = folder, Objects()
+        self.scenes: list[str] = []
+        self.written: list[Path] = []
+        self.options = {
+            _camel_case(name): self._read(name, value) for name, value in keywords.items() if value is not None
+        }
+
+    def _read(self, name: str, value: Any) -> Any:
+        if name == "seeds":
+            return _seeds(value)
+        if name == "idle":
+            return value if isinstance(value, str) else to_json(value)
+        if name == "teacher":
+            return self._policy(value)
+        if isinstance(value, Mapping) and name == "scene":
+            return [self._scene(each, task) for task, each in value.items()]
+        if isinstance(value, Mapping) and name == "policy":
+            return [f"{label}={self._policy(each)}" for label, own in value.items() for each in _listed(own)]
+        read: dict[str, Callable[[Any], Any]] = {
+            "scene": self._scene,
+            "policy": self._policy,
+            "schedule": self._schedule,
+            "file": self._table,
+        }
+        if name not in read:
+            return value
+        items = [read[name](each) for each in _listed(value)]
+        return items[0] if len(items) == 1 else items
+
+    def new_file(self, stem: str) -> Path:
+        copies = sum(path.name.startswith(stem) for path in self.written)
+        self.written.append(self.folder / f"{stem}{f'-{copies + 1}' if copies else ''}.csv")
+        return self.written[-1]
+
+    def _scene(self, scene: Any, task: str = "") -> str:
+        if is_text(scene):
+            return str(os.fspath(scene))
+        if not callable(scene):
+            raise InputError(
+                "scene takes a name, or a function that makes an environment, such as "
+                f'lambda: gymnasium.make("CartPole-v1"), but found {scene!r:.80}.'
+            )
+        name = "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in task)
+        self.scenes.append(self.objects.add(name or name_of(scene) or "scene", scene))
+        return self.scenes[-1]
+
+    def _policy(self, given: Any) -> str:
+        policy = given if isinstance(given, Policy) else Policy(given)
+        if is_text(policy.model):
+            source = os.fspath(policy.model)
+        else:
+            name = name_of(policy.model) or "policy"
+            source = self.objects.add(name, policy)
+        own = "" if policy.schedule is None else f"@{self._schedule(policy.schedule)}"
+        return ",".join([source, *_pairs(policy.settings())]) + own
+
+    def _schedule(self, given: Any) -> str:
+        schedule = read_schedule(given)
+        return schedule if isinstance(schedule, str) else schedule.write(self.new_file("latencies"))
+
+    def _table(self, table: Any) -> Any:
+        if not hasattr(table, "to_csv"):
+            return table
+        path = self.new_file("table")
+        table.to_csv(path, index=any(table.index.names))
+        return path

@@ -1,0 +1,207 @@
+"""Serves one worker thread its Python scene and policies. Files in src/loaders/python make the requests."""
+
+from __future__ import annotations
+
+import pickle
+import struct
+import time
+from base64 import b64decode
+from collections.abc import Callable
+from typing import Any
+
+from tickgap import Chunk, Timing
+from tickgap.channel import InputError, as_bytes, beat
+from tickgap.objects import Objects, is_object
+from tickgap.randomness import Player, Stream
+from tickgap.reads import reads
+from tickgap.scene import Episode, Scene
+from tickgap.spaces import copy_of, from_json
+from tickgap.user_files import Parts, UserFile, has_parameter, load_policy
+
+# Nothing says when a player's episode is over, so only each policy's newest players are kept.
+KEPT_PLAYERS = 4
+
+
+def _begin_loading() -> None:
+    """A file may draw as it loads, as an untrained network does, and every worker must get the same."""
+    reads.begin_work()
+    Stream(0, "loading").take_all()
+
+
+def _ms_since(started: float) -> float:
+    return 1000 * (time.perf_counter() - started)
+
+
+class Bridge:
+    episode: Episode
+    follower: Player
+
+    def __init__(self, objects: Objects) -> None:
+        self.objects = objects
+        self.scene: Scene | None = None
+        self.policies: dict[str, Callable[[int], Parts]] = {}
+        self.players: dict[str, dict[int, Player]] = {}
+        self.maps: dict[str, UserFile] = {}
+
+    def open_scene(self, name: str) -> dict[str, Any]:
+        _begin_loading()
+        self.scene = Scene(name, self.objects)
+        return self.scene.describe()
+
+    def set_idle(self, action: Any) -> None:
+        assert self.scene
+        idle = self.scene.idle = self.scene.read_action(action, "the action")
+        self.policies["idle"] = lambda seed: Parts(lambda observation: idle)
+
+    def load_policy(self, source: str, memory: int = 0) -> str:
+        """Gives the policy's name in this process."""
+        if source not in self.policies:
+            _begin_loading()
+            self.policies[source] = self.objects.get(source).starter() if is_object(source) else load_policy(source)
+        if memory == 0:
+            return source
+        from tickgap.memory import remembering
+
+        assert self.scene
+        name = f"{source},memory={memory}"
+        self.policies[name] = remembering(self.policies[source], self.scene, memory)
+        return name
+
+    def load_map(self, source: str) -> dict[str, bool]:
+        _begin_loading()
+        file = self.maps[source] = UserFile(source)
+        to_server = file.function("to_server")
+        return {
+            "toServer": bool(to_server),
+            "fromServer": bool(file.function("from_server")),
+            "timing": bool(to_server) and has_parameter(file.module.to_server, "timing"),
+        }
+
+    def _map(self, source: str, name: str, value: Any, **keywords: Any) -> dict[str, Any]:
+        function, started = self.maps[source].function(name), time.perf_counter()
+        assert function
+        return {"value": as_bytes(function(value, **keywords)), "tookMs": _ms_since(started)}
+
+    def to_server(
+        self, source: str, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        keywords = {"timing": self._decode_timing(timing)} if timing else {}
+        return self._map(source, "to_server", self._decode_observation(given), **keywords)
+
+    def from_server(self, source: str, reply: Any = None) -> dict[str, Any]:
+        return self._map(source, "from_server", reply)
+
+    def shoot(self, actions: list[dict[str, Any]], start: dict[str, Any] | None = None) -> Any:
+        """Takes these steps in a scene that renders, and gives the picture of where they end."""
+        if start:
+            _begin_loading()
+            self.scene = Scene(start["name"], self.objects, renders=True)
+            self._begin({"seed": start["seed"], "fingerprint": False})
+        for action in actions:
+            if not self.episode.done:
+                self.episode.step(self._decode_action(action))
+        return as_bytes(self.episode.scene.picture())
+
+    def counts(self) -> dict[str, float]:
+        return self.episode.tally.counts()
+
+    def _begin(self, start: dict[str, Any] | None) -> None:
+        if start:
+            assert self.scene
+            reads.begin_work()
+            self.episode = Episode(self.scene, **start)
+            beat()
+
+    def follow(self, source: str, block: str, start: dict[str, Any] | None = None) -> dict[str, Any]:
+        """Plays a block of the timeline with a policy of this process."""
+        self._begin(start)
+        if start:
+            self.follower = Player(self.policies[source], start["seed"])
+        player, ticks = self.follower, struct.iter_unpack("3i", b64decode(block))
+        if player.takes_timing or player.hook or not self.episode.follow(player.decide, ticks):
+            return {"outgrowsBlocks": True}
+        return self.episode.progress()
+
+    def _decode_action(self, action: dict[str, Any]) -> Any:
+        if "exact" in action:
+            return pickle.loads(bytes.fromhex(action["exact"]))
+        value = action.get("value")
+        if "dtype" in action:
+            import numpy as np
+
+            value = np.array(value, action["dtype"])
+        return self.scene.read_action(value) if self.scene else value
+
+    def _decode_timing(self, timing: dict[str, Any]) -> Timing:
+        action, *pending = map(self._decode_action, timing["actions"])
+        return Timing(timing["tick"], timing["delay"], action, pending)
+
+    def _decode_observation(self, given: dict[str, Any] | None) -> Any:
+        """The given one, or else the present one of this process's episode."""
+        if given is None:
+            return copy_of(self.episode.observation)
+        space = getattr(self.scene.env, "observation_space", None) if self.scene else None
+        return from_json(space, given.get("observation"))
+
+    def step(
+        self, actions: list[dict[str, Any]], observe: bool, send: bool, each: bool, start: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """Plays the ticks up to the next observation, for a policy that decides elsewhere. `each` sends them all."""
+        self._begin(start)
+        episode = self.episode
+        passed = [as_bytes(episode.observation)] if each and start else []
+        for action in actions:
+            episode.step(self._decode_action(action))
+            if episode.done:
+                return {**episode.progress(), "passed": passed}
+            if each:
+                passed.append(as_bytes(episode.observation))
+        observation = episode.observe() if observe else None
+        return {**episode.progress(), "passed": passed, "observation": as_bytes(observation) if send else None}
+
+    def start_player(self, source: str, player: int, seed: int) -> dict[str, bool]:
+        players = self.players.setdefault(source, {})
+        if len(players) == KEPT_PLAYERS:
+            del players[min(players)]
+        if not self.scene:
+            reads.begin_work()
+        started = players[player] = Player(self.policies[source], seed)
+        if self.scene and started.hook:
+            self.episode.hooks.append(started.observe)
+            started.observe(self._decode_observation(None))
+        return {"takesTiming": started.takes_timing, "isShownEveryTick": bool(started.hook and not self.scene)}
+
+    def _player(self, source: str, player: int) -> Player:
+        if player not in self.players[source]:
+            raise InputError(f"{source} can play at most {KEPT_PLAYERS} episodes at once.")
+        return self.players[source][player]
+
+    def observe(self, source: str, player: int, observation: Any = None) -> None:
+        self._player(source, player).observe(observation)
+
+    def decide(
+        self, source: str, player: int, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        policy, observation = self._player(source, player), self._decode_observation(given)
+        known = self._decode_timing(timing) if timing else None
+        started = time.perf_counter()
+        decision = policy.decide_with(observation, known) if known else policy.decide(observation)
+        # A GPU's work is only done once its result is read.
+        for action in decision.actions[-1:] if isinstance(decision, Chunk) else [decision]:
+            if hasattr(action, "cpu"):
+                action.cpu()
+        took_ms = _ms_since(started)
+        if self.scene:
+            decision = self.scene.read_decision(decision)
+        actions = decision.actions if isinstance(decision, Chunk) else [decision]
+        return {
+            "chunk": isinstance(decision, Chunk),
+            "actions": actions,
+            "tookMs": took_ms,
+            # JSON forgets an array's precision, so the action itself goes along for when it comes back.
+            "exact": [pickle.dumps(action).hex() for action in actions] if self.scene else [],
+        }
+
+    def close(self) -> None:
+        if self.scene and hasattr(self.scene.env, "close"):
+            self.scene.env.close()

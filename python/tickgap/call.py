@@ -1,0 +1,158 @@
+"""Runs one of the engine's commands, and answers its calls of this process's objects on the calling thread."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import selectors
+import signal
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+from tickgap import node
+from tickgap.arguments import to_json
+from tickgap.bridge import Bridge
+from tickgap.channel import Channel, InputError, describe
+from tickgap.objects import FOLDER_VARIABLE, Objects
+from tickgap.randomness import borrowed_generators
+from tickgap.user_files import borrowed_imports
+
+QUIET_SECONDS = 2.0
+REDRAW_SECONDS = 0.2
+GRACE_SECONDS = 2.0
+
+
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules
+
+
+class Progress:
+    """One line on stderr, once a run has taken a while and where somebody may be watching."""
+
+    def __init__(self) -> None:
+        self.due = time.monotonic() + QUIET_SECONDS if in_notebook() or sys.stderr.isatty() else float("inf")
+        self.width = 0
+
+    def show(self, activity: str, done: int, total: int) -> None:
+        if time.monotonic() >= self.due:
+            self.due = time.monotonic() + REDRAW_SECONDS
+            self.write(f"{activity}: {done:,} of {total:,}")
+
+    def write(self, line: str = "") -> None:
+        if line or self.width:
+            print(f"\r{line:<{self.width}}", end="" if line else "\r", file=sys.stderr, flush=True)
+        self.width = len(line)
+
+
+def _with_keywords(message: str) -> str:
+    """The engine names options by their flags."""
+    return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message)
+
+
+def _stop(engine: subprocess.Popen[bytes]) -> None:
+    """The engine stops in good order when its input closes."""
+    assert engine.stdin and engine.stdout
+    with suppress(BrokenPipeError):
+        engine.stdin.close()
+    engine.stdout.close()
+    try:
+        engine.wait(GRACE_SECONDS)
+    except subprocess.TimeoutExpired:
+        os.killpg(engine.pid, signal.SIGKILL)
+        engine.wait()
+
+
+class Call:
+    def __init__(self, folder: Path, objects: Objects | None) -> None:
+        self.folder, self.objects = folder, objects
+        self.selector = selectors.DefaultSelector()
+        self.progress = Progress()
+        self.stack = ExitStack()
+        self.unread = b""
+        self.outcome: dict[str, Any] | None = None
+        # Some calls are only trials, whose faults the engine passes over.
+        self.faults: list[BaseException] = []
+
+    def run(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        with self.stack:
+            self.stack.enter_context(self.selector)
+            self.stack.callback(self.progress.write)
+            self._start({**request, "folder": self.folder, "caller": self._listen() if self.objects else None})
+            while self.outcome is None:
+                for key, _ in self.selector.select():
+                    key.data()
+        if "error" not in self.outcome:
+            return self.outcome
+        message = self.outcome["error"]
+        for fault in reversed(self.faults):
+            if describe(fault) in message:
+                if hasattr(fault, "add_note"):
+                    fault.add_note(f"tickgap: {message.split(describe(fault))[0].rstrip(': ')}")
+                raise fault
+        raise InputError(_with_keywords(message))
+
+    def _listen(self) -> str:
+        """The socket is in a folder that only this user can enter."""
+        self.stack.enter_context(borrowed_generators())
+        self.stack.enter_context(borrowed_imports())
+        listener = self.stack.enter_context(socket.socket(socket.AF_UNIX))
+        listener.bind(str(self.folder / "caller"))
+        listener.listen()
+        self.selector.register(listener, selectors.EVENT_READ, lambda: self._accept(listener))
+        return str(listener.getsockname())
+
+    def _start(self, request: Mapping[str, Any]) -> None:
+        line = f"{to_json(request)}\n".encode()
+        engine = subprocess.Popen(
+            [node.find_node(), node.script("python-call")],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env={**node.environment(), FOLDER_VARIABLE: str(self.folder)},
+            # Ctrl-C is for Python alone, which then ends the engine.
+            start_new_session=True,
+        )
+        self.stack.callback(_stop, engine)
+        assert engine.stdin and engine.stdout
+        engine.stdin.write(line)
+        events = engine.stdout.fileno()
+        self.selector.register(events, selectors.EVENT_READ, lambda: self._hear(os.read(events, 1 << 16)))
+
+    def _hear(self, piece: bytes) -> None:
+        if not piece:
+            raise RuntimeError("tickgap's engine ended without an answer.")
+        *lines, self.unread = (self.unread + piece).split(b"\n")
+        for event in map(json.loads, lines):
+            if "progress" in event:
+                self.progress.show(**event["progress"])
+            elif "notice" in event:
+                self.progress.write()
+                print(event["notice"], file=sys.stderr)
+            else:
+                self.outcome = event
+
+    def _accept(self, listener: socket.socket) -> None:
+        assert self.objects
+        connection = self.stack.enter_context(listener.accept()[0])
+        bridge = Bridge(self.objects)
+        self.stack.callback(bridge.close)
+        channel = Channel(bridge, connection.recv, connection.sendall, on_fault=self._keep)
+
+        def answer() -> None:
+            if not channel.answer_all():
+                self.selector.unregister(connection)
+
+        self.selector.register(connection, selectors.EVENT_READ, answer)
+
+    def _keep(self, fault: BaseException) -> None:
+        if not isinstance(fault, Exception):
+            raise fault
+        if not isinstance(fault, InputError):
+            self.faults.append(fault)

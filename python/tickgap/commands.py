@@ -1,0 +1,113 @@
+"""The commands as functions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from tickgap import keywords
+from tickgap.arguments import Arguments
+from tickgap.call import Call, in_notebook
+from tickgap.channel import InputError
+from tickgap.result import RESULT_FILE, Result, TimeResult
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from typing_extensions import Unpack
+
+
+@contextmanager
+def _arguments(given: Mapping[str, Any], known: Any) -> Iterator[Arguments]:
+    names = sorted(known.__annotations__)
+    for name in given.keys() - {"file", *names}:
+        raise TypeError(f"{known.__name__.lower()}() has no keyword {name}. It has {', '.join(names)}.")
+    with TemporaryDirectory(prefix="tickgap-") as folder:
+        yield Arguments(given, Path(folder))
+
+
+def _call(command: str, arguments: Arguments) -> dict[str, Any]:
+    objects, options = arguments.objects, arguments.options
+    if objects.by_source and options.get("queue"):
+        raise InputError("Objects cannot go to other machines. Give the scene and the policies as files.")
+    if options.get("threads", 1) != 1:
+        for source in objects.by_source:
+            objects.pickle(source, arguments.folder)
+    elif options.get("replay"):
+        # A scene is filmed in a process of its own. If it cannot get there, the report says so.
+        for source in arguments.scenes:
+            with suppress(InputError):
+                objects.pickle(source, arguments.folder)
+    is_called_here = objects.by_source and options.get("threads", 1) == 1
+    return Call(arguments.folder, objects if is_called_here else None).run({"command": command, "options": options})
+
+
+def _run(command: str, given: Mapping[str, Any], known: Any) -> Result:
+    with _arguments(given, known) as arguments:
+        options = arguments.options
+        if "replay" in known.__annotations__:
+            options.setdefault("replay", in_notebook() or "out" in options)
+        # What is in memory has no hash, so the engine is given no folder to resume in or to overwrite.
+        out = options.pop("out", None) if arguments.objects.by_source or arguments.written else None
+        if out is not None and any(Path(out, name).exists() for name in (RESULT_FILE, "unfinished.jsonl")):
+            raise InputError(
+                f"{os.fspath(out)} holds a run, and nothing can show that these objects are the same. "
+                "Choose another folder, or delete that one."
+            )
+        outcome = _call(command, arguments)
+        result = Result(outcome, arguments.folder, {path.name: path.read_bytes() for path in arguments.written})
+    if out is not None:
+        result.save(out)
+    return result
+
+
+def split(**options: Unpack[keywords.Split]) -> Result:
+    """Splits each policy's real-time gap into time and quality."""
+    return _run("split", options, keywords.Split)
+
+
+def sweep(**options: Unpack[keywords.Sweep]) -> Result:
+    """The split along a range of schedules, and each policy's latency budget."""
+    return _run("sweep", options, keywords.Sweep)
+
+
+def cure(**options: Unpack[keywords.Cure]) -> Result:
+    """Plays the changes that you could make to a deployment, and ranks what each gains. It needs no teacher."""
+    return _run("cure", options, keywords.Cure)
+
+
+def play(**options: Unpack[keywords.Play]) -> Result:
+    """Plays one policy on one schedule."""
+    return _run("play", options, keywords.Play)
+
+
+def explain(**options: Unpack[keywords.Explain]) -> Result:
+    """Finds which disagreements with the teacher cost how much."""
+    return _run("explain", options, keywords.Explain)
+
+
+def analyze(file: Any, **options: Unpack[keywords.Analyze]) -> Result:
+    """The split from episodes that were played elsewhere: a DataFrame, a path, or a list of ARM@SCHEDULE=FILE."""
+    return _run("analyze", {"file": file, **options}, keywords.Analyze)
+
+
+def time(**options: Unpack[keywords.Time]) -> TimeResult:
+    """Measures a policy's own latency. The result's `latencies` serve as a schedule, and `out` names a log to write."""
+    with _arguments(options, keywords.Time) as arguments:
+        log = Path(arguments.options.setdefault("out", arguments.folder / "latency.csv"))
+        outcome = _call("time", arguments)
+        return TimeResult(outcome, arguments.folder, {log.name: log.read_bytes()})
+
+
+def export(**options: Unpack[keywords.Export]) -> dict[str, NDArray[Any]]:
+    """One round of hindsight, as arrays by name. `policy` is the learner, and without one the teacher is in control."""
+    import numpy as np
+
+    with _arguments(options, keywords.Export) as arguments:
+        file = arguments.options.setdefault("out", arguments.folder / "decisions.npz")
+        _call("export", arguments)
+        with np.load(file) as arrays:
+            return dict(arrays)

@@ -1,0 +1,148 @@
+"""Turns a function, a Stable-Baselines3 model or a LeRobot policy into a player for each episode."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from tickgap.channel import InputError
+from tickgap.user_files import Parts, has_parameter
+
+if TYPE_CHECKING:
+    from tickgap.arguments import Schedule
+
+CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble")
+SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A policy with its settings, as in `Policy(model, execute=8)`. They are those that the command takes."""
+
+    model: Any
+    every: int | None = None
+    execute: int | None = None
+    blend: float | None = None
+    ensemble: float | None = None
+    queue: int | None = None
+    memory: int | None = None
+    hold: int | None = None
+    stale: int | None = None
+    schedule: Schedule | None = None
+    """A schedule of its own."""
+    deterministic: bool = True
+    """For a Stable-Baselines3 model."""
+    processors: tuple[Callable[[Any], Any], Callable[[Any], Any]] | None = None
+    """For a LeRobot policy: what `make_pre_post_processors` gives."""
+
+    def settings(self) -> dict[str, Any]:
+        given = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
+        length = getattr(self.model.config, "n_action_steps", 1) if _is_lerobot(self.model) else 1
+        if length == 1:
+            return given
+        # LeRobot's own loop plays a whole queue, and only then asks again.
+        return {"queue": length, **({} if given.keys() & CLIENT_SETTINGS else {"execute": length}), **given}
+
+    def starter(self) -> Callable[[int], Parts]:
+        model = self.model
+        if _is_lerobot(model):
+            return _lerobot_starter(model, self.processors)
+        if hasattr(model, "predict") and has_parameter(model.predict, "deterministic"):
+            return _baselines_starter(model, self.deterministic)
+        if not callable(model):
+            raise InputError(
+                f"A policy is a function, a Stable-Baselines3 model or a LeRobot policy, but found {model!r:.80}."
+            )
+        if getattr(model, "__name__", "") == "make_policy" or _takes_only_a_seed(model):
+            return lambda seed: _parts_of(model(seed))
+        return lambda seed: _parts_of(model)
+
+
+def _takes_only_a_seed(function: Any) -> bool:
+    code = getattr(function, "__code__", None)
+    return code is not None and code.co_varnames[: code.co_argcount] == ("seed",)
+
+
+def _parts_of(function: Any) -> Parts:
+    if not callable(function):
+        raise InputError(f"A function of the seed must return a function of the observation, not {function!r:.80}.")
+    if callable(getattr(function, "reset", None)):
+        function.reset()
+    return Parts(function, has_parameter(function, "timing"), getattr(function, "observe", None))
+
+
+def _baselines_starter(model: Any, deterministic: bool) -> Callable[[int], Parts]:
+    import numpy as np
+
+    # A model that learnt behind VecNormalize has never seen an observation as the scene gives it.
+    normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+
+    def start(seed: int) -> Parts:
+        state = None
+
+        def decide(observation: Any) -> Any:
+            nonlocal state
+            seen = normalizer.normalize_obs(observation) if normalizer else observation
+            action, state = model.predict(seen, state, np.array([state is None]), deterministic)
+            return action
+
+        return Parts(decide)
+
+    return start
+
+
+def _is_lerobot(model: Any) -> bool:
+    return hasattr(model, "select_action") and hasattr(model, "config")
+
+
+def _lerobot_batch(config: Any, observation: Any) -> dict[str, Any]:
+    import torch
+
+    if not isinstance(observation, Mapping):
+        observation = dict.fromkeys(config.input_features, observation)
+    if not any(key in observation for key in config.input_features):
+        from lerobot.envs.utils import preprocess_observation
+
+        task = {"task": observation["task"]} if "task" in observation else {}
+        return {**preprocess_observation(observation), **task}
+
+    def tensor_of(array: Any) -> Any:
+        tensor = torch.as_tensor(array)
+        is_image = tensor.dtype == torch.uint8 and tensor.ndim == 3
+        return (tensor.permute(2, 0, 1) / 255 if is_image else tensor.float())[None]
+
+    return {key: part if isinstance(part, str) else tensor_of(part) for key, part in observation.items()}
+
+
+def _lerobot_starter(model: Any, processors: tuple[Any, Any] | None) -> Callable[[int], Parts]:
+    import torch
+
+    if processors is None and getattr(model.config, "pretrained_path", None):
+        from lerobot.policies.factory import make_pre_post_processors
+
+        processors = make_pre_post_processors(model.config, pretrained_path=model.config.pretrained_path)
+    if processors is None:
+        warnings.warn(
+            "This LeRobot policy plays without normalisation. If it was trained with any, "
+            "give tickgap.Policy(policy, processors=make_pre_post_processors(…)).",
+            stacklevel=1,
+        )
+    device = next(model.parameters()).device
+
+    def decide(observation: Any) -> Any:
+        batch = _lerobot_batch(model.config, observation)
+        with torch.inference_mode():
+            if processors:
+                return processors[1](model.select_action(processors[0](batch)))[0].cpu().numpy()
+            moved = {key: part.to(device) if torch.is_tensor(part) else part for key, part in batch.items()}
+            return model.select_action(moved)[0].cpu().numpy()
+
+    def start(seed: int) -> Parts:
+        for part in (model.eval(), *(processors or ())):
+            if hasattr(part, "reset"):
+                part.reset()
+        return Parts(decide)
+
+    return start

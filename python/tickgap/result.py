@@ -1,0 +1,109 @@
+from __future__ import annotations
+
+import csv
+import html
+import io
+import json
+import os
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
+
+from tickgap.arguments import Latencies
+from tickgap.call import Call
+from tickgap.channel import InputError
+
+if TYPE_CHECKING:
+    import pandas
+
+RESULT_FILE, EPISODES_FILE = "result.json", "episodes.csv"
+NAME_COLUMNS = ("arm", "schedule", "task", "model", "sameAs")
+
+
+def _read_cell(column: str, text: str) -> Any:
+    if text == "":
+        return None
+    # The apostrophe only keeps a spreadsheet from running a name.
+    return text.removeprefix("'") if column in NAME_COLUMNS else json.loads(text)
+
+
+def _contents_of(folder: Path) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+class Result:
+    """What a command found. Printing it gives the command's text, and a notebook shows its report."""
+
+    def __init__(self, outcome: dict[str, Any], folder: Path, inputs: dict[str, bytes]) -> None:
+        self.verdict: str = outcome["verdict"]
+        """The finding, in a few sentences."""
+        self._text: str = outcome["text"]
+        self._files = {**inputs, **_contents_of(folder / "files")}
+        self._whole = (folder / "whole").read_bytes()
+
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with `--json`."""
+        return dict(json.loads(self._files[RESULT_FILE]))
+
+    def __getitem__(self, key: str) -> Any:
+        return self.to_dict()[key]
+
+    @property
+    def warnings(self) -> list[str]:
+        return list(self["warnings"])
+
+    @property
+    def passed(self) -> bool:
+        """Whether every claim of `require` holds."""
+        if "passed" not in self.to_dict():
+            raise AttributeError('Nothing was required of this run. Give require="speedGain<5", for example.')
+        return bool(self["passed"])
+
+    @property
+    def episodes(self) -> pandas.DataFrame:
+        """One row for each episode, as in episodes.csv. It needs pandas."""
+        import pandas
+
+        if EPISODES_FILE not in self._files:
+            raise AttributeError("This command scores no episodes.")
+        # pandas' own reader rounds numbers in some versions, and takes a policy called None for a missing value.
+        names, *rows = csv.reader(io.StringIO(self._files[EPISODES_FILE].decode()))
+        return pandas.DataFrame({name: [_read_cell(name, row[at]) for row in rows] for at, name in enumerate(names)})
+
+    @cached_property
+    def _report(self) -> dict[str, bytes]:
+        with TemporaryDirectory(prefix="tickgap-") as name:
+            folder = Path(name)
+            (folder / "whole").write_bytes(self._whole)
+            Call(folder, None).run({"command": "report"})
+            return _contents_of(folder / "files")
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Writes the result, its episodes and its report. A file that holds anything else is never overwritten."""
+        files = {**self._report, **self._files}
+        paths = {name: Path(folder, name) for name in sorted(files, key=RESULT_FILE.__eq__)}
+        taken = [path for name, path in paths.items() if path.exists() and path.read_bytes() != files[name]]
+        if taken or Path(folder, "unfinished.jsonl").exists():
+            raise InputError(f"{os.fspath(folder)} holds another run. Choose another folder, or delete that one.")
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        # The result goes last, since its presence means that the run is whole.
+        for name, path in paths.items():
+            path.write_bytes(files[name])
+
+    def __repr__(self) -> str:
+        return "\n".join([self._text, *(f"warning: {warning}" for warning in self.warnings)])
+
+    def _repr_html_(self) -> str:
+        """In a frame, so that the page's styles and the notebook's leave each other alone."""
+        page = html.escape(self._report["report.html"].decode())
+        style = "width:100%;height:720px;border:0"
+        return f'<div><iframe title="tickgap" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe></div>'
+
+
+class TimeResult(Result):
+    @property
+    def latencies(self) -> Latencies:
+        """The timed calls, which serve as a schedule."""
+        rows = csv.DictReader(io.StringIO(self._files[Path(self["log"]).name].decode()))
+        return Latencies((float(row["latency_ms"]) for row in rows), "ms")
