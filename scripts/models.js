@@ -9,6 +9,7 @@ const MODELS = {
   "defend-the-center/ranked": { sentence: "ranked" },
   "defend-the-center/dagger": { daggerRounds: 2 },
   "defend-the-center/hindsight": { sentence: "ranked", hindsight: true, steps: 30_000 },
+  "defend-the-center-timer/original": {},
   "deadly-corridor/original": {},
   "deadly-corridor/dagger": { daggerRounds: 2 },
   "conveyor/original": {},

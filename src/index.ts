@@ -31,7 +31,7 @@ export { type TrainResult, train } from "./commands/train/train.js";
 export { type VerifyResult, verify } from "./commands/verify/verify.js";
 export { checkScene } from "./emulator/conformance.js";
 export { playEpisode } from "./emulator/play-episode.js";
-export type { CommandScene } from "./engine/commands.js";
+export type { Situation } from "./engine/commands.js";
 export type { Counts, Metric } from "./engine/metric.js";
 export {
   type Chunk,
@@ -42,7 +42,7 @@ export {
   statelessPolicy,
 } from "./engine/policy.js";
 export { createRandom } from "./engine/random.js";
-export type { Candidate, Episode, Picture, Scene } from "./engine/scene.js";
+export type { Candidate, CommandScene, Episode, Picture, Scene } from "./engine/scene.js";
 export type { ExperimentOptions } from "./experiment/options.js";
 export { InputError } from "./io/input-error.js";
 export { NdArray } from "./io/nd-array.js";

@@ -18,7 +18,7 @@ from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
 from tickgap.user_files import Parts, UserFile, has_parameter, load_policy
 
-# Nothing says when a player's episode is over, so only each policy's newest players are kept.
+# Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
 
 
@@ -100,6 +100,9 @@ class Bridge:
         for action in actions:
             if not self.episode.done:
                 self.episode.step(self._decode_action(action))
+        return self.picture()
+
+    def picture(self) -> Any:
         return as_bytes(self.episode.scene.picture())
 
     def counts(self) -> dict[str, float]:
@@ -157,12 +160,15 @@ class Bridge:
             if each:
                 passed.append(as_bytes(episode.observation))
         observation = episode.observe() if observe else None
-        return {**episode.progress(), "passed": passed, "observation": as_bytes(observation) if send else None}
+        if not (observe and send):
+            return {**episode.progress(), "passed": passed, "observation": None}
+        seen = {"observation": as_bytes(observation), "words": episode.scene.words.about(observation)}
+        return {**episode.progress(), "passed": passed, **seen, "earned": episode.tally.total_reward}
 
     def start_player(self, source: str, player: int, seed: int) -> dict[str, bool]:
         players = self.players.setdefault(source, {})
         if len(players) == KEPT_PLAYERS:
-            del players[min(players)]
+            del players[next(iter(players))]
         if not self.scene:
             reads.begin_work()
         started = players[player] = Player(self.policies[source], seed)
@@ -174,7 +180,8 @@ class Bridge:
     def _player(self, source: str, player: int) -> Player:
         if player not in self.players[source]:
             raise InputError(f"{source} can play at most {KEPT_PLAYERS} episodes at once.")
-        return self.players[source][player]
+        used = self.players[source][player] = self.players[source].pop(player)
+        return used
 
     def observe(self, source: str, player: int, observation: Any = None) -> None:
         self._player(source, player).observe(observation)

@@ -15,6 +15,7 @@ from tickgap.randomness import Generator, Stream, release_all
 from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, near_zero
 from tickgap.tally import Fingerprint, Tally
 from tickgap.user_files import UserFile, has_parameter
+from tickgap.words import Words
 
 MAX_NAMED_ACTIONS = 1000
 PICTURES = "rgb_array"
@@ -73,19 +74,22 @@ class Scene:
     def __init__(self, name: str, objects: Objects, renders: bool = False) -> None:
         rendering = {"render_mode": PICTURES} if renders else {}
         self.takes_render_mode = False
+        self.words = Words(None)
         self.declared: dict[str, Any] = {}
         if name.startswith("gym:"):
             self.env = _make_registered(name, **rendering)
             self.reset, self.step = self.env.reset, self.env.step
         elif is_object(name):
-            self._make(name, objects.get(name), rendering)
+            maker = objects.get(name)
+            self._make(name, maker, rendering)
+            self.words = Words(maker)
             self.reset, self.step = self.env.reset, self.env.step
         else:
             file = UserFile(name)
             if file.function("make_env") is None:
                 raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
             self._make(name, file.module.make_env, rendering)
-            stated = vars(file.module)
+            self.words, stated = Words(file.module), vars(file.module)
             self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
             if "idle" in self.declared:
                 self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
@@ -101,8 +105,6 @@ class Scene:
         self.env = make_env(**rendering) if self.takes_render_mode else make_env()
         if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
             raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
-        if rendering and getattr(self.env, "render_mode", None) != PICTURES:
-            getattr(self.env, "unwrapped", self.env).render_mode = PICTURES
 
     def describe(self) -> dict[str, Any]:
         """The named actions, and what helps the user to choose a tick and an idle action."""
@@ -112,6 +114,7 @@ class Scene:
         if is_kind(self.space, "Discrete") and self.space.n <= MAX_NAMED_ACTIONS:
             numbers = range(self.space.start, self.space.start + self.space.n)
             meanings = inner.get_action_meanings() if hasattr(inner, "get_action_meanings") else []
+            meanings = list(map(str, self.words.action_names or meanings))
             # A wrapper may have changed the actions.
             names = meanings if len(set(meanings)) == len(numbers) else numbers
             actions = [{"name": str(names[index]), "action": number} for index, number in enumerate(numbers)]
@@ -119,6 +122,7 @@ class Scene:
             "declared": {
                 key: part if isinstance(part, (int, str)) else repr(part) for key, part in self.declared.items()
             },
+            "said": self.words.describe(),
             "space": str(self.space),
             "isContinuous": is_continuous(self.space),
             "renders": self.takes_render_mode
@@ -133,6 +137,8 @@ class Scene:
     def picture(self) -> Any:
         import numpy as np
 
+        if getattr(self.env, "render_mode", None) != PICTURES:
+            getattr(self.env, "unwrapped", self.env).render_mode = PICTURES
         picture = np.asarray(self.env.render())
         if picture.dtype != np.uint8 or picture.ndim not in (2, 3):
             raise InputError(f"render() must give an array of uint8, but gave {picture.dtype} {picture.shape}.")

@@ -1,4 +1,5 @@
 import type { Policy } from "../engine/policy.js";
+import { withAnswers } from "../engine/questions.js";
 import type { Candidate, Scene, Sentence } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { Decider } from "./decider.js";
@@ -50,13 +51,15 @@ export function deciderPolicy<Observation, Action>(
         decide(observation) {
           const candidates = wording.candidates(observation);
           const sentence = wording.sentence(observation);
-          const { choice, probabilities } = decider.decide(
-            memory?.after(sentence, lastDecisions) ?? sentence,
-            candidates,
-          );
+          const state = memory?.after(sentence, lastDecisions) ?? sentence;
+          const { choice, probabilities } = decider.decide(state, candidates);
           memory?.add(candidates[choice].name);
           latest = probabilities;
-          return candidates[choice].action;
+          return withAnswers(
+            candidates[choice].action,
+            scene.questions?.(observation),
+            (offered) => offered[decider.decide(state, offered).choice].action,
+          );
         },
         probabilities: () => latest,
       };

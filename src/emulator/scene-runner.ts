@@ -34,12 +34,21 @@ export interface SceneRunner {
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
   /** Undefined where the scene renders no pictures. */
   camera(seed: number): Camera | undefined;
+  /** These two are of the episode that is being played, while a policy decides. */
+  picture(): Promise<Picture | undefined>;
+  /** The scene's first metric so far, turned so that more is better. */
+  progress(): number;
 }
 
 /** The runner of a scene that runs on this thread. */
 export function localRunner(scene: Scene): SceneRunner {
+  let playing: Episode | undefined;
+  const [{ count, better }] = Object.values(scene.metrics);
   return {
     scene,
+    picture: async () => playing?.render?.(),
+    progress: () =>
+      (better === "higher" ? 1 : -1) * ((count === "ticks" ? playing?.tick : playing?.counts()[count]) ?? 0),
     camera(seed) {
       const episode = scene.start(seed);
       const render = episode.render?.bind(episode);
@@ -57,7 +66,9 @@ export function localRunner(scene: Scene): SceneRunner {
       const fingerprint = options.fingerprint ? new Fingerprint() : undefined;
 
       const { wrapEpisode } = options;
-      const played = wrapEpisode ? { idle: scene.idle, start: () => wrapEpisode(scene.start(seed)) } : scene;
+      const episode = scene.start(seed);
+      playing = episode;
+      const played = { idle: scene.idle, start: () => wrapEpisode?.(episode) ?? episode };
       const outcome = await playEpisode(played, policy, schedule, seed, {
         ...options,
         observer(observation, decision, tick) {

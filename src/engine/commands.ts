@@ -1,44 +1,39 @@
-import type { Candidate, Scene } from "./scene.js";
-
 /** How far an executor has come with the command in force. */
 export type CommandStatus = "running" | "arrived" | "blocked" | "unavailable";
 
-/** What a gate reads of an observation. Positions are in the scene's units. */
+/** What a gate reads of an observation. A scene gives what it has. */
 export interface Situation {
-  readonly x: number;
-  readonly y: number;
-  readonly health: number;
-  readonly enemyInSight: boolean;
+  /** Rises as the game goes well. It counts where there is no position, and its default is the first metric so far. */
+  readonly progress?: number;
+  /** In the scene's units. */
+  readonly x?: number;
+  readonly y?: number;
+  readonly health?: number;
+  readonly kills?: number;
+  readonly enemyInSight?: boolean;
   /** The name of the command that `status` is about. */
-  readonly command: string;
-  readonly status: CommandStatus;
+  readonly command?: string;
+  readonly status?: CommandStatus;
+  /** The scene's own reasons to think now, in words. */
+  readonly triggers?: readonly string[];
 }
 
-/** What a scene adds when its actions are commands that outlast a tick. */
-export interface Commands<Observation = unknown, Action = unknown> {
+/** What a scene may tell the switch. */
+export interface Commands<Observation = unknown, Candidate = unknown> {
   /** What an actor or a thinker is asked to achieve. */
   readonly instructions: string;
+  /** What a player of the game would know, which a thinker is told with `--basics`. */
+  readonly basics?: string;
   /** About how long a well-played game lasts. The gate's windows are scaled to it. */
   readonly gameMs: number;
   /** The command that looks for something new, which the rule control falls back on. */
   readonly explore: string;
+  /** For the map of routes. The default is those of the scene's `topView`. */
+  readonly walls?: readonly (readonly [x1: number, y1: number, x2: number, y2: number])[];
   situation(observation: Observation): Situation;
   /** The same observation with advice at the end of its sentence, or with its candidates in another order. */
   restate(
     observation: Observation,
-    changes: { readonly advice?: string; readonly options?: readonly Candidate<Action>[] },
+    changes: { readonly advice?: string; readonly options?: readonly Candidate[] },
   ): Observation;
-}
-
-/** A scene on which an actor can be gated and a thinker asked. */
-export interface CommandScene<Observation = unknown, Action = unknown> extends Scene<Observation, Action> {
-  candidates(observation: Observation): readonly Candidate<Action>[];
-  readonly sentences: NonNullable<Scene<Observation, Action>["sentences"]>;
-  readonly commands: Commands<Observation, Action>;
-}
-
-/** Whether a scene has all that a gate and a thinker need. */
-export function takesCommands(scene: Omit<Scene, "start">): scene is CommandScene {
-  const { commands, candidates, sentences = {} } = scene as Partial<CommandScene>;
-  return !!commands && !!candidates && Object.keys(sentences).length > 0;
 }

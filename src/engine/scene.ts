@@ -1,3 +1,4 @@
+import type { Commands } from "./commands.js";
 import type { Counts, Metric } from "./metric.js";
 import type { Policy } from "./policy.js";
 
@@ -67,6 +68,10 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly isDiscrete?: boolean;
   /** What is on offer now, where that changes from one decision to the next. The default is `actions`. */
   candidates?(observation: Observation): readonly Candidate<Action>[];
+  /** Further questions, by the key of an action under which each is answered. A candidate has some answer to each. */
+  questions?(observation: Observation): Readonly<Record<string, readonly Candidate[]>>;
+  /** For the switch. */
+  readonly commands?: Partial<Commands<Observation, Candidate<Action>>>;
   /** The ways to put an observation into words, by style. The first is the default. */
   readonly sentences?: Readonly<Record<string, Sentence<Observation>>>;
   /** The policy that others are measured against. */
@@ -76,4 +81,15 @@ export interface Scene<Observation = unknown, Action = unknown> {
   /** Further scripted policies, by name. */
   readonly policies?: Readonly<Record<string, Policy<Observation, Action>>>;
   readonly topView?: TopView<Observation>;
+}
+
+/** A scene whose actions are commands that outlast a tick, and that says all there is to say of them. */
+export interface CommandScene<Observation = unknown, Action = unknown> extends Scene<Observation, Action> {
+  candidates(observation: Observation): readonly Candidate<Action>[];
+  readonly sentences: NonNullable<Scene<Observation, Action>["sentences"]>;
+  readonly commands: Commands<Observation, Candidate<Action>>;
+}
+
+export function takesCommands({ commands, candidates, sentences = {} }: Omit<Scene, "start">): boolean {
+  return Boolean(commands?.restate && candidates) && Object.keys(sentences).length > 0;
 }

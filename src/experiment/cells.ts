@@ -89,11 +89,11 @@ export function completeCounts(names: readonly string[]): (counts: Counts) => Co
 /** By each schedule's text, a name that those with the same timeline share. */
 export async function timelinesOf(
   session: Session,
-  { facts: clock }: Experiment,
+  { facts: { tickMs, lag } }: Experiment,
   specs: readonly ScheduleSpec[],
 ): Promise<ReadonlyMap<string, string>> {
   const schedules = distinctSchedules(specs);
-  const names = await session.runAfresh(timelinesJob, { schedules, clock });
+  const names = await session.runAfresh(timelinesJob, { schedules, clock: { tickMs, lag } });
   return new Map(schedules.map(({ text }, index) => [text, names[index]]));
 }
 

@@ -1,8 +1,9 @@
-import { takesCommands } from "../engine/commands.js";
+import type { Commands } from "../engine/commands.js";
 import type { Metric } from "../engine/metric.js";
+import { takesCommands } from "../engine/scene.js";
 import { InputError, option, type Where, within } from "../io/input-error.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
-import { resolveRunner, type SceneSpec } from "../loaders/scenes.js";
+import { resolveRunner, runsInPython, type SceneSpec } from "../loaders/scenes.js";
 import { defineJob } from "../run/job.js";
 import { scheduleNotes, timingOf } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
@@ -17,8 +18,10 @@ export interface SceneFacts {
   readonly isDiscrete: boolean;
   readonly hasTeacher: boolean;
   readonly hasSentenceTeacher: boolean;
-  /** How long a game lasts, if the scene takes commands. */
-  readonly gameMs: number | null;
+  /** Whether a state can be kept, and asked about later with its options in another order. */
+  readonly takesCommands: boolean;
+  /** What the scene tells the switch. */
+  readonly commands: Pick<Partial<Commands>, "gameMs" | "basics" | "walls">;
 }
 
 /** A spec, and the option that a fault in it is put down to. */
@@ -52,7 +55,12 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     isDiscrete,
     hasTeacher: scene.teacher !== undefined,
     hasSentenceTeacher: scene.sentenceTeacher !== undefined,
-    gameMs: takesCommands(scene) ? scene.commands.gameMs : null,
+    takesCommands: takesCommands(scene) && !runsInPython(input.scene),
+    commands: {
+      gameMs: scene.commands?.gameMs,
+      basics: scene.commands?.basics,
+      walls: scene.commands?.walls ?? scene.topView?.walls,
+    },
   };
   return { facts, models, notes: input.schedules.flatMap(([schedule]) => scheduleNotes(schedule)) };
 });

@@ -37,6 +37,7 @@ const SETTINGS: Readonly<Record<keyof PolicySettings, (text: string, place: stri
   memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
   hold: ticksFrom(0),
   stale: ticksFrom(0),
+  frames: (text, place) => parseWhole(text, place, 0, 1),
   model: String,
   map: String,
 };
@@ -94,6 +95,7 @@ export function needsEmulator({
   loader: _,
   source,
   model,
+  frames,
   map,
   queue = 1,
   hold = 0,

@@ -9,6 +9,7 @@ import { memoized } from "../io/memo.js";
 import { withLists } from "../io/nd-array.js";
 import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
+import { framesOf } from "./frames.js";
 import type { Machine } from "./machine.js";
 import {
   bridgeFor,
@@ -40,6 +41,8 @@ export interface PolicySettings extends ClientSettings {
   readonly hold?: number;
   /** Ticks by which each decision is stale. */
   readonly stale?: number;
+  /** With 0, a System One server is sent no pictures. */
+  readonly frames?: number;
   /** The model to ask a server for. */
   readonly model?: string;
 }
@@ -61,7 +64,7 @@ export interface PolicyLoader {
   /** Whether it may remember one call in the next, and so hide a queue. */
   readonly keepsState?: boolean;
   load(
-    spec: Pick<PolicySpec, "source" | "model" | "map" | "memory">,
+    spec: Pick<PolicySpec, "source" | "model" | "map" | "memory" | "frames">,
     setting: Setting,
   ): Promise<LoadedPolicy>;
 }
@@ -93,10 +96,16 @@ const POLICY_LOADERS = {
   server: {
     matches: (source) => /^https?:\/\//i.test(source),
     isServer: true,
-    async load({ source, model }, { sceneSpec, scene, machine }): Promise<LoadedPolicy> {
+    async load(
+      { source, model, frames: sendsFrames = 1 },
+      { sceneSpec, scene, machine },
+    ): Promise<LoadedPolicy> {
       const { urlPolicy } = await import("./http/url-policy.js");
       const sceneName = sceneSpec.loader === "bundled" ? sceneSpec.name : undefined;
-      return { policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName }) };
+      const frames = sendsFrames
+        ? framesOf(await resolveRunner(sceneSpec, machine), "To send no pictures, give the policy frames=0.")
+        : undefined;
+      return { policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName, frames }) };
     },
   },
   socket: {
@@ -211,7 +220,14 @@ export async function resolvePolicy(
 ): Promise<LoadedPolicy> {
   const { scene } = await resolveRunner(sceneSpec, machine);
   const loaded = await loadPolicy(
-    { loader: spec.loader, source: spec.source, model: spec.model, map: spec.map, memory: spec.memory },
+    {
+      loader: spec.loader,
+      source: spec.source,
+      model: spec.model,
+      map: spec.map,
+      memory: spec.memory,
+      frames: spec.frames,
+    },
     sceneSpec,
     machine,
   );

@@ -35,13 +35,16 @@ export const PYTHON_FILE = /\.py$/i;
 export const SCRIPT_FILE = /\.[cm]?[jt]s$/i;
 
 async function loadBundled(name: string): Promise<Scene> {
-  const [{ DOOM_SCENES }, { COMMAND_SCENES }, { CONVEYOR, conveyorScene }] = await Promise.all([
-    import("../doom/scenes.js"),
-    import("../doom/commands/scenes.js"),
-    import("../conveyor/scene.js"),
-  ]);
+  const [{ DOOM_SCENES }, { timerScene }, { COMMAND_SCENES }, { CONVEYOR, conveyorScene }] =
+    await Promise.all([
+      import("../doom/scenes.js"),
+      import("../doom/defend-the-center/timer-scene.js"),
+      import("../doom/commands/scenes.js"),
+      import("../conveyor/scene.js"),
+    ]);
   const scenes: Readonly<Record<string, Scene>> = {
     ...DOOM_SCENES,
+    "defend-the-center-timer": timerScene,
     ...COMMAND_SCENES,
     [CONVEYOR]: conveyorScene,
   };

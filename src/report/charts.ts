@@ -116,7 +116,17 @@ export interface PairChart {
   readonly colour: string;
 }
 
-export type Chart = RowChart | LineChart | PairChart;
+/** A scene from above. */
+export interface MapChart {
+  readonly walls: readonly (readonly [x1: number, y1: number, x2: number, y2: number])[];
+  /** Each is drawn thinner than the one before, so that none hides another. */
+  readonly routes: readonly (Key & {
+    readonly legs: readonly (readonly (readonly [x: number, y: number])[])[];
+  })[];
+  readonly pins: readonly { readonly at: readonly [x: number, y: number]; readonly label: string }[];
+}
+
+export type Chart = RowChart | LineChart | PairChart | MapChart;
 
 /** Such as "loss in accuracy (pp)". */
 export function axisLabel(words: string, unit: string): string {

@@ -124,6 +124,14 @@ const skip: ScheduleKind<number> = {
   timing: ({ values: tick }, { lag }) => ({ gaps: singleSkipGaps(tick), lag, skipsTicks: true }),
 };
 
+/** The second reading of the paper's Hk: the loop is blocked for k ticks after each decision. */
+const blocked: ScheduleKind<number> = {
+  example: "blocked:2",
+  read: ({ value, place }) => parseWhole(value, place, 0, MAX_RUN_TICKS),
+  timing: ({ values: ticks }, { lag }) => ({ gaps: constantGaps(ticks + 1), lag }),
+  commonGap: ({ values: ticks }) => ticks + 1,
+};
+
 const fixed: ScheduleKind<RequestSettings> = {
   example: "fixed:60ms",
   settings: WHAT_IF_SETTINGS,
@@ -180,5 +188,5 @@ const recorded: ScheduleKind<string> = {
 };
 
 export const SCHEDULE_KINDS: ReadonlyMap<string, ScheduleKind> = new Map(
-  Object.entries({ paused, none, iid, bursty, skip, fixed, latency, recorded }),
+  Object.entries({ paused, none, iid, bursty, skip, blocked, fixed, latency, recorded }),
 );

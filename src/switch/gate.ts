@@ -4,8 +4,8 @@ import type { Windows } from "./windows.js";
 
 export const TRIGGERS = ["unsure", "blocked", "stuck", "loop", "novelty"] as const;
 export type Trigger = (typeof TRIGGERS)[number];
-/** Why a thought starts: a trigger, a committed plan that failed, or the random gate's draw. */
-export type Reason = Trigger | "failed" | "random";
+/** Why a thought starts. A scene's own triggers give their own words. */
+export type Reason = Trigger | "failed" | "random" | "learned" | "kill" | "hurt" | (string & {});
 
 /** One question put to the actor, and its own answer, whatever plan overrides it. */
 export interface Request extends Situation {
@@ -21,10 +21,14 @@ export interface Gate {
   reasons(request: Request, planFailed: boolean): Reason[];
   /** Sees every request. */
   record(request: Request): void;
+  /** The options that the actor has chosen much of late. */
+  repeated?(now: number): string[];
 }
 
 export interface TriggerRules {
   readonly triggers: readonly Trigger[];
+  /** Set where the scene's own triggers are not heeded. */
+  readonly ignoresScene?: boolean;
   readonly unsureBelow: number;
   readonly windows: Windows;
 }
@@ -34,12 +38,19 @@ const BLOCKED = { requests: 3, outOf: 6 };
 const STUCK = { units: 48, positions: 3 };
 const LOOP = { share: 0.8, decisions: 8 };
 const CELL_UNITS = 128;
+const REPEATED_SHARE = 0.3;
 
 export function hasFailed({ status }: Situation): boolean {
   return status === "blocked" || status === "unavailable";
 }
 
-function cellOf({ x, y }: Situation): number {
+function hasMoved(from: Situation, { x, y = 0, progress = 0 }: Situation): boolean {
+  if (x === undefined) return progress !== (from.progress ?? 0);
+  const [dx, dy] = [(from.x ?? x) - x, (from.y ?? y) - y];
+  return dx * dx + dy * dy >= STUCK.units * STUCK.units;
+}
+
+function cellOf({ x = 0, y = 0 }: Situation): number {
   return Math.floor(x / CELL_UNITS) * 0x100_0000 + Math.floor(y / CELL_UNITS);
 }
 
@@ -50,12 +61,14 @@ export class TriggerGate implements Gate {
   private readonly choices = new Map<string, number>();
   private loopStart = 0;
   private readonly cells = new Set<number>();
-  private newCellAt = 0;
+  private bestProgress = Number.NEGATIVE_INFINITY;
+  private newAt = 0;
 
   constructor(private readonly rules: TriggerRules) {}
 
   reasons(request: Request, planFailed: boolean): Reason[] {
-    const fired = this.rules.triggers.filter((trigger) => this[trigger](request));
+    const fired: Reason[] = this.rules.triggers.filter((trigger) => this[trigger](request));
+    if (request.triggers && !this.rules.ignoresScene) fired.push(...request.triggers);
     return planFailed ? [...fired, "failed"] : fired;
   }
 
@@ -65,10 +78,27 @@ export class TriggerGate implements Gate {
     this.slideLoopWindow(request.tick);
     history.push(request);
     choices.set(request.choice, (choices.get(request.choice) ?? 0) + 1);
-    if (cells.size < cells.add(cellOf(request)).size) this.newCellAt = request.tick;
+    if (this.isNew(request)) this.newAt = request.tick;
+    cells.add(cellOf(request));
+    this.bestProgress = Math.max(this.bestProgress, request.progress ?? 0);
     // A window holds about one request a tick, so half of a history this long is of no more use.
     const kept = Math.max(loop, stuck, BLOCKED.outOf) + 1;
     if (this.loopStart > 2 * kept) this.loopStart -= history.splice(0, kept).length;
+  }
+
+  repeated(now: number): string[] {
+    this.slideLoopWindow(now);
+    const decisions = this.history.length - this.loopStart;
+    return [...this.choices].flatMap(([choice, times]) =>
+      times >= REPEATED_SHARE * decisions ? choice : [],
+    );
+  }
+
+  /** New ground or, in a scene without positions, more progress than ever. */
+  private isNew(request: Request): boolean {
+    return request.x === undefined
+      ? (request.progress ?? 0) > this.bestProgress
+      : !this.cells.has(cellOf(request));
   }
 
   private unsure(): boolean {
@@ -82,15 +112,14 @@ export class TriggerGate implements Gate {
     return this.history.slice(-BLOCKED.outOf).filter(hasFailed).length >= BLOCKED.requests;
   }
 
-  private stuck({ tick, x, y, enemyInSight }: Request): boolean {
+  private stuck(request: Request): boolean {
+    const { tick, enemyInSight } = request;
     const { history } = this;
     const { stuck, stuckHistory } = this.rules.windows;
     if (enemyInSight || tick < stuckHistory) return false;
     let positions = 1;
-    for (let at = history.length - 1; at >= 0 && tick - history[at].tick <= stuck; at--, positions++) {
-      const [dx, dy] = [history[at].x - x, history[at].y - y];
-      if (dx * dx + dy * dy >= STUCK.units * STUCK.units) return false;
-    }
+    for (let at = history.length - 1; at >= 0 && tick - history[at].tick <= stuck; at--, positions++)
+      if (hasMoved(history[at], request)) return false;
     return positions >= STUCK.positions;
   }
 
@@ -105,7 +134,7 @@ export class TriggerGate implements Gate {
   }
 
   private novelty(request: Request): boolean {
-    return request.tick - this.newCellAt >= this.rules.windows.novelty && this.cells.has(cellOf(request));
+    return request.tick - this.newAt >= this.rules.windows.novelty && !this.isNew(request);
   }
 
   private slideLoopWindow(now: number): void {

@@ -26,6 +26,7 @@ const keptReply = z.object({
       error: z.string().optional(),
       fallback: z.enum(FAILURES).optional(),
       reasoned: z.boolean().optional(),
+      isBlind: z.boolean().optional(),
       latencyMs: z.number().min(0),
       tokens: z.number().optional(),
     })

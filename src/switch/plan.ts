@@ -13,6 +13,10 @@ export interface PlanRules {
 /** The loss of health that breaks a commitment. */
 const DAMAGE_BURST = 20;
 
+export function isHurt(recent: readonly Request[], { health: now = 0 }: Request): boolean {
+  return recent.some(({ health = 0 }) => health - now >= DAMAGE_BURST);
+}
+
 /** A command that overrides the actor's until one of its end conditions holds. */
 export class ThinkerPlan {
   private recent: Request[] = [];
@@ -34,13 +38,13 @@ export class ThinkerPlan {
     if (!commit) {
       if (age >= Math.max(this.holdTicks, minHoldTicks)) return "held";
       if (!isOffered) return "not-offered";
-      return request.health < previous.health ? "hurt" : undefined;
+      return (request.health ?? 0) < (previous.health ?? 0) ? "hurt" : undefined;
     }
     if (!isOffered) return "not-offered";
     if (age > windows.commitment) return "too-old";
     // Until the plan is in force, the status is that of the actor's command, and says nothing of the plan.
-    if (age >= minHoldTicks && request.command === this.choice && request.status !== "running")
-      return request.status;
-    return this.recent.some(({ health }) => health - request.health >= DAMAGE_BURST) ? "hurt" : undefined;
+    const { command = this.choice, status = "running" } = request;
+    if (age >= minHoldTicks && command === this.choice && status !== "running") return status;
+    return isHurt(this.recent, request) ? "hurt" : undefined;
   }
 }

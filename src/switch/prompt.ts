@@ -3,7 +3,7 @@ import type { Question } from "./thinker.js";
 
 export const THOUGHT_CHARACTERS = 240;
 
-const REASONS: Readonly<Record<Reason, string>> = {
+const REASONS: Readonly<Partial<Record<Reason, string>>> = {
   unsure: "the reflexes were unsure of their last decisions",
   blocked: "recent commands were blocked or unavailable",
   stuck: "the player has hardly moved, with no enemy in sight",
@@ -11,6 +11,9 @@ const REASONS: Readonly<Record<Reason, string>> = {
   novelty: "no new ground has been reached for a while",
   failed: "your last plan ended because its command was blocked or unavailable",
   random: "this is a routine check",
+  learned: "the player seems stuck or mistaken",
+  kill: "an enemy has just been killed",
+  hurt: "the player has just been badly hurt",
 };
 
 /** A question as a chat model gets it. */
@@ -50,7 +53,7 @@ export function writePrompt({ instructions, state, options, game }: Question): P
   return promptOf(
     `You are the slow, careful half of a game player. Its fast reflexes keep playing while you think. ${instructions}`,
     [
-      `At ${seconds} s you are asked because ${reasons.map((reason) => REASONS[reason]).join(", and ")}.`,
+      `At ${seconds} s you are asked because ${reasons.map((reason) => (Object.hasOwn(REASONS, reason) ? REASONS[reason] : reason)).join(", and ")}.`,
       ...list(
         "The reflexes' latest decisions",
         decisions.map(

@@ -25,6 +25,10 @@ export interface Causes {
   /** Replies that were asked for again without reasoning. */
   fallbacks: number;
   firstError?: string;
+  /** Set where the server took no pictures. */
+  isBlind?: true;
+  /** The first failure of the learned trigger's server. */
+  judgeError?: string;
 }
 
 export function noCauses(): Causes {
@@ -42,6 +46,8 @@ export function mergeCauses(parts: readonly Causes[]): Causes {
       for (const [name, times] of Object.entries(part[group])) bump(all[group], name, times);
     all.fallbacks += part.fallbacks;
     if (part.firstError) all.firstError ??= part.firstError;
+    if (part.judgeError) all.judgeError ??= part.judgeError;
+    if (part.isBlind) all.isBlind = true;
   }
   return all;
 }
@@ -70,12 +76,15 @@ export class Recorder {
     } else if (event.kind === "thought") {
       const { reply, ...timing } = event;
       if (reply.fallback) causes.fallbacks++;
+      if (reply.isBlind) causes.isBlind = true;
       if (reply.failure) {
         counts.failedThoughts++;
         bump(causes.failures, reply.failure);
         causes.firstError ??= reply.error;
       }
       this.write({ ...timing, ...reply });
+    } else if (event.kind === "judge-failed") {
+      causes.judgeError ??= event.error;
     } else {
       bump(causes.planEnds, event.why);
       this.write(event);
@@ -84,7 +93,7 @@ export class Recorder {
 
   /** A game has over a thousand requests, so one that only repeats the one before is left out. */
   private logRequest({ kind, request, final, source, reasons }: SwitchEvent & { kind: "request" }): void {
-    const { tick, choice, confidence, status, x, y, health } = request;
+    const { tick, choice, confidence, status, x, y, health, progress } = request;
     const gist = [choice, final, source, status, health].join("\n");
     if (gist === this.lastLogged && !reasons?.length) return;
     this.lastLogged = gist;
@@ -97,8 +106,9 @@ export class Recorder {
       source,
       status,
       ...(reasons?.length && { reasons }),
-      x: Math.round(x),
-      y: Math.round(y),
+      x: x && Math.round(x),
+      y: y && Math.round(y),
+      progress,
       health,
     });
   }

@@ -1,5 +1,5 @@
-import type { CommandScene } from "../../engine/commands.js";
 import { createRandom, randomIndex, shuffled } from "../../engine/random.js";
+import type { CommandScene } from "../../engine/scene.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError, option } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { COMMAND_SCENES } from "../../doom/commands/scenes.js";
 import { batchesFor } from "../../experiment/cells.js";
 import { prepareExperiment } from "../../experiment/experiment.js";
 import { experimentOptions } from "../../experiment/options.js";
@@ -9,7 +10,7 @@ import { parseOptions, wholeFlag } from "../../run/options.js";
 import type { Session } from "../../run/session.js";
 import { groupBy } from "../../stats/rows.js";
 import { type AnswerSet, kindOf, MAX_ANSWERS } from "../../switch/deferral/answers.js";
-import { commandSceneName, gameMsOf, thinkerOf, thinkerOptions } from "../switch/thinker-options.js";
+import { commandSceneName, filesOfThinker, thinkerOf, thinkerOptions } from "../switch/thinker-options.js";
 import { type Asked, askJob } from "./job.js";
 
 const ANSWERS_FILE = "answers.jsonl";
@@ -46,7 +47,10 @@ export async function askQuestions(
   checked.scene = commandSceneName(checked.scene);
   const experiment = await prepareExperiment(session, "deferral", checked);
   const { setup, teacher, arms, schedules, seeds } = experiment;
-  gameMsOf(experiment);
+  if (!experiment.facts.takesCommands)
+    throw new InputError(
+      `${setup.scene.name} takes no commands. deferral needs a TypeScript scene with candidates, a sentence and commands, such as ${Object.keys(COMMAND_SCENES).join(" or ")}.`,
+    );
   if (!teacher) throw new InputError(`${checked.scene} has no teacher to label its states. Give --teacher.`);
   if (schedules.length > 1 || arms.some(({ schedule }) => schedule))
     throw new InputError("deferral takes one schedule, on which the teacher plays while states are drawn.");
@@ -63,10 +67,11 @@ export async function askQuestions(
       `${named.path} is a file, so name the actors' records too: deferral FILE --thinker ${named.path}.`,
       option("thinker"),
     );
+  const files = await filesOfThinker(session, experiment, named);
   // The fallback does not reason, so its answers would pass for those of a thinker that did.
   const thinker =
     named.kind === "chat" ? { ...named, retries: 3, ...(named.reasoning && { fallsBack: false }) } : named;
-  await session.begin(experiment.plan);
+  await session.begin({ ...experiment.plan, files: { ...experiment.plan.files, ...files } });
 
   const isQuick =
     thinker.kind === "oracle" &&

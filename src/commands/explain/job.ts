@@ -1,6 +1,6 @@
 // Both jobs ask the policy and the teacher at every decision.
-import { LastDecisions } from "../../decider/last-decisions.js";
 
+import { LastDecisions } from "../../decider/last-decisions.js";
 import { seenInTraining } from "../../decider/model.js";
 import { readModel } from "../../decider/model-file.js";
 import type { RunOutcome } from "../../emulator/scene-runner.js";
@@ -8,7 +8,7 @@ import { type Referee, shadowed, withOwnDraws } from "../../emulator/shadow.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError } from "../../io/input-error.js";
 import { memoized } from "../../io/memo.js";
-import { NdArray } from "../../io/nd-array.js";
+import { readableJson } from "../../io/readable-json.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { defineJob } from "../../run/job.js";
@@ -21,22 +21,8 @@ type Compared = ArmSpec & {
 };
 
 const MAX_STATE_LENGTH = 200;
-const MAX_SHOWN_BYTES = 4096;
 
 const loadModel = memoized(readModel);
-
-function toJson(observation: unknown): string {
-  const readable = (_: string, value: unknown): unknown => {
-    if (value instanceof NdArray)
-      return value.bytes.length > MAX_SHOWN_BYTES ? `array ${value.shape.join("×")}` : value.toList();
-    if (typeof value === "bigint") return String(value);
-    if (typeof value === "number") return Number.isInteger(value) ? value : Number(value.toPrecision(4));
-    return typeof value === "object" && value && Symbol.iterator in value
-      ? [...(value as Iterable<unknown>)]
-      : value;
-  };
-  return String(JSON.stringify(observation, readable));
-}
 
 /** Lets the policy or the teacher play, and notes what both would choose. */
 export const surveyJob = defineJob(
@@ -56,7 +42,7 @@ export const surveyJob = defineJob(
     const path = (await resolvePolicy(input.policy, setup.scene, machine)).model?.path;
     const model = path === undefined ? undefined : loadModel(path);
     const { sentences = {} } = scene;
-    const write = sentences[model?.metadata.sentenceStyle ?? Object.keys(sentences)[0]] ?? toJson;
+    const write = sentences[model?.metadata.sentenceStyle ?? Object.keys(sentences)[0]] ?? readableJson;
 
     const confusion = new Confusion();
     // For a decider: the decisions on a sentence that it never trained on, and the disagreements among them.

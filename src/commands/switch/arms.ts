@@ -7,6 +7,7 @@ import { NO_WAITING_SCHEDULE } from "../../schedules/schedules.js";
 import { type EpisodeRow, groupBy, nameOfSide, TEACHER, totalOf } from "../../stats/rows.js";
 import type { KeptReply } from "../../switch/kept-replies.js";
 import { type Causes, mergeCauses } from "../../switch/record.js";
+import type { Route } from "../../switch/route.js";
 import { switchJob } from "./job.js";
 import type { SwitchResult } from "./result.js";
 import type { SwitchSetup } from "./setup.js";
@@ -21,6 +22,8 @@ export interface PlayedArm {
   readonly rows: readonly EpisodeRow[];
   readonly causes: Causes;
   readonly log: string;
+  /** Of the first seed. */
+  readonly route: Route;
 }
 
 export type PlayedArms = { readonly [Name in keyof SwitchResult["arms"]]: PlayedArm };
@@ -67,8 +70,8 @@ export class ArmPlayer {
     } = own;
     const { setup, seeds } = experiment;
     const schedule = actor.schedule.text;
-    const thinks = mode === "switch" || mode === "advise";
-    const callsServer = thinks && thinker.kind === "chat";
+    const thinks = mode !== "off" && mode !== "rule";
+    const callsServer = thinks && (thinker.kind === "chat" || thinker.kind === "policy");
     const known = groupBy(thinks ? this.replies : [], ({ seed }) => seed);
     const inputs = (callsServer ? seedBatches(seeds, 1) : batchesFor(experiment, policy, seeds)).map(
       (batch) => ({
@@ -76,6 +79,7 @@ export class ArmPlayer {
         seeds: batch,
         known: listSeeds(batch).flatMap((seed) => known.get(seed) ?? []),
         logBelow: seeds.first + logGames,
+        ...(batch.first === seeds.first && { mappedSeed: seeds.first }),
       }),
     );
     const activity = `playing ${arm}`;
@@ -85,7 +89,8 @@ export class ArmPlayer {
         ? await this.runSerially(inputs, activity)
         : await session.run(switchJob, inputs, activity);
 
-    const neverAsks = mode === "off" || (chance ?? rules.triggers.length) === 0;
+    const hasTriggers = rules.triggers.length > 0 || !rules.ignoresScene || rules.judge !== undefined;
+    const neverAsks = mode === "off" || mode === "narrate" || (chance ?? Number(hasTriggers)) === 0;
     const isActorAlone =
       neverAsks && policy === actor.policy && arm !== "actor" && experiment.unit === "seed";
     const copy = isActorAlone && { sameAs: nameOfSide({ arm: "actor", schedule }) };
@@ -101,6 +106,7 @@ export class ArmPlayer {
       rows,
       causes: mergeCauses(outputs.map(({ causes }) => causes)),
       log: outputs.map(({ log }) => log).join(""),
+      route: outputs[0].route ?? { legs: [], thoughts: [] },
     };
   }
 

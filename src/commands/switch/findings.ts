@@ -36,6 +36,10 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
   const failing = [gated, instant, random].find(({ failedThoughts }) => failedThoughts > 0);
   return [
     gated.thoughts === 0 && "The gate never opened, so the gated arm is the actor alone.",
+    gated.isBlind === true &&
+      "The thinker's server takes no pictures, so it was asked in words alone. --no-frames sends none.",
+    gated.judgeError !== undefined &&
+      `The learned trigger's server failed at times, which counted as no. The first: ${gated.judgeError}`,
     failing !== undefined &&
       `${failing.failedThoughts} of ${failing.thoughts} thoughts failed and gave no plan, while the ` +
         `actor played on. The first: ${failing.firstError}`,

@@ -1,22 +1,26 @@
 import { gapTicks } from "../../emulator/gaps.js";
-import type { CommandScene } from "../../engine/commands.js";
 import type { Player } from "../../engine/policy.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
+import { framesOf } from "../../loaders/frames.js";
+import { urlJudge } from "../../loaders/http/judge.js";
+import { resolveRunner } from "../../loaders/scenes.js";
 import { resolveThinker, type ThinkerSpec } from "../../loaders/thinkers.js";
 import { defineJob } from "../../run/job.js";
 import { timingOf } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
-import { randomGate, TriggerGate, type TriggerRules } from "../../switch/gate.js";
+import { commandedIn } from "../../switch/commanded.js";
+import { randomGate, TriggerGate } from "../../switch/gate.js";
 import { type KeptReply, keeping } from "../../switch/kept-replies.js";
-import type { PlanRules } from "../../switch/plan.js";
 import { type Mode, SwitchPlayer } from "../../switch/player.js";
 import { noCauses, Recorder } from "../../switch/record.js";
+import { type Route, RouteRecorder } from "../../switch/route.js";
+import type { SwitchResult } from "./result.js";
 
 export interface SwitchArmSpec extends ArmSpec {
   readonly seeds: SeedRange;
   readonly mode: Mode;
-  readonly rules: TriggerRules & PlanRules;
+  readonly rules: SwitchResult["gate"];
   /** Puts the random gate in place of the triggers. */
   readonly chance?: number;
   readonly thinker: ThinkerSpec;
@@ -26,13 +30,20 @@ export interface SwitchArmSpec extends ArmSpec {
   readonly known: readonly KeptReply[];
   /** The decision log covers the seeds below this. */
   readonly logBelow: number;
+  /** The seed whose route is kept. */
+  readonly mappedSeed?: number;
 }
 
 /** Plays one episode for each seed, with the arm's policy as the actor of a switch. */
 export const switchJob = defineJob("switch", import.meta.url, async (input: SwitchArmSpec, machine) => {
   const { setup, mode, rules, chance, thinkingTime } = input;
   const loaded = await loadArm(input, machine);
-  const scene = loaded.scene as CommandScene;
+  const runner = await resolveRunner(setup.scene, machine);
+  const scene = commandedIn(runner, setup.scene.name);
+  const frame = rules.noFrames ? undefined : framesOf(runner, "To send no pictures, give --no-frames.");
+  const judge =
+    rules.judge && chance === undefined ? urlJudge(rules.judge.source, rules.judge.model) : undefined;
+  const routes = new RouteRecorder();
   const replies: KeptReply[] = [];
   const source = await resolveThinker(input.thinker, scene, setup.scene, machine);
   const thinker = input.thinker.kind === "oracle" ? source : keeping(source, input.known, replies);
@@ -53,10 +64,14 @@ export const switchJob = defineJob("switch", import.meta.url, async (input: Swit
         rules,
         thinker,
         thinkingTicks: gaps?.(seed) ?? (({ latencyMs = 0 }) => gapTicks(latencyMs, scene.tickMs)),
-        onEvent: recorder.note,
+        ...{ judge, frame, basics: rules.basics, noRepeats: rules.noRepeats },
+        onEvent(event) {
+          recorder.note(event);
+          if (seed === input.mappedSeed) routes.note(event);
+        },
       });
     const { ticks, decisions, counts } = await loaded.play(seed, {}, { start });
     outcomes.push({ ticks, decisions, counts: { ...counts, ...recorder.counts } });
   }
-  return { outcomes, causes, replies, log: log.join("") };
+  return { outcomes, causes, replies, log: log.join(""), route: routes.route as Route | undefined };
 });

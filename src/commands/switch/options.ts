@@ -15,7 +15,7 @@ import { thinkerOptions } from "./thinker-options.js";
 
 const triggers = listOption
   .transform((texts) => texts.flatMap((text) => text.toLowerCase().split(/\s*,\s*/)))
-  .pipe(z.array(z.enum([...TRIGGERS, "none"])));
+  .pipe(z.array(z.enum([...TRIGGERS, "scene", "learned", "none"])));
 
 export const switchOptions = z.strictObject({
   ...thinkerOptions.shape,
@@ -23,10 +23,18 @@ export const switchOptions = z.strictObject({
   scan: listFlag("<time...>", "the thinking times to scan (default: upward from 100ms while asking pays)"),
   mode: flag(
     "<mode>",
-    "what an open gate leads to: switch, advise, rule or off",
+    "what an open gate leads to: switch, advise, narrate, rule or off",
     z.enum(MODES).default("switch"),
   ),
-  triggers: flag("<name...>", "what opens the gate, or none", triggers.default([...TRIGGERS])),
+  triggers: flag(
+    "<name...>",
+    "what opens the gate: also learned, scene or none. The usual five bring the scene's own with them",
+    triggers.default([...TRIGGERS]),
+  ),
+  judge: textFlag("<url>", "the System One server of the learned trigger (default: the actor's)"),
+  noFrames: switchFlag("send no pictures, to the thinker or the actor"),
+  basics: switchFlag("tell the thinker the scene's basics"),
+  noRepeats: switchFlag("withhold from the thinker what the actor keeps repeating"),
   unsureBelow: flag(
     "<confidence>",
     "the top probability under which the actor is unsure",

@@ -1,5 +1,6 @@
 import type { Metric } from "../../engine/metric.js";
 import type { SceneSummary } from "../../experiment/experiment.js";
+import type { PolicySpec } from "../../loaders/policies.js";
 import type { Result } from "../../run/result.js";
 import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
@@ -9,6 +10,7 @@ import type { TriggerRules } from "../../switch/gate.js";
 import type { PlanRules } from "../../switch/plan.js";
 import type { Mode } from "../../switch/player.js";
 import type { Causes } from "../../switch/record.js";
+import type { Routes } from "./routes.js";
 
 export interface SwitchArm extends Causes {
   readonly score: Interval;
@@ -58,7 +60,17 @@ export interface SwitchResult extends Result, SceneSummary, SwitchComparison {
   readonly schedule: string;
   readonly thinker: { readonly name: string; readonly thinkTime: string; readonly errorRate: number | null };
   /** Windows are in ticks. */
-  readonly gate: TriggerRules & PlanRules & { readonly mode: Mode; readonly windowScale: number };
+  readonly gate: TriggerRules &
+    PlanRules & {
+      readonly mode: Mode;
+      readonly windowScale: number;
+      /** The learned trigger's server. */
+      readonly judge?: PolicySpec;
+      readonly noFrames?: boolean;
+      readonly basics?: boolean;
+      readonly noRepeats?: boolean;
+    };
   readonly breakEven: BreakEven;
   readonly rows: readonly EpisodeRow[];
+  readonly reportData?: { readonly routes: Routes };
 }

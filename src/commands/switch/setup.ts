@@ -4,15 +4,19 @@ import type { z } from "zod";
 import { gapTicks } from "../../emulator/gaps.js";
 import { type Cell, cellsOf } from "../../experiment/cells.js";
 import { type Experiment, prepareExperiment, schedulesOf } from "../../experiment/experiment.js";
+import { playJob } from "../../experiment/jobs.js";
 import { InputError, option } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { countSeeds } from "../../io/seeds.js";
+import { parsePolicy } from "../../loaders/arms.js";
+import type { PolicySpec } from "../../loaders/policies.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
 import { createPlan, pathsOf } from "../../run/result.js";
 import type { Session } from "../../run/session.js";
 import {
   isLog,
   isScheduleText,
+  NO_WAITING_SCHEDULE,
   parseSchedule,
   scheduleFile,
   scheduleNotes,
@@ -24,7 +28,7 @@ import { type KeptReply, readReplies } from "../../switch/kept-replies.js";
 import { PAPER_GAME_MS, scaleWindows } from "../../switch/windows.js";
 import type { switchOptions } from "./options.js";
 import type { SwitchResult } from "./result.js";
-import { gameMsOf, thinkerOf } from "./thinker-options.js";
+import { filesOfThinker, thinkerOf } from "./thinker-options.js";
 
 const MEASURED = "measured";
 
@@ -55,7 +59,8 @@ function thinkingSchedule(text: string, thinker: ThinkerSpec): ScheduleSpec | nu
 function gateOf(
   options: z.output<typeof switchOptions>,
   gameMs: number,
-  tickMs: number,
+  { facts: { tickMs, commands }, setup }: Experiment,
+  actor: PolicySpec,
 ): SwitchResult["gate"] {
   const {
     mode,
@@ -74,9 +79,23 @@ function gateOf(
     ...(coolDown !== undefined && { coolDown: ticksOf(coolDown, "coolDown") }),
   };
   const triggers = TRIGGERS.filter((trigger) => options.triggers.includes(trigger));
+  const { noFrames, basics, noRepeats } = options;
+  if (basics && !commands.basics)
+    throw new InputError(`${setup.scene.name} states no basics.`, option("basics"));
+  const isLearned = options.triggers.includes("learned") || options.judge !== undefined;
+  const judge = options.judge === undefined ? actor : parsePolicy(options.judge);
+  if (isLearned && judge.loader !== "server")
+    throw new InputError(
+      "the learned trigger asks a System One server. Give its URL, or one as the actor.",
+      option("judge"),
+    );
+  const heedsScene = options.triggers.includes("scene") || triggers.length === TRIGGERS.length;
   return {
     mode,
     triggers,
+    ...(!heedsScene && { ignoresScene: true }),
+    ...(isLearned && { judge }),
+    ...{ noFrames, basics, noRepeats },
     unsureBelow,
     commit,
     minHoldTicks: ticksOf(minHold, "minHold"),
@@ -85,16 +104,39 @@ function gateOf(
   };
 }
 
+/** For a scene that does not say how long a game lasts: the first seed's, with no waiting. */
+async function longestGameMs(
+  session: Session,
+  { setup, facts, teacher, seeds }: Experiment,
+  actor: Cell,
+): Promise<number> {
+  const first = { first: seeds.first, last: seeds.first };
+  const inputs = [actor.policy, teacher ?? actor.policy].map((policy) => ({
+    setup,
+    policy,
+    schedule: NO_WAITING_SCHEDULE,
+    seeds: first,
+  }));
+  return facts.tickMs * Math.max(...(await session.run(playJob, inputs)).map(([{ ticks }]) => ticks));
+}
+
 export async function prepareSwitch(
   session: Session,
   options: z.output<typeof switchOptions>,
 ): Promise<SwitchSetup> {
   const experiment = await prepareExperiment(session, "switch", options);
   const { facts, teacher, seeds, plan } = experiment;
-  const gameMs = gameMsOf(experiment);
+
   const cells = experiment.arms.flatMap((arm) => cellsOf(arm, schedulesOf(arm, experiment)));
   if (cells.length > 1) throw new InputError("switch takes one actor as --policy, and one schedule.");
+  const [own] = cells;
+  const actor =
+    options.noFrames && own.policy.loader === "server"
+      ? { ...own, policy: { ...own.policy, frames: 0 } }
+      : own;
+  const gameMs = facts.commands.gameMs ?? (await longestGameMs(session, experiment, actor));
   const thinker = thinkerOf(options, teacher);
+  const thinkerFiles = await filesOfThinker(session, experiment, thinker);
   const { thinkTime = thinker.kind === "oracle" ? "1s" : MEASURED } = options;
   const thinkingTime = thinkingSchedule(thinkTime, thinker);
   if (thinkingTime) {
@@ -107,13 +149,17 @@ export async function prepareSwitch(
     {},
     pathsOf([replay, thinkingTime ? scheduleFile(thinkingTime) : undefined]),
   );
-  const gate = gateOf(options, gameMs, facts.tickMs);
+  const gate = gateOf(options, gameMs, experiment, actor.policy);
   return {
     experiment: {
       ...experiment,
-      plan: { ...plan, options: { ...plan.options, thinkTime }, files: { ...plan.files, ...files } },
+      plan: {
+        ...plan,
+        options: { ...plan.options, thinkTime },
+        files: { ...plan.files, ...thinkerFiles, ...files },
+      },
     },
-    actor: cells[0],
+    actor,
     gate,
     thinker,
     thinkTime,

@@ -4,6 +4,7 @@ import { preflight } from "../../experiment/preflight.js";
 import { option } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { countSeeds } from "../../io/seeds.js";
+import { sceneLoaderOf } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import { Session } from "../../run/session.js";
@@ -78,15 +79,22 @@ export async function runSwitch(
           "Fewer --seeds, a longer --cool-down or a short --scan make fewer calls.",
       );
     }
+    // Finding the games takes a paused arm, which in users' code costs more than all the others.
+    const isQuick = !sceneLoaderOf(experiment.setup.scene).isCode;
     const unrepeatable = await preflight(session, experiment, Array(ARMS).fill(actor));
 
-    const player = new ArmPlayer(session, setup, await findGames(session, experiment));
+    const player = new ArmPlayer(
+      session,
+      setup,
+      isQuick || experiment.unit === "game" ? await findGames(session, experiment) : new Map(),
+    );
     const played = await player.playAll(context.out ? checked.logGames : 0);
     const { warnings, ...comparison } = await session.compute(() => compareArms(played, experiment));
     const scan = await scanThinkingTimes(player, setup, played, scanMs);
 
     session.attach("decisions.jsonl", played.gated.log);
-    if (thinker.kind === "chat") session.attach("replies.jsonl", formatReplies(player.replies));
+    if (thinker.kind === "chat" || thinker.kind === "policy")
+      session.attach("replies.jsonl", formatReplies(player.replies));
     return {
       ...summarizeScene(experiment),
       metric: experiment.metric,
@@ -103,6 +111,15 @@ export async function runSwitch(
       breakEven: findBreakEven(scan),
       warnings: [...unrepeatable, ...warnings],
       rows: player.rows,
+      reportData: {
+        routes: {
+          seed: experiment.seeds.first,
+          walls: experiment.facts.commands.walls ?? [],
+          actor: played.actor.route,
+          gated: played.gated.route,
+          rule: played.rule.route,
+        },
+      },
     };
   });
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { COMMAND_SCENES } from "../../doom/commands/scenes.js";
 import type { Experiment } from "../../experiment/experiment.js";
+import { inspectInputs } from "../../experiment/inspect.js";
 import { InputError, option } from "../../io/input-error.js";
 import { parseShare } from "../../io/quantities.js";
 import { parsePolicy } from "../../loaders/arms.js";
@@ -8,6 +9,8 @@ import { lacksScheme, type PolicySpec } from "../../loaders/policies.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
 import { parseTimeoutMs } from "../../run/context.js";
 import { flag, switchFlag, textFlag } from "../../run/options.js";
+import { createPlan, type Plan } from "../../run/result.js";
+import type { Session } from "../../run/session.js";
 
 export const ORACLE = "oracle";
 /** Reasoning to the limit of tokens takes about two minutes on one graphics card. */
@@ -18,7 +21,7 @@ export const KEY_NOTE =
 export const thinkerOptions = z.strictObject({
   thinker: textFlag(
     "<thinker>",
-    "oracle (the default), a chat server as URL[,model=NAME], or a file of its replies",
+    "oracle (the default), a chat server as URL[,model=NAME], a slow policy, or a file of earlier replies",
   ),
   errorRate: flag(
     "<share>",
@@ -52,13 +55,15 @@ export function thinkerOf(
   }
   if (errorRate !== undefined)
     throw new InputError("--error-rate is the oracle's, and --thinker names another thinker.");
-  const { loader, source, model } = parsePolicy(thinker);
-  if (loader === "bundled" || lacksScheme(source))
+  const policy = parsePolicy(thinker);
+  const { loader, source, model } = policy;
+  if (lacksScheme(source))
     throw new InputError(
       `expected oracle, a URL that starts with http:// or https://, or a file, but found "${source}".`,
       option("thinker"),
     );
-  if (loader !== "server") return { kind: "replay", path: thinker };
+  if (loader === "model" && !/\.safetensors$/i.test(source)) return { kind: "replay", path: thinker };
+  if (loader !== "server") return { kind: "policy", policy };
   if (!URL.canParse(source)) throw new InputError(`"${source}" is not a valid URL.`, option("thinker"));
   const timeoutMs = parseTimeoutMs(thinkerTimeout ?? DEFAULT_TIMEOUT, option("thinkerTimeout"));
   return { kind: "chat", url: source, model, reasoning, timeoutMs };
@@ -69,11 +74,17 @@ export function commandSceneName(name: string): string {
   return Object.hasOwn(COMMAND_SCENES, `${name}-commands`) ? `${name}-commands` : name;
 }
 
-/** How long a game lasts. A scene that takes no commands is refused. */
-export function gameMsOf({ setup, facts }: Experiment): number {
-  if (facts.gameMs !== null) return facts.gameMs;
-  throw new InputError(
-    `${setup.scene.name} takes no commands. An actor and a thinker need a scene with candidates, a sentence and commands, ` +
-      `such as ${Object.keys(COMMAND_SCENES).join(" or ")}.`,
-  );
+/** Loads a thinker that is a policy, and gives the hashes of its files. */
+export async function filesOfThinker(
+  session: Session,
+  { setup }: Experiment,
+  thinker: ThinkerSpec,
+): Promise<Plan["files"]> {
+  if (thinker.kind !== "policy") return {};
+  const { paths } = await inspectInputs(session, {
+    scene: setup.scene,
+    policies: [[thinker.policy, option("thinker")]],
+    schedules: [],
+  });
+  return createPlan("", {}, paths).files;
 }

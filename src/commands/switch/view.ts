@@ -10,9 +10,10 @@ import {
   millisecondsUp,
   percent,
 } from "../../report/numbers.js";
-import { type Cells, type Finding, type PlotBlock, table, type View } from "../../report/view.js";
+import { type Cells, type Finding, type PlotBlock, present, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { SwitchResult } from "./result.js";
+import { routeBlocks } from "./routes.js";
 
 const ARM_NAMES: Readonly<Record<keyof SwitchResult["arms"], string>> = {
   actor: "Actor alone",
@@ -67,10 +68,24 @@ function describeBreakEven(result: SwitchResult): string {
   return `${sure}. Where it stops is unsettled: at no time up to ${longest} is the gain surely gone.`;
 }
 
-function listCounts(counts: Readonly<Record<string, number>>): string {
+function describeGate(result: SwitchResult): string | undefined {
+  const { overRandom, arms } = result;
+  if (
+    overRandom.low === null ||
+    overRandom.high === null ||
+    arms.gated.thoughts === 0 ||
+    neverAnswered(result)
+  )
+    return undefined;
+  const standing =
+    overRandom.low > 0 ? "beats" : overRandom.high < 0 ? "does worse than" : "cannot be told from";
+  return `The gate ${standing} one that opens by chance: it gains ${switchFormat(result).difference(overRandom)} over it.`;
+}
+
+function listCounts(counts: Readonly<Partial<Record<string, number>>>): string {
   return Object.entries(counts)
-    .sort(([, one], [, other]) => other - one)
-    .map(([name, times]) => `${name} ${grouped(times)}`)
+    .sort(([, one = 0], [, other = 0]) => other - one)
+    .map(([name, times = 0]) => `${name} ${grouped(times)}`)
     .join(", ");
 }
 
@@ -117,7 +132,12 @@ function factsOf(result: SwitchResult): string[] {
     `${scene}: ${metric}, ${describeSample(result)}`,
     describeTiming(timing),
     `actor ${actor} on ${schedule}; thinker ${describeThinker(result)}`,
-    `mode ${mode}${commit ? " with commitment" : ""}; triggers ${triggers.join(", ") || "none"}; ` +
+    `mode ${mode}${commit ? " with commitment" : ""}; triggers ${[...triggers, ...present(gate.judge && "learned")].join(", ") || "none"}; ` +
+      present(
+        gate.noFrames && "no frames; ",
+        gate.basics && "basics; ",
+        gate.noRepeats && "no repeats; ",
+      ).join("") +
       `windows × ${Number(windowScale.toPrecision(2))}, cool-down ${milliseconds(Math.round(windows.coolDown * timing.tickMs))}`,
   ];
 }
@@ -170,8 +190,12 @@ export function switchView(result: SwitchResult): View {
     facts: factsOf(result),
     sections: [
       { title: "What asking gains", blocks: arms },
+      {
+        title: "One game on the map",
+        details: () => (result.reportData ? routeBlocks(result.reportData.routes, result.timing.tickMs) : []),
+      },
       { title: "How long thinking may take", blocks: result.breakEven.scan.length > 1 ? scan : [] },
     ],
-    findings: [describeOutcome(result), [describeBreakEven(result)]],
+    findings: [describeOutcome(result), present(describeBreakEven(result), describeGate(result))],
   };
 }

@@ -5,10 +5,12 @@ import { parseModel } from "../../decider/model-file.js";
 import { deciderPolicy, wordingOf } from "../../decider/policy.js";
 import { inHindsight } from "../../emulator/hindsight.js";
 import { around, type Policy } from "../../engine/policy.js";
+import { placeAmong, withAnswers } from "../../engine/questions.js";
+import type { Candidate } from "../../engine/scene.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "../../experiment/loaded-arm.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { defineJob } from "../../run/job.js";
-import { Lessons, labelOf, placeAmong } from "./lessons.js";
+import { Lessons, labelOf } from "./lessons.js";
 
 /** How a decider is trained in hindsight. */
 export interface Hindsight {
@@ -34,11 +36,17 @@ async function collectAsObserved(
   const wording = wordingOf(arm.scene, style);
   const learner = model && new Decider(model);
   function record(observation: unknown, decision: unknown): unknown {
-    const [sentence, candidates] = [wording.sentence(observation), wording.candidates(observation)];
-    const label = labelOf(candidates, decision);
-    const choice = learner ? learner.decide(sentence, candidates).choice : label;
-    lessons.add(sentence, candidates, label, choice);
-    return candidates[choice].action;
+    const [sentence, questions] = [wording.sentence(observation), arm.scene.questions?.(observation)];
+    const teach = (offered: readonly Candidate[], label: number): unknown => {
+      const choice = learner ? learner.decide(sentence, offered).choice : label;
+      lessons.add(sentence, offered, label, choice);
+      return offered[choice].action;
+    };
+    const candidates = wording.candidates(observation);
+    const action = teach(candidates, labelOf(candidates, decision, questions));
+    return withAnswers(action, questions, (offered, key) =>
+      teach(offered, labelOf(offered, Object(decision)[key])),
+    );
   }
   const recorder: Policy = {
     start(seed) {
@@ -75,12 +83,18 @@ async function collectInHindsight(
       const sentence = memory.after(wording.sentence(observation), lastDecisions);
       // A scene may refill its list before the decision lands.
       const candidates = [...wording.candidates(observation)];
-      const choice = labelOf(candidates, decision);
+      const questions = arm.scene.questions?.(observation);
+      const choice = labelOf(candidates, decision, questions);
       memory.add(candidates[choice].name);
       return (atLanding) => {
-        const label = labels === "landing" ? placeAmong(candidates, atLanding) : labelOf(candidates, taught);
-        // What was not yet on offer cannot be learnt.
-        if (label >= 0) lessons.add(sentence, candidates, label, choice);
+        const right = labels === "landing" ? atLanding : taught;
+        const teach = (offered: readonly Candidate[], label: number, chosen: number): void => {
+          // What was not yet on offer cannot be learnt.
+          if (label >= 0) lessons.add(sentence, offered, label, chosen);
+        };
+        teach(candidates, placeAmong(candidates, right, questions), choice);
+        for (const [key, offered] of Object.entries(questions ?? {}))
+          teach(offered, placeAmong(offered, Object(right)[key]), placeAmong(offered, Object(decision)[key]));
       };
     });
     await arm.play(seed, {}, policy, schedule);

@@ -2,7 +2,7 @@
 
 import { inspect } from "node:util";
 import { type Described, haveTexts, textOf } from "../../decider/network.js";
-import { isSameAction } from "../../engine/policy.js";
+import { placeAmong, type Questions } from "../../engine/questions.js";
 import type { Candidate } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 
@@ -14,14 +14,8 @@ export interface LabelledGame {
   readonly labels: number[];
 }
 
-/** −1 where the action is not on offer. */
-export function placeAmong(candidates: readonly Candidate[], decision: unknown): number {
-  const place = candidates.findIndex(({ action }) => action === decision);
-  return place >= 0 ? place : candidates.findIndex(({ action }) => isSameAction(action, decision));
-}
-
-export function labelOf(candidates: readonly Candidate[], decision: unknown): number {
-  const label = placeAmong(candidates, decision);
+export function labelOf(candidates: readonly Candidate[], decision: unknown, questions?: Questions): number {
+  const label = placeAmong(candidates, decision, questions);
   if (label >= 0) return label;
   const names = candidates.map(({ name }) => name).join(", ");
   throw new InputError(`the teacher chose ${inspect(decision)}, which is none of the candidates (${names}).`);

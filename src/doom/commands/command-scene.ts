@@ -1,6 +1,6 @@
-import type { CommandScene, CommandStatus } from "../../engine/commands.js";
+import type { CommandStatus } from "../../engine/commands.js";
 import { statelessPolicy } from "../../engine/policy.js";
-import type { Candidate, Episode } from "../../engine/scene.js";
+import type { Candidate, CommandScene, Episode } from "../../engine/scene.js";
 import type { Body } from "../core/body.js";
 import type { DoomObservation } from "../core/observation.js";
 import type { DoomScene } from "../core/scene.js";

@@ -19,6 +19,8 @@ export interface ChatOptions {
 }
 
 const BUSY = { retries: 3, retriedStatuses: [429, 503, 529] };
+/** How llama.cpp, vLLM, Ollama and OpenAI say that a model reads only text. */
+const NO_IMAGES = /image|multi-?modal|vision/i;
 const TEMPERATURE = { inGame: 0.3, offline: 0 };
 
 const completion = z.object({
@@ -78,6 +80,7 @@ export function chatThinker(
   { timeoutMs, model, reasoning = false, fallsBack = true, retries }: ChatOptions,
 ): Thinker {
   const dialect = new Dialect(address);
+  let takesImages = true;
   const rules = {
     timeoutMs,
     keyVariable: THINKER_KEY_VARIABLE,
@@ -85,8 +88,21 @@ export function chatThinker(
   };
 
   /** Its time is that of the last attempt: being turned away is no part of thinking. */
-  async function ask(question: Question, reasons: boolean): Promise<Reply & { latencyMs: number }> {
-    const { messages, schema } = writePrompt(question);
+  async function ask(
+    question: Question,
+    reasons: boolean,
+    frame?: string,
+  ): Promise<Reply & { latencyMs: number }> {
+    const {
+      messages: [system, user],
+      schema,
+    } = writePrompt(question);
+    const image = takesImages ? frame : undefined;
+    const content = [
+      { type: "image_url", image_url: { url: image } },
+      { type: "text", text: user.content },
+    ];
+    const messages = [system, image ? { ...user, content } : user];
     const body = {
       model,
       stream: false,
@@ -107,9 +123,17 @@ export function chatThinker(
       dialect.reasonsAnyway ||= !reasons && reply.reasoned === true;
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
+      if (image && error.details.status && NO_IMAGES.test(error.reason)) {
+        takesImages = false;
+        return ask(question, reasons, frame);
+      }
       reply = { failure: error.details.timedOut ? "timeout" : "server", error: error.message };
     }
-    return { ...reply, latencyMs: Math.round(performance.now() - startedAt) };
+    return {
+      ...reply,
+      ...(frame && !image && { isBlind: true }),
+      latencyMs: Math.round(performance.now() - startedAt),
+    };
   }
 
   function replyIn(completed: Completion, question: Question): Reply {
@@ -135,11 +159,12 @@ export function chatThinker(
     };
   }
 
-  return async (question) => {
-    const first = await ask(question, reasoning);
+  return async (question, occasion) => {
+    const frame = await occasion?.frame?.();
+    const first = await ask(question, reasoning, frame);
     const { failure, tokens = 0 } = first;
     if (!fallsBack || !failure || failure === "timeout" || failure === "server") return first;
-    const second = await ask(question, false);
+    const second = await ask(question, false, frame);
     return {
       ...second,
       fallback: failure,

@@ -10,8 +10,8 @@ import { CallError, type CallRules, postJson, quote } from "./client.js";
 export const SYSTEM_ONE_PATH = "/v1/systemone";
 
 /** The official client's default. A server with one model ignores the name. */
-const DEFAULT_MODEL = "jev-latest";
-const INSTRUCTIONS = "Pick the best action to take now.";
+export const DEFAULT_MODEL = "jev-latest";
+
 /** Servers round their probabilities. */
 const SUM_TOLERANCE = 0.1;
 
@@ -48,7 +48,20 @@ export interface Choice {
   readonly note?: DeciderNote;
 }
 
-function formatRequest(model: string, state: string, candidates: readonly Candidate[]): string {
+/** What goes with a state. */
+export interface Extras {
+  /** The key of a scene's further question. */
+  readonly about?: string;
+  /** A data URL, which llama.cpp takes. */
+  readonly image?: string;
+}
+
+function formatRequest(
+  model: string,
+  state: string,
+  candidates: readonly Candidate[],
+  { about, image }: Extras,
+): string {
   if (new Set(candidates.map(({ name }) => name)).size < candidates.length) {
     throw new InputError("A server chooses among candidates by name, but two of the scene's share one.");
   }
@@ -56,8 +69,11 @@ function formatRequest(model: string, state: string, candidates: readonly Candid
   const criteria = candidates.map(
     ({ name, description }) => `${JSON.stringify(name)}:${JSON.stringify(description || null)}`,
   );
-  const question = `{"type":"choice","instructions":"${INSTRUCTIONS}","criteria":{${criteria.join(",")}}}`;
-  return `{"model":${JSON.stringify(model)},"state":${JSON.stringify(state)},"questions":{"action":${question}}}`;
+  const instructions = JSON.stringify(
+    about === undefined ? "Pick the best action to take now." : `Pick the best ${about} now.`,
+  );
+  const question = `{"type":"choice","instructions":${instructions},"criteria":{${criteria.join(",")}}}`;
+  return `{"model":${JSON.stringify(model)},"state":${JSON.stringify(state)},${image ? `"images":["${image}"],` : ""}"questions":{"action":${question}}}`;
 }
 
 /** Asks a server to choose a candidate. Anything but a valid choice is a `CallError`. */
@@ -65,9 +81,15 @@ export async function askChoice(
   server: SystemOneServer,
   state: string,
   candidates: readonly Candidate[],
+  extras: Extras = {},
 ): Promise<Choice> {
   const { endpoint, model = DEFAULT_MODEL } = server;
-  const reply = await postJson(endpoint, formatRequest(model, state, candidates), replySchema, server);
+  const reply = await postJson(
+    endpoint,
+    formatRequest(model, state, candidates, extras),
+    replySchema,
+    server,
+  );
   const { action } = reply.answers;
   const choice = candidates.findIndex(({ name }) => name === action.choice);
   if (choice < 0) {

@@ -1,10 +1,15 @@
 import { LastDecisions } from "../../decider/last-decisions.js";
 import { wordingOf } from "../../decider/policy.js";
 import type { Policy } from "../../engine/policy.js";
+import { withAnswers } from "../../engine/questions.js";
 import type { Candidate, Scene } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
-import { API_KEY_VARIABLE, endpointOf, quote } from "./client.js";
+import type { Frames } from "../frames.js";
+import { API_KEY_VARIABLE, CallError, endpointOf, quote } from "./client.js";
 import { askChoice, type Choice, SYSTEM_ONE_PATH } from "./system-one.js";
+
+/** How a server turns down an image. */
+const REFUSALS = [400, 413, 422, 501];
 
 export interface UrlPolicyOptions {
   readonly timeoutMs: number;
@@ -14,6 +19,8 @@ export interface UrlPolicyOptions {
   readonly sceneName?: string;
   /** How often a transient failure is tried again. The default is 3. */
   readonly retries?: number;
+  /** Each question has the scene's picture, until the server shows that it takes none. */
+  readonly frames?: Frames;
 }
 
 export interface UrlPolicy extends Policy {
@@ -25,7 +32,7 @@ export interface UrlPolicy extends Policy {
 export function urlPolicy(
   address: string,
   scene: Omit<Scene, "start">,
-  { timeoutMs, model, sceneName, retries = 3 }: UrlPolicyOptions,
+  { timeoutMs, model, sceneName, retries = 3, frames }: UrlPolicyOptions,
 ): UrlPolicy {
   const endpoint = endpointOf(address, SYSTEM_ONE_PATH);
   const server = { endpoint, model, timeoutMs, retries, keyVariable: API_KEY_VARIABLE };
@@ -35,18 +42,35 @@ export function urlPolicy(
   }
   let wording = wordingOf(scene, style);
   let lastDecisions = 0;
+  let takesImages = true;
+
+  async function choose(state: string, candidates: readonly Candidate[], about?: string): Promise<Choice> {
+    const image = takesImages ? await frames?.() : undefined;
+    try {
+      const answer = await askChoice(server, state, candidates, { about, image });
+      // A decider reads only words.
+      takesImages &&= !answer.note;
+      return answer;
+    } catch (error) {
+      if (!image || !(error instanceof CallError && REFUSALS.includes(error.details.status ?? 0)))
+        throw error;
+      takesImages = false;
+      return choose(state, candidates, about);
+    }
+  }
   let modelHash: string | undefined;
 
   async function ask(
     observation: unknown,
     candidates: readonly Candidate[],
     memory: LastDecisions,
+    about?: string,
   ): Promise<Choice> {
     // Some servers refuse a question with one option.
     if (candidates.length === 1) return { choice: 0, probabilities: [1] };
     const [askedIn, askedWith] = [style, lastDecisions];
     const put = (): Promise<Choice> =>
-      askChoice(server, memory.after(wording.sentence(observation), lastDecisions), candidates);
+      choose(memory.after(wording.sentence(observation), lastDecisions), candidates, about);
     const answer = await put();
     const { note } = answer;
     modelHash = note?.sha256;
@@ -79,9 +103,13 @@ export function urlPolicy(
         async decide(observation) {
           const candidates = wording.candidates(observation);
           const { choice, probabilities } = await ask(observation, candidates, memory);
+          const questions = scene.questions?.(observation);
+          const answers = new Map<string, unknown>();
+          for (const [key, offered] of Object.entries(questions ?? {}))
+            answers.set(key, offered[(await ask(observation, offered, memory, key)).choice].action);
           memory.add(candidates[choice].name);
           latest = probabilities;
-          return candidates[choice].action;
+          return withAnswers(candidates[choice].action, questions, (_, key) => answers.get(key));
         },
         probabilities: () => latest,
       };

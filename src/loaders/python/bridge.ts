@@ -30,7 +30,12 @@ interface Needs {
 /** The process that holds a worker's Python policies for one scene, and the scene itself if that is Python's. */
 export class Bridge extends PythonProcess {
   /** The observation that the process's own episode stands at. A policy there is not sent it back. */
-  present?: { readonly observation: unknown };
+  present?: {
+    readonly observation: unknown;
+    readonly words?: unknown;
+    readonly earned: number;
+    advice?: string;
+  };
   /** Wrappers that hand each observation, unread, to a policy of the process. It need not leave Python for them. */
   readonly keepsObservationInPython = new WeakSet<Policy>();
   readonly loadingMs: number;

@@ -1,7 +1,12 @@
 import type { Camera } from "../../emulator/scene-runner.js";
 import type { Counts } from "../../engine/metric.js";
+import type { Picture } from "../../engine/scene.js";
 import type { NdArray } from "../../io/nd-array.js";
 import { Bridge } from "./bridge.js";
+
+export function pictureOf({ shape, bytes }: NdArray): Picture {
+  return { height: shape[0], width: shape[1], pixels: bytes };
+}
 
 /** Renders in a process of its own, since a renderer that finds no display may take its process down. */
 export function pythonCamera(playing: Bridge, name: string, seed: number): Camera {
@@ -11,8 +16,7 @@ export function pythonCamera(playing: Bridge, name: string, seed: number): Camer
     async shoot(actions) {
       const request = { actions: actions.map((action) => playing.encodeAction(action)), start };
       start = undefined;
-      const { shape, bytes } = await filming.request<NdArray>("shoot", request, filming.loadingMs);
-      return { height: shape[0], width: shape[1], pixels: bytes };
+      return pictureOf(await filming.request("shoot", request, filming.loadingMs));
     },
     counts: () => filming.request<Counts>("counts"),
     close: () => filming.close(),

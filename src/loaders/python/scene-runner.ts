@@ -1,16 +1,21 @@
 import { Client } from "../../emulator/client.js";
-import type { PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
+import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
 import type { ChunkUse, Policy } from "../../engine/policy.js";
+import type { Picture } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
 import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
-import { pythonCamera } from "./camera.js";
+import { pictureOf, pythonCamera } from "./camera.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
+import { wordsOf } from "./words.js";
 
 interface Progress {
   readonly ticks: number;
   readonly observation?: unknown;
+  readonly words?: unknown;
+  /** The rewards so far. */
+  readonly earned?: number;
   /** Of every step, if those were asked for. */
   readonly passed?: readonly unknown[];
   /** The policy answers in chunks, or wants timing or every tick, which a block cannot plan for. */
@@ -59,8 +64,15 @@ class PythonSceneRunner implements SceneRunner {
   constructor(
     private readonly bridge: Bridge,
     readonly scene: SceneRunner["scene"],
-    readonly camera: SceneRunner["camera"],
+    private readonly name: string,
+    private readonly renders: boolean,
   ) {}
+
+  readonly camera = (seed: number): Camera | undefined =>
+    this.renders ? pythonCamera(this.bridge, this.name, seed) : undefined;
+  readonly picture = async (): Promise<Picture | undefined> =>
+    this.renders ? pictureOf(await this.bridge.request("picture", {}, this.bridge.loadingMs)) : undefined;
+  readonly progress = (): number => this.bridge.present?.earned ?? 0;
 
   async play(
     ...[policy, schedule, seed, options = {}]: Parameters<SceneRunner["play"]>
@@ -137,12 +149,19 @@ class PythonSceneRunner implements SceneRunner {
         each: player.observe !== undefined,
         start: first,
       };
-      const { ticks, observation, passed = [], end }: Progress = await bridge.request("step", request);
+      const {
+        ticks,
+        observation,
+        words,
+        earned = 0,
+        passed = [],
+        end,
+      }: Progress = await bridge.request("step", request);
       for (const [step, seen] of passed.entries()) player.observe?.(seen, from + step + (first ? 0 : 1));
       if (end) return outcomeOf(ticks, stepper.decisions, end, counted[ticks - from]);
       refuseEndless(ticks);
       if (!observe) continue;
-      bridge.present = { observation };
+      bridge.present = { observation, words, earned };
       const decision = await player.decide(observation, ticks, stepper.timing);
       options.observer?.(observation, decision, ticks);
       stepper.submit(decision);
@@ -158,16 +177,23 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
   await bridge.request("set_idle", { action: timing.idle }).catch((error) => {
     throw error instanceof InputError ? new InputError(error.what, option("idle")) : error;
   });
+  const isNumber = (named: { name: string; action: number }): boolean => named.name === String(named.action);
+  const actions = description.actions?.map((named) => ({
+    ...named,
+    description: isNumber(named) ? `action ${named.name}` : named.name,
+  }));
   return new PythonSceneRunner(
     bridge,
     {
       ...timing,
       isDiscrete: !description.isContinuous,
       metrics: { return: { count: "return", better: "higher" } },
-      actions: description.actions?.map((named) => ({ ...named, description: `action ${named.name}` })),
+      actions,
+      ...wordsOf(bridge, name, description.said, { actions, idle: timing.idle }),
       // Every split plays it, so it too should leave the observations in Python.
       policies: { idle: bridge.policyOf("idle") },
     },
-    (seed) => (description.renders ? pythonCamera(bridge, name, seed) : undefined),
+    name,
+    description.renders,
   );
 }

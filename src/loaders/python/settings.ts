@@ -17,6 +17,7 @@ export interface Description {
   readonly space: string;
   readonly isContinuous: boolean;
   readonly renders: boolean;
+  readonly said: { readonly functions: readonly string[]; readonly switch: unknown };
   readonly example: unknown;
   readonly actions: readonly { readonly name: string; readonly action: number }[] | null;
   readonly stepMs: number | null;

@@ -9,6 +9,7 @@ import {
   type Player,
   type Policy,
 } from "../../engine/policy.js";
+import { placeAmong } from "../../engine/questions.js";
 import type { Candidate } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 
@@ -81,12 +82,17 @@ export function checkedPolicy(policy: Policy, scene: SceneRunner["scene"], onlyN
       const player = policy.start(seed);
       return around(player, (observation, tick, timing) => {
         const offered = scene.candidates?.(observation) ?? scene.actions;
+        const questions = scene.questions?.(observation);
         const read = (decision: Decision<unknown>): Decision<unknown> =>
-          isChunk(decision)
-            ? chunk(
-                Array.from(decision.actions, (action) => readAction(action, scene.idle, offered, onlyNamed)),
-              )
-            : readAction(decision, scene.idle, offered, onlyNamed);
+          questions && offered && placeAmong(offered, decision, questions) >= 0
+            ? copyAction(decision)
+            : isChunk(decision)
+              ? chunk(
+                  Array.from(decision.actions, (action) =>
+                    readAction(action, scene.idle, offered, onlyNamed),
+                  ),
+                )
+              : readAction(decision, scene.idle, offered, onlyNamed);
         const answer = player.decide(observation, tick, timing);
         return answer instanceof Promise ? answer.then(read) : read(answer);
       });

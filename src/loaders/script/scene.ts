@@ -50,6 +50,8 @@ function watchedScene(scene: Scene): Scene {
     ...{ tickMs, lag, idle, metrics, actions, sentences, topView },
     start: (seed) => watchedEpisode(readEpisode(watch.call(SCENE, () => scene.start(seed)))),
     candidates: scene.candidates?.bind(scene),
+    questions: scene.questions?.bind(scene),
+    commands: scene.commands,
     teacher: teacher && watched(teacher),
     sentenceTeacher: sentenceTeacher && watched(sentenceTeacher),
     policies: Object.fromEntries(Object.entries(policies).map(([name, policy]) => [name, watched(policy)])),

@@ -6,6 +6,7 @@ import type { Block, PlotBlock, View } from "../view.js";
 import { folded, list, listMarkup, paragraph, tableMarkup } from "./blocks.js";
 import { Markup, markup } from "./markup.js";
 import { drawLines } from "./plots/lines.js";
+import { drawMap } from "./plots/map.js";
 import { drawPairs } from "./plots/pairs.js";
 import { drawRows } from "./plots/rows.js";
 import { type Drawing, NARROW, renderSvg, WIDE } from "./plots/svg.js";
@@ -27,6 +28,7 @@ function securityPolicy(script?: string): string {
 }
 
 function drawingOf(chart: Chart): Drawing {
+  if ("walls" in chart) return drawMap(chart);
   return "rows" in chart ? drawRows(chart) : "series" in chart ? drawLines(chart) : drawPairs(chart);
 }
 

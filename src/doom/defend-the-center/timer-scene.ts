@@ -1,0 +1,31 @@
+// The second reading of the paper's teacher: "14 ticks after its previous shot" is a timer, and not the pistol's state.
+import type { Episode, Scene } from "../../engine/scene.js";
+
+import type { DoomObservation } from "../core/observation.js";
+import { defendTheCenter } from "./scene.js";
+
+const TIMER_TICKS = 14;
+
+function start(seed: number): Episode<DoomObservation, number> {
+  const episode = defendTheCenter.start(seed);
+  let [{ ammo }, readyAt] = [episode.observe(), 0];
+  return {
+    get tick() {
+      return episode.tick;
+    },
+    get done() {
+      return episode.done;
+    },
+    counts: () => episode.counts(),
+    observe: () => ({ ...episode.observe(), ready: episode.tick >= readyAt }),
+    step(action) {
+      episode.step(action);
+      const left = episode.observe().ammo;
+      if (left < ammo) readyAt = episode.tick + TIMER_TICKS;
+      ammo = left;
+    },
+  };
+}
+
+/** The same world, in which `ready` is that timer's. The teacher and the sentences read it as they read the pistol's. */
+export const timerScene: Scene<DoomObservation, number> = { ...defendTheCenter, start };
