@@ -10,13 +10,15 @@ from collections.abc import Callable
 from typing import Any
 
 from tickgap import Chunk, Timing
+from tickgap.batch import Batch
 from tickgap.channel import InputError, as_bytes, beat
+from tickgap.models import load_file
 from tickgap.objects import Objects, is_object
 from tickgap.randomness import Player, Stream
 from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
-from tickgap.user_files import Parts, UserFile, has_parameter, load_policy
+from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
@@ -41,6 +43,8 @@ class Bridge:
         self.scene: Scene | None = None
         self.policies: dict[str, Callable[[int], Parts]] = {}
         self.players: dict[str, dict[int, Player]] = {}
+        self.loaded: dict[str, Loaded] = {}
+        self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
 
     def open_scene(self, name: str) -> dict[str, Any]:
@@ -53,19 +57,33 @@ class Bridge:
         idle = self.scene.idle = self.scene.read_action(action, "the action")
         self.policies["idle"] = lambda seed: Parts(lambda observation: idle)
 
-    def load_policy(self, source: str, memory: int = 0) -> str:
+    def load_policy(self, source: str, memory: int = 0) -> dict[str, Any]:
         """Gives the policy's name in this process."""
-        if source not in self.policies:
+        if source not in self.loaded:
             _begin_loading()
-            self.policies[source] = self.objects.get(source).starter() if is_object(source) else load_policy(source)
+            self.loaded[source] = self.objects.get(source).load() if is_object(source) else load_file(source)
+        start, _, batches = self.loaded[source]
+        self.policies[source] = start
         if memory == 0:
-            return source
+            return {"name": source, "batches": batches}
         from tickgap.memory import remembering
 
         assert self.scene
         name = f"{source},memory={memory}"
-        self.policies[name] = remembering(self.policies[source], self.scene, memory)
-        return name
+        self.policies[name] = remembering(start, self.scene, memory)
+        return {"name": name, "batches": None}
+
+    def begin_batch(self, source: str, seeds: list[int], fingerprint: bool) -> None:
+        decide_all = self.loaded[source].decide_all
+        assert self.scene and decide_all
+        while len(self.copies) < len(seeds) - 1:
+            _begin_loading()
+            self.copies.append(self.scene.copy())
+        reads.begin_work()
+        self.batch = Batch([self.scene, *self.copies], seeds, fingerprint, decide_all)
+
+    def play_batch(self, orders: list[Any], sends_actions: bool) -> dict[str, Any]:
+        return self.batch.play(orders, sends_actions)
 
     def load_map(self, source: str) -> dict[str, bool]:
         _begin_loading()
@@ -210,5 +228,6 @@ class Bridge:
         }
 
     def close(self) -> None:
-        if self.scene and hasattr(self.scene.env, "close"):
-            self.scene.env.close()
+        for scene in [self.scene, *self.copies]:
+            if scene and hasattr(scene.env, "close"):
+                scene.env.close()

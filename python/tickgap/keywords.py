@@ -54,13 +54,17 @@ class Metric(TypedDict, total=False):
     unit: Literal["seed", "game"]
 
 
-class Cure(Rules, Metric, total=False):
+class Run(Rules, Metric, total=False):
     queue: str
     replay: bool
     """Whether to film a game for the report. By default only a notebook and `out` do."""
 
 
-class Explain(Cure, total=False):
+class Cure(Run, total=False):
+    batch: int
+
+
+class Explain(Run, total=False):
     kinds: int
 
 

@@ -1,14 +1,16 @@
-"""Turns a function, a Stable-Baselines3 model or a LeRobot policy into a player for each episode."""
+"""Turns a file, a function, a Stable-Baselines3 model or a LeRobot policy into a player for each episode."""
 
 from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from tickgap.batch import one_at_a_time
 from tickgap.channel import InputError
-from tickgap.user_files import Parts, has_parameter
+from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
 
 if TYPE_CHECKING:
     from tickgap.arguments import Schedule
@@ -45,19 +47,54 @@ class Policy:
         # LeRobot's own loop plays a whole queue, and only then asks again.
         return {"queue": length, **({} if given.keys() & CLIENT_SETTINGS else {"execute": length}), **given}
 
-    def starter(self) -> Callable[[int], Parts]:
+    def load(self) -> Loaded:
         model = self.model
         if _is_lerobot(model):
-            return _lerobot_starter(model, self.processors)
-        if hasattr(model, "predict") and has_parameter(model.predict, "deterministic"):
-            return _baselines_starter(model, self.deterministic)
+            return Loaded(_lerobot_starter(model, self.processors))
+        if _is_baselines(model):
+            return _load_baselines(model, self.deterministic)
+        name = getattr(model, "__name__", "")
+        decide_all = model if name == "policy_batch" else getattr(model, "policy_batch", None)
+        if decide_all:
+            decide = model if callable(model) and model is not decide_all else one_at_a_time(decide_all)
+            return _with_batches(lambda seed: _parts_of(decide), decide_all)
         if not callable(model):
             raise InputError(
                 f"A policy is a function, a Stable-Baselines3 model or a LeRobot policy, but found {model!r:.80}."
             )
-        if getattr(model, "__name__", "") == "make_policy" or _takes_only_a_seed(model):
-            return lambda seed: _parts_of(model(seed))
-        return lambda seed: _parts_of(model)
+        if name == "make_policy" or _takes_only_a_seed(model):
+            return Loaded(lambda seed: _parts_of(model(seed)))
+        return Loaded(lambda seed: _parts_of(model))
+
+
+def load_file(path: str) -> Loaded:
+    if path.lower().endswith(".zip"):
+        return _load_baselines(_open_baselines(path), deterministic=True)
+    file = UserFile(path)
+    make_policy, policy = file.function("make_policy"), getattr(file.module, "policy", None)
+    decide_all = file.function("policy_batch")
+    if make_policy is None and _is_baselines(policy):
+        return _load_baselines(policy, deterministic=True)
+    if make_policy is None and not callable(policy):
+        if decide_all is None:
+            raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
+        policy = one_at_a_time(decide_all)
+
+    def parts_of(made: Any) -> Parts:
+        if not callable(made):
+            raise InputError(f"{path}: make_policy must return a function of the observation, but gave {made!r:.80}.")
+        hook = getattr(made, "observe", None)
+        observe = file.among_siblings(hook) if callable(hook) else None if make_policy else file.function("observe")
+        return Parts(file.among_siblings(made), has_parameter(made, "timing"), observe)
+
+    if make_policy:
+        return _with_batches(lambda seed: parts_of(make_policy(seed)), decide_all)
+    parts = parts_of(policy)
+    return _with_batches(lambda seed: parts, decide_all)
+
+
+def _with_batches(start: Callable[[int], Parts], decide_all: Callable[[Any], Any] | None) -> Loaded:
+    return Loaded(start, decide_all, "always") if decide_all else Loaded(start)
 
 
 def _takes_only_a_seed(function: Any) -> bool:
@@ -73,24 +110,44 @@ def _parts_of(function: Any) -> Parts:
     return Parts(function, has_parameter(function, "timing"), getattr(function, "observe", None))
 
 
-def _baselines_starter(model: Any, deterministic: bool) -> Callable[[int], Parts]:
+def _is_baselines(model: Any) -> bool:
+    return hasattr(model, "predict") and has_parameter(model.predict, "deterministic")
+
+
+def _open_baselines(path: str) -> Any:
+    """The file names its policy's class and not its algorithm. Those that share a class predict alike."""
+    import stable_baselines3
+    from stable_baselines3.common.save_util import load_from_zip_file
+
+    module = load_from_zip_file(path, device="cpu")[0]["policy_class"].__module__
+    package, family = module.split(".")[:2]
+    library = import_module(package) if package == "sb3_contrib" else stable_baselines3
+    name = "RecurrentPPO" if "recurrent" in module else "PPO" if family == "common" else family.upper()
+    if not hasattr(library, name):
+        raise InputError(f"{path} has a policy from {module}. Load it in a .py file, as policy = YourClass.load(…).")
+    return getattr(library, name).load(path)
+
+
+def _load_baselines(model: Any, deterministic: bool) -> Loaded:
     import numpy as np
 
     # A model that learnt behind VecNormalize has never seen an observation as the scene gives it.
     normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
+    normalized = normalizer.normalize_obs if normalizer else lambda observation: observation
 
     def start(seed: int) -> Parts:
         state = None
 
         def decide(observation: Any) -> Any:
             nonlocal state
-            seen = normalizer.normalize_obs(observation) if normalizer else observation
-            action, state = model.predict(seen, state, np.array([state is None]), deterministic)
+            action, state = model.predict(normalized(observation), state, np.array([state is None]), deterministic)
             return action
 
         return Parts(decide)
 
-    return start
+    if hasattr(getattr(model, "policy", model), "lstm_actor"):
+        return Loaded(start)
+    return Loaded(start, lambda seen: model.predict(normalized(seen), deterministic=deterministic)[0], "on-request")
 
 
 def _is_lerobot(model: Any) -> bool:

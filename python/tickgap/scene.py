@@ -6,6 +6,8 @@ import json
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable
+from copy import copy
+from functools import partial
 from typing import Any
 
 from tickgap import Chunk
@@ -72,39 +74,41 @@ def _refuse_wrappers(name: str, env: Any) -> None:
 
 class Scene:
     def __init__(self, name: str, objects: Objects, renders: bool = False) -> None:
-        rendering = {"render_mode": PICTURES} if renders else {}
-        self.takes_render_mode = False
-        self.words = Words(None)
+        self.name = name
         self.declared: dict[str, Any] = {}
-        if name.startswith("gym:"):
-            self.env = _make_registered(name, **rendering)
-            self.reset, self.step = self.env.reset, self.env.step
-        elif is_object(name):
-            maker = objects.get(name)
-            self._make(name, maker, rendering)
-            self.words = Words(maker)
-            self.reset, self.step = self.env.reset, self.env.step
-        else:
-            file = UserFile(name)
-            if file.function("make_env") is None:
-                raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
-            self._make(name, file.module.make_env, rendering)
-            self.words, stated = Words(file.module), vars(file.module)
+        self.file = None if name.startswith("gym:") or is_object(name) else UserFile(name)
+        if self.file is None:
+            self.make_env = objects.get(name) if is_object(name) else partial(_make_registered, name)
+        elif self.file.function("make_env"):
+            self.make_env, stated = self.file.module.make_env, vars(self.file.module)
             self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
             if "idle" in self.declared:
                 self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
-            self.reset, self.step = file.among_siblings(self.env.reset), file.among_siblings(self.env.step)
+        else:
+            raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
+        self.words = Words(self.file.module if self.file else self.make_env)
+        self.takes_render_mode = has_parameter(self.make_env, "render_mode")
+        self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
         _refuse_other_interfaces(name, self.env)
         _refuse_wrappers(name, self.env)
         self.space = self.env.action_space
         self.reader = action_reader(self.space)
         self.idle: Any = None
 
-    def _make(self, name: str, make_env: Callable[..., Any], rendering: dict[str, str]) -> None:
-        self.takes_render_mode = has_parameter(make_env, "render_mode")
-        self.env = make_env(**rendering) if self.takes_render_mode else make_env()
+    def _make(self, renders: bool) -> None:
+        wrap = self.file.among_siblings if self.file else lambda function: function
+        self.env = wrap(self.make_env)(**({"render_mode": PICTURES} if renders else {}))
         if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
-            raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
+            raise InputError(f"{self.name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
+        self.reset, self.step = wrap(self.env.reset), wrap(self.env.step)
+
+    def copy(self) -> Scene:
+        """With an environment of its own."""
+        other = copy(self)
+        other._make(renders=False)
+        if getattr(other.env, "unwrapped", other.env) is getattr(self.env, "unwrapped", self.env):
+            raise InputError(f"{self.name}: a batch needs a new environment from each call of make_env, or --batch 1.")
+        return other
 
     def describe(self) -> dict[str, Any]:
         """The named actions, and what helps the user to choose a tick and an idle action."""
@@ -165,6 +169,16 @@ class Scene:
     def read_decision(self, value: Any) -> Any:
         return Chunk(map(self.read_action, value.actions)) if isinstance(value, Chunk) else self.read_action(value)
 
+    def read_decisions(self, values: Any) -> list[Any]:
+        """An array of actions that are all within a Box is checked at once."""
+        space = self.space
+        is_block = type(values).__name__ == "ndarray" and values.dtype.kind == "f" and is_continuous(space)
+        if is_block and values.shape[1:] == space.shape:
+            cast = values.astype(space.dtype, copy=False)
+            if ((cast >= space.low) & (cast <= space.high)).all():
+                return list(values.copy())
+        return [self.read_decision(value) for value in values]
+
 
 class Episode:
     def __init__(self, scene: Scene, seed: int, fingerprint: bool) -> None:
@@ -186,10 +200,14 @@ class Episode:
         self.in_force = scene.idle
         self.hooks: list[Callable[[Any], None]] = []
 
-    def observe(self) -> Any:
+    def note_observation(self) -> Any:
+        """The scene's own object, which a policy must not get."""
         if self.fingerprint:
             self.fingerprint.add(self.observation)
-        return copy_of(self.observation)
+        return self.observation
+
+    def observe(self) -> Any:
+        return copy_of(self.note_observation())
 
     def step(self, action: Any) -> None:
         beat()

@@ -11,7 +11,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, ClassVar, NamedTuple
 
-from tickgap.channel import InputError
 from tickgap.reads import reads
 
 
@@ -107,28 +106,18 @@ class Parts(NamedTuple):
     observe: Callable[[Any], Any] | None = None
 
 
+class Loaded(NamedTuple):
+    """A policy, as a file or an object gives it."""
+
+    start: Callable[[int], Parts]
+    decide_all: Callable[[Any], Any] | None = None
+    """Answers stacked observations."""
+    batches: str | None = None
+    """When that is used: always, or on-request."""
+
+
 def has_parameter(function: Callable[..., Any], name: str) -> bool:
     try:
         return name in inspect.signature(function).parameters
     except ValueError:  # as for a function written in C
         return False
-
-
-def load_policy(path: str) -> Callable[[int], Parts]:
-    """For a seed, what answers that episode's observations."""
-    file = UserFile(path)
-    make_policy, policy = file.function("make_policy"), getattr(file.module, "policy", None)
-    if make_policy is None and not callable(policy):
-        raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
-
-    def parts_of(made: Any) -> Parts:
-        if not callable(made):
-            raise InputError(f"{path}: make_policy must return a function of the observation, but gave {made!r:.80}.")
-        hook = getattr(made, "observe", None)
-        observe = file.among_siblings(hook) if callable(hook) else None if make_policy else file.function("observe")
-        return Parts(file.among_siblings(made), has_parameter(made, "timing"), observe)
-
-    if make_policy:
-        return lambda seed: parts_of(make_policy(seed))
-    parts = parts_of(policy)
-    return lambda seed: parts

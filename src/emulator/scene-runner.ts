@@ -32,6 +32,13 @@ export interface Camera {
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
+  /** Steps the episodes together, for a policy that answers a batch of observations in one call. */
+  playTogether?(
+    policy: Policy,
+    schedule: Schedule,
+    seeds: readonly number[],
+    options: PlayOptions,
+  ): Promise<RunOutcome[]>;
   /** Undefined where the scene renders no pictures. */
   camera(seed: number): Camera | undefined;
   /** These two are of the episode that is being played, while a policy decides. */

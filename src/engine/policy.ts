@@ -48,6 +48,9 @@ export interface Policy<Observation = unknown, Action = unknown> {
   start(seed: number): Player<Observation, Action>;
 }
 
+/** When a policy answers several episodes at once: always, or only if a batch's size is given. */
+export type Batching = "always" | "on-request";
+
 /** A player that decides in its own way, and leaves the rest to another. That one may have its hook only once it has begun. */
 export function around<Observation, Action>(
   inner: Player<Observation, Action>,

@@ -187,9 +187,22 @@ export async function playCells(
     const timeline = timelines.get(stated.text);
     const schedule = [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find(({ text }) => text === timeline) ?? stated;
     const work = JSON.stringify([formatPolicy(policy), timeline]);
+    const size = experiment.batchSizes.get(policy.source);
     const add = (batch: SeedRange): number =>
-      inputs.push({ setup, arm, policy, schedule, seeds: batch, fingerprint }) - 1;
-    if (!jobsByWork.has(work)) jobsByWork.set(work, batchesFor(experiment, policy, seeds).map(add));
+      inputs.push({
+        setup,
+        arm,
+        policy,
+        schedule,
+        seeds: batch,
+        fingerprint,
+        ...(size && { together: true }),
+      }) - 1;
+    if (!jobsByWork.has(work))
+      jobsByWork.set(
+        work,
+        (size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)).map(add),
+      );
     return jobsByWork.get(work) as number[];
   };
   const referenceJobs = gameOf ? [] : jobsOf(reference, true);

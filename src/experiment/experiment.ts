@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { CONVEYOR } from "../conveyor/scene.js";
 import type { Metric } from "../engine/metric.js";
+import type { Batching } from "../engine/policy.js";
 import { InputError, option, within } from "../io/input-error.js";
 import { formatSeeds, parseSeeds, type SeedRange } from "../io/seeds.js";
 import { type Arm, formatPolicy, parseArms, parsePolicy, TEACHER_POLICY } from "../loaders/arms.js";
@@ -37,6 +38,8 @@ export interface Experiment {
   readonly givenMargin?: Margin;
   readonly unit: Unit;
   readonly plan: Plan;
+  /** By the source of each policy that plays in batches, how many seeds one holds. */
+  readonly batchSizes: ReadonlyMap<string, number>;
   /** By policy, the first seed as users' code played it before the run began. */
   readonly probed: ReadonlyMap<string, Preflight>;
 }
@@ -93,7 +96,25 @@ export async function probeCode(
   return new Map(inputs.map(({ policy }, index) => [formatPolicy(policy), outputs[index]]));
 }
 
-type Checked = z.output<typeof experimentOptions>;
+type Checked = z.output<typeof experimentOptions> & { readonly batch?: number };
+
+export const USUAL_BATCH = 100;
+
+function batchSizesOf(
+  batching: ReadonlyMap<string, Batching>,
+  given: number | undefined,
+): Map<string, number> {
+  if (given !== undefined && given > 1 && batching.size === 0)
+    throw new InputError(
+      "no policy here takes batches. Those that do are a Python scene's policies that define policy_batch(observations) or are a Stable-Baselines3 model without state, and System One servers on other scenes, with no hold=, stale=, queue= or memory=.",
+      option("batch"),
+    );
+  return new Map(
+    [...batching].flatMap(([source, when]) =>
+      given !== undefined || when === "always" ? [[source, given ?? USUAL_BATCH]] : [],
+    ),
+  );
+}
 
 /** What a command settles itself, and so stays out of its plan. */
 interface Implied extends Partial<Pick<Checked, "policy" | "schedule">> {
@@ -132,7 +153,7 @@ export async function prepareExperiment(
       ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
     ),
   }));
-  const { facts, paths, notes } = await inspectInputs(
+  const { facts, paths, notes, batching } = await inspectInputs(
     session,
     {
       scene: sceneOf(options),
@@ -158,8 +179,11 @@ export async function prepareExperiment(
   const firstRows = [...probed.values()].map(({ outcome }) => outcome);
   checkShare(chosen.definition, options.margin, seenIn(firstRows, chosen.definition));
 
+  const batchSizes = batchSizesOf(batching, given.batch);
   const planned = {
     ...given,
+    // A batch's size changes a network's last bits.
+    ...(batchSizes.size > 0 && { batch: given.batch ?? USUAL_BATCH }),
     ...(!implied.policy && { policy }),
     ...(!implied.schedule && { schedule: schedules.map(({ text }) => text) }),
     seeds: formatSeeds(seeds),
@@ -176,6 +200,7 @@ export async function prepareExperiment(
     givenMargin: options.margin,
     unit: options.unit,
     plan,
+    batchSizes,
     probed,
   };
 }

@@ -38,14 +38,17 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
   const { scene } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
   const isDiscrete = Boolean(scene.isDiscrete || scene.actions || scene.candidates);
-  const models = [];
+  const loaded = [];
   for (const [policy, where] of input.policies) {
     if ((policy.blend ?? policy.ensemble) !== undefined && isDiscrete)
       throw new InputError(
         `blend= and ensemble= average actions, but those of ${input.scene.name} are discrete.`,
         where,
       );
-    models.push((await within(where, () => resolvePolicy(policy, input.scene, machine))).model ?? null);
+    const { model = null, batches = null } = await within(where, () =>
+      resolvePolicy(policy, input.scene, machine),
+    );
+    loaded.push({ model, batches });
   }
   const facts: SceneFacts = {
     tickMs: scene.tickMs,
@@ -62,5 +65,5 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
       walls: scene.commands?.walls ?? scene.topView?.walls,
     },
   };
-  return { facts, models, notes: input.schedules.flatMap(([schedule]) => scheduleNotes(schedule)) };
+  return { facts, loaded, notes: input.schedules.flatMap(([schedule]) => scheduleNotes(schedule)) };
 });

@@ -1,3 +1,4 @@
+import type { Batching } from "../engine/policy.js";
 import { InputError, option } from "../io/input-error.js";
 import { formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
@@ -23,14 +24,21 @@ export async function inspectInputs(
   session: Session,
   inputs: InputOf<typeof inspectJob>,
   seeds?: SeedRange,
-): Promise<{ facts: SceneFacts; paths: Record<string, string>; notes: readonly string[] }> {
-  const [{ facts, models, notes }] = await session.run(inspectJob, [inputs]);
+): Promise<{
+  facts: SceneFacts;
+  paths: Record<string, string>;
+  notes: readonly string[];
+  batching: ReadonlyMap<string, Batching>;
+}> {
+  const [{ facts, loaded, notes }] = await session.run(inspectJob, [inputs]);
   const paths = pathsOf([
     sceneFile(inputs.scene),
     ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),
     ...inputs.schedules.map(([spec]) => scheduleFile(spec)),
   ]);
-  for (const [index, model] of models.entries()) {
+  const batching = new Map<string, Batching>();
+  for (const [index, { model, batches }] of loaded.entries()) {
+    if (batches) batching.set(inputs.policies[index][0].source, batches);
     const [{ source }] = inputs.policies[index];
     const seen = seeds && model?.trainedOn.find((range) => seedsOverlap(range, seeds));
     if (seen) {
@@ -41,5 +49,5 @@ export async function inspectInputs(
     }
     if (model) paths[source] = model.path;
   }
-  return { facts, paths, notes };
+  return { facts, paths, notes, batching };
 }

@@ -15,11 +15,18 @@ import { timelineOf } from "../schedules/schedules.js";
 import type { Clock, ScheduleSpec } from "../schedules/spec.js";
 import { type ArmSpec, loadArm } from "./loaded-arm.js";
 
-type PlayInput = ArmSpec & { readonly seeds: SeedRange; readonly fingerprint?: boolean };
+type PlayInput = ArmSpec & {
+  readonly seeds: SeedRange;
+  readonly fingerprint?: boolean;
+  /** Set where the seeds are one batch. */
+  readonly together?: boolean;
+};
 
 /** Plays one episode for each seed. */
 export const playJob = defineJob("play", import.meta.url, async (input: PlayInput, machine) => {
   const arm = await loadArm(input, machine);
+  const together = input.together && arm.playTogether?.(input.seeds, { fingerprint: input.fingerprint });
+  if (together) return together;
   const outcomes: RunOutcome[] = [];
   for (const seed of listSeeds(input.seeds))
     outcomes.push(await arm.play(seed, { fingerprint: input.fingerprint }));

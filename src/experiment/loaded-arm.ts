@@ -7,6 +7,7 @@ import type { Schedule } from "../emulator/timeline.js";
 import type { Policy } from "../engine/policy.js";
 import { InputError, messageOf, option } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
+import { formatSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
 import type { Machine } from "../loaders/machine.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
@@ -60,6 +61,8 @@ export interface LoadedArm {
   readonly schedule: Schedule;
   /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
   play(seed: number, options?: PlayOptions, standIn?: Policy, onSchedule?: Schedule): Promise<RunOutcome>;
+  /** Only a policy that takes batches has it. */
+  playTogether?(seeds: SeedRange, options: PlayOptions): Promise<RunOutcome[]>;
   /** The first steps of the episode in which the policy made these decisions. */
   retrace(seed: number, decisions: readonly unknown[], ticks: number): Step[];
   readonly camera: SceneRunner["camera"];
@@ -77,31 +80,34 @@ export async function loadArm(
   machine: Machine,
 ): Promise<LoadedArm> {
   const runner = await resolveRunner(setup.scene, machine);
-  const { policy } = await resolvePolicy(spec, setup.scene, machine);
+  const { policy, batches } = await resolvePolicy(spec, setup.scene, machine);
   const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, {
     ...spec,
     predict: setup.rules.predict,
   });
+  const placeOf = (seeds: string): string => `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, ${seeds}`;
+  const rules = { ...setup.rules, ...spec };
+  const play: LoadedArm["play"] = async (seed, options, standIn = policy, onSchedule = schedule) => {
+    const place = placeOf(`seed ${seed}`);
+    watch.place = place;
+    try {
+      return await runner.play(standIn, onSchedule, seed, { ...rules, ...options });
+    } catch (error) {
+      throw episodeFault(place, error);
+    }
+  };
+  const playTogether: LoadedArm["playTogether"] = (seeds, options) =>
+    runner.playTogether?.(policy, schedule, listSeeds(seeds), { ...rules, ...options }).catch((error) => {
+      throw episodeFault(placeOf(`seeds ${formatSeeds(seeds)}`), error);
+    }) ?? Promise.all(listSeeds(seeds).map((seed) => play(seed, options)));
   return {
     scene: runner.scene,
     policy,
     schedule,
     camera: runner.camera,
     retrace: (seed, decisions, ticks) =>
-      retrace(
-        schedule(seed),
-        new Client(runner.scene.idle, { ...setup.rules, ...spec }),
-        (call) => decisions[call],
-        ticks,
-      ),
-    async play(seed, options, standIn = policy, onSchedule = schedule) {
-      const place = `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, seed ${seed}`;
-      watch.place = place;
-      try {
-        return await runner.play(standIn, onSchedule, seed, { ...setup.rules, ...spec, ...options });
-      } catch (error) {
-        throw episodeFault(place, error);
-      }
-    },
+      retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),
+    play,
+    ...(batches && { playTogether }),
   };
 }

@@ -3,12 +3,18 @@
 import type { z } from "zod";
 import { InputError, option } from "../io/input-error.js";
 import { DEFAULT_SCENE } from "../loaders/bundled.js";
-import { listFlag, switchFlag } from "../run/options.js";
+import { listFlag, switchFlag, wholeFlag } from "../run/options.js";
 import type { Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
 import type { EpisodeRow } from "../stats/rows.js";
 import { type Cell, playCells } from "./cells.js";
-import { type Experiment, prepareExperiment, type SceneSummary, summarizeScene } from "./experiment.js";
+import {
+  type Experiment,
+  prepareExperiment,
+  type SceneSummary,
+  summarizeScene,
+  USUAL_BATCH,
+} from "./experiment.js";
 import { playIdle, withIdling } from "./floor.js";
 import { experimentOptions, SCENE_HELP } from "./options.js";
 
@@ -17,6 +23,12 @@ export type Suite = readonly Experiment[];
 
 export const suiteOptions = experimentOptions.extend({
   scene: listFlag("<scene...>", `${SCENE_HELP}; several make a suite of tasks`).default([DEFAULT_SCENE]),
+  batch: wholeFlag(
+    "<count>",
+    `episodes for each call of a policy_batch (default: ${USUAL_BATCH}) or a Stable-Baselines3 model, or calls to a server at once`,
+    1,
+    4096,
+  ),
   predict: switchFlag("an ideal: answers land as late, but each sees as fresh a state as with no waiting"),
 });
 

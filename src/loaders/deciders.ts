@@ -5,7 +5,7 @@ import { untrainedModel } from "../decider/model.js";
 import { readModel } from "../decider/model-file.js";
 import { deciderPolicy } from "../decider/policy.js";
 import type { SceneRunner } from "../emulator/scene-runner.js";
-import { type Policy, statelessPolicy } from "../engine/policy.js";
+import { type Batching, type Policy, statelessPolicy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import type { SeedRange } from "../io/seeds.js";
 import { bundledDeciders, bundledModelPath } from "./bundled.js";
@@ -16,13 +16,14 @@ export interface LoadedPolicy {
   readonly policy: Policy;
   /** Set where a call of the policy takes longer than the policy does, as across processes. */
   readonly stopwatch?: Stopwatch;
+  readonly batches?: Batching;
   /** For a decider: its file, and the games that it learned from. */
   readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
 }
 
 const UNTRAINED = "untrained";
 /** What other frameworks save their models as. */
-const FOREIGN_MODEL = /\.(zip|pth?|ckpt|onnx|npz|pkl|keras|h5)$/i;
+const FOREIGN_MODEL = /\.(pth?|ckpt|onnx|npz|pkl|keras|h5)$/i;
 
 function scriptedPolicies(scene: SceneRunner["scene"]): Map<string, Policy> {
   return new Map([

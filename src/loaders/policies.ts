@@ -82,13 +82,11 @@ async function loadInPython(
   setting: Setting,
 ): Promise<LoadedPolicy> {
   const stopwatch = new Stopwatch();
-  const policy = await (await bridgeFor(setting.sceneSpec, setting.machine)).loadPolicy(
-    source,
-    stopwatch,
-    memory,
-  );
+  const bridge = await bridgeFor(setting.sceneSpec, setting.machine);
+  const policy = await bridge.loadPolicy(source, stopwatch, memory);
   // A Python scene checks actions against its own space.
-  return { policy: runsInPython(setting.sceneSpec) ? policy : await checked(policy, setting), stopwatch };
+  if (runsInPython(setting.sceneSpec)) return { policy, stopwatch, batches: bridge.batching.get(policy) };
+  return { policy: await checked(policy, setting), stopwatch };
 }
 
 /** The first that matches is taken. */
@@ -105,7 +103,14 @@ const POLICY_LOADERS = {
       const frames = sendsFrames
         ? framesOf(await resolveRunner(sceneSpec, machine), "To send no pictures, give the policy frames=0.")
         : undefined;
-      return { policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName, frames }) };
+      return {
+        policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName, frames }),
+        // Its calls can overlap where the scene can hold several games, and has no one present picture.
+        batches:
+          runsInPython(sceneSpec) || (sendsFrames && (await resolveRunner(sceneSpec, machine)).camera(0))
+            ? undefined
+            : "on-request",
+      };
     },
   },
   socket: {
@@ -132,7 +137,8 @@ const POLICY_LOADERS = {
     },
   },
   python: {
-    matches: (source) => PYTHON_FILE.test(source),
+    // A .zip is a model that Stable-Baselines3 has saved.
+    matches: (source) => PYTHON_FILE.test(source) || /\.zip$/i.test(source),
     keepsState: true,
     isFile: true,
     isCode: true,
@@ -234,5 +240,5 @@ export async function resolvePolicy(
   const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
   if (policyLoaderOf(spec).load === loadInPython)
     (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
-  return { ...loaded, policy };
+  return { ...loaded, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
 }

@@ -1,4 +1,5 @@
 import {
+  type Batching,
   chunk,
   type Decision,
   NO_TIMELINE,
@@ -38,6 +39,7 @@ export class Bridge extends PythonProcess {
   };
   /** Wrappers that hand each observation, unread, to a policy of the process. It need not leave Python for them. */
   readonly keepsObservationInPython = new WeakSet<Policy>();
+  readonly batching = new WeakMap<Policy, Batching | undefined>();
   readonly loadingMs: number;
   private readonly sources = new Map<Policy, string>();
   private readonly exactActions = new WeakMap<object, object>();
@@ -51,11 +53,15 @@ export class Bridge extends PythonProcess {
   /** The policy of a file that defines `policy(observation)` or `make_policy(seed)`. */
   async loadPolicy(path: string, stopwatch?: Stopwatch, memory = 0): Promise<Policy> {
     // For our own message, where the file is missing.
-    if (path.toLowerCase().endsWith(".py")) readBytes(path);
-    return this.policyOf(
-      await this.request("load_policy", { source: path, memory }, this.loadingMs),
-      stopwatch,
+    if (!path.startsWith("object:")) readBytes(path);
+    const { name, batches } = await this.request<{ name: string; batches: Batching | null }>(
+      "load_policy",
+      { source: path, memory },
+      this.loadingMs,
     );
+    const policy = this.policyOf(name, stopwatch);
+    this.batching.set(policy, batches ?? undefined);
+    return policy;
   }
 
   /** The functions of a file that defines `to_server(observation)`, `from_server(reply)` or both. */

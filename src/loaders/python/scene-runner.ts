@@ -4,56 +4,18 @@ import type { Timeline } from "../../emulator/timeline.js";
 import type { ChunkUse, Policy } from "../../engine/policy.js";
 import type { Picture } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
+import { playBatch } from "./batch.js";
 import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
+import { outcomeOf, type Progress, refuseEndless } from "./progress.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
 import { wordsOf } from "./words.js";
-
-interface Progress {
-  readonly ticks: number;
-  readonly observation?: unknown;
-  readonly words?: unknown;
-  /** The rewards so far. */
-  readonly earned?: number;
-  /** Of every step, if those were asked for. */
-  readonly passed?: readonly unknown[];
-  /** The policy answers in chunks, or wants timing or every tick, which a block cannot plan for. */
-  readonly outgrowsBlocks?: boolean;
-  readonly end?: Pick<RunOutcome, "counts" | "fingerprint">;
-}
 
 /** Goes with an episode's first request. */
 interface Start {
   readonly seed: number;
   readonly fingerprint: boolean;
-}
-
-/** Python's steps are too slow for the emulator's own limit to stop an endless episode while anyone still waits. */
-const MAX_PYTHON_TICKS = 1_000_000;
-
-function refuseEndless(ticks: number): void {
-  if (ticks < MAX_PYTHON_TICKS) return;
-  throw new InputError(
-    `The episode has not ended after ${MAX_PYTHON_TICKS.toLocaleString("en-US")} ticks. A late policy may never reach ` +
-      "a goal, so give a .py scene whose make_env() returns gymnasium.wrappers.TimeLimit(env, STEPS).",
-  );
-}
-
-function outcomeOf(
-  ticks: number,
-  decisions: number,
-  { counts, fingerprint }: NonNullable<Progress["end"]>,
-  chunks?: ChunkUse,
-): RunOutcome {
-  return {
-    ticks,
-    decisions,
-    counts,
-    ...(chunks && { chunks }),
-    chunked: chunks !== undefined,
-    ...(fingerprint && { fingerprint }),
-  };
 }
 
 /** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
@@ -93,6 +55,19 @@ class PythonSceneRunner implements SceneRunner {
     } finally {
       this.bridge.present = undefined;
     }
+  }
+
+  async playTogether(
+    ...[policy, schedule, seeds, options]: Parameters<NonNullable<SceneRunner["playTogether"]>>
+  ): Promise<RunOutcome[]> {
+    return playBatch(
+      this.bridge,
+      this.bridge.sourceOf(policy) as string,
+      this.scene.idle,
+      schedule,
+      seeds,
+      options,
+    );
   }
 
   /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
