@@ -1,13 +1,13 @@
 // npm run bench [-- --python PATH] [NAME…]: each piece of work beside its baseline, from one run.
 import { availableParallelism, cpus } from "node:os";
 import { parseArgs } from "node:util";
-import { sweep } from "../dist/index.js";
+import { play, sweep } from "../dist/index.js";
 import { renderTable } from "../dist/report/terminal.js";
 import { totalOf } from "../dist/stats/rows.js";
 import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
 import { benchEpisodes } from "./episodes.js";
-import { benchGymnasium } from "./gymnasium.js";
+import { benchBaselines, benchCartPole, benchTorch } from "./python-splits.js";
 import { BIN, median, pythonHas, runNode, runPython, timeCommand, timeRepeats } from "./measure.js";
 import { benchServe } from "./serve.js";
 
@@ -63,6 +63,13 @@ const BENCHES: Record<string, () => Promise<void>> = {
     compare("A tick of the teacher", "ViZDoom, paused", "µs", twinUs, vizdoomUs);
     notes.push(`The teacher plays ${round(1 / median(twinUs))} million ticks a second.`);
   },
+  async play() {
+    const seeds = "1..16000";
+    const [{ seconds }] = await repeatCommands(2, `play --policy teacher --schedule paused --seeds ${seeds} --threads 1`);
+    const { totals } = await play({ policy: "teacher", schedule: "paused", seeds });
+    const projected = (await episodes()).vizdoomUs?.map((us) => (us * totals.ticks) / 1e6);
+    compare("play, 16,000 seeds, one thread", "ViZDoom, projected", "s", seconds, projected);
+  },
   async decision() {
     const { kernelUs, scalarUs, torchUs } = await decisions();
     compare("An uncached decision", "A plain scalar loop", "µs", kernelUs, scalarUs);
@@ -103,15 +110,17 @@ const BENCHES: Record<string, () => Promise<void>> = {
     const bare = await timeRepeats(15, () => runNode(["-e", ""]));
     compare("tickgap --help", "Bare node", "s", await timeRepeats(15, () => runNode([BIN, "--help"])), bare);
   },
-  async gymnasium() {
-    const times = pythonHas(python, "gymnasium") ? await benchGymnasium(python) : undefined;
-    compare(
-      "A CartPole split",
-      "A Python loop of its four arms",
-      "ms",
-      times && [times.splitMs],
-      times && [times.loopMs],
-    );
+  async torch() {
+    const times = pythonHas(python, "gymnasium, torch") ? await benchTorch(python) : undefined;
+    compare("A split of a PyTorch policy", "A plain loop", "s", times?.ours, times?.theirs);
+  },
+  async baselines() {
+    const times = pythonHas(python, "stable_baselines3") ? await benchBaselines(python) : undefined;
+    compare("A split of a Stable-Baselines3 policy", "Its vector environment", "s", times?.ours, times?.theirs);
+  },
+  async cartpole() {
+    const times = pythonHas(python, "gymnasium") ? await benchCartPole(python) : undefined;
+    compare("A CartPole split, one thread", "A plain loop", "s", times?.ours, times?.theirs);
   },
   async wrapper() {
     const pairs = pythonHas(python, "gymnasium") ? runPython<number[][]>(python, "real_time.py") : undefined;

@@ -50,7 +50,26 @@ describe("the docs", () => {
     });
   }
 
-  it.each([...blocksOf("docs/library.md", "js").entries()])(
+  // A console block with output is one command and excerpts of what it prints. The text up to the next block or heading
+  // may quote intervals from it.
+  for (const page of PAGES) {
+    const shown = /^```console\n\$ (tickgap [^\n]*)\n([^$`][^`]*)```(.*?)(?=^```|^#|$(?!\n))/gms;
+    for (const [, command, output, prose] of textOf(page).replace(/ \\\n */g, " ").matchAll(shown)) {
+      it.skipIf(/gym:|\.py/.test(command) && !hasGymnasium)(`quote what this prints: ${command}`, async () => {
+        const flat = (text) => text.replaceAll("−", "-").replace(/\s+/g, " ").trim();
+        const printed = flat(await shell(command));
+        const quoted = [...output.split("\n"), ...(prose.match(/[−\d.]+ (pp )?\[[−\d., ]+\]/g) ?? [])];
+        expect(quoted.map(flat).filter((text) => !printed.includes(text))).toEqual([]);
+      });
+    }
+  }
+
+  it("have the reference that the commands' schemas give", async () => {
+    const { stdout } = await promisify(execFile)(process.execPath, ["scripts/reference.js", "--print"], { cwd: ROOT });
+    expect(textOf("docs/reference.md")).toBe(stdout);
+  });
+
+  it.each([...blocksOf("docs/scenes.md", "js").entries()])(
     "show library program %i, which runs",
     async (_, program) => {
       expect(await shell(`node --input-type=module <<'END'\n${program}END`)).toMatch(/\d/);
@@ -85,7 +104,6 @@ describe("--help", () => {
   it("lists every command", async () => {
     const listed = [
       ...(await tickgap("--help")).stdout
-        .split("Commands:")[1]
         .split("Example")[0]
         .matchAll(/^ {2}(\w+)/gm),
     ].map(([, name]) => name);

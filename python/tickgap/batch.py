@@ -52,7 +52,7 @@ class Batch:
         self.counts = [0] * len(seeds)
         self.stream = Stream(seeds[0], "policy")
 
-    def play(self, orders: list[Any], sends_actions: bool) -> dict[str, Any]:
+    def play(self, orders: list[Any]) -> dict[str, Any]:
         """An order is an episode's place, the actions that it plays next, and whether it is then observed."""
         ends, asking = [], []
         for place, actions, observe in orders:
@@ -66,16 +66,11 @@ class Batch:
             elif observe:
                 asking.append(place)
         decisions = self._decide(asking) if asking else []
-        chunks = [decision.actions if isinstance(decision, Chunk) else None for decision in decisions]
-        if sends_actions:
-            return {"ends": ends, "chunks": chunks}
-        return {"ends": ends, "chunks": [actions and len(actions) for actions in chunks]}
+        return {"ends": ends, "chunks": [len(each.actions) if type(each) is Chunk else None for each in decisions]}
 
-    def _step(self, episode: Episode, answers: dict[int, Any], actions: list[Any]) -> None:
+    def _step(self, episode: Episode, answers: dict[int, Any], actions: list[int]) -> None:
         for reference in actions:
-            if type(reference) is not int:
-                action = self.scene.read_action(reference["value"])
-            elif reference == IDLE:
+            if reference == IDLE:
                 action = self.scene.idle
             else:
                 number = reference // MOST_IN_CHUNK

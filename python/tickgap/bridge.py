@@ -82,8 +82,8 @@ class Bridge:
         reads.begin_work()
         self.batch = Batch([self.scene, *self.copies], seeds, fingerprint, decide_all)
 
-    def play_batch(self, orders: list[Any], sends_actions: bool) -> dict[str, Any]:
-        return self.batch.play(orders, sends_actions)
+    def play_batch(self, orders: list[Any]) -> dict[str, Any]:
+        return self.batch.play(orders)
 
     def load_map(self, source: str) -> dict[str, bool]:
         _begin_loading()

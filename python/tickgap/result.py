@@ -38,6 +38,8 @@ class Result:
     def __init__(self, outcome: dict[str, Any], folder: Path, inputs: dict[str, bytes]) -> None:
         self.verdict: str = outcome["verdict"]
         """The finding, in a few sentences."""
+        self.details: str = outcome["details"]
+        """Every figure, as text."""
         self._text: str = outcome["text"]
         self._files = {**inputs, **_contents_of(folder / "files")}
         self._whole = (folder / "whole").read_bytes()

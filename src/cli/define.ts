@@ -16,7 +16,7 @@ async function execute(
   command: Command | Service,
   options: object,
   flags: RunContext,
-  isJson: boolean,
+  { json: isJson, details }: { readonly json?: boolean; readonly details?: boolean },
   { print, warn, signal }: Terminal,
 ): Promise<boolean> {
   const bar = createProgressBar();
@@ -44,7 +44,7 @@ async function execute(
   } finally {
     bar.clear();
   }
-  print(isJson ? formatResult(result) : `${printable(renderText(command.view(result, context)))}\n`);
+  print(isJson ? formatResult(result) : `${printable(renderText(command.view(result, context), details))}\n`);
   for (const warning of result.warnings ?? []) warn(`warning: ${printable(warning)}\n`);
   return result.passed !== false;
 }
@@ -89,6 +89,7 @@ export function define(
   const own = flagsOf(command.options);
   const ofContext = flagsOf(contextOptions).filter(({ name }) => command.context.some((key) => key === name));
   for (const each of [...own, ...ofContext]) addFlag(program, each);
+  if ("run" in command) program.option("--details", "print every figure");
   if ("run" in command || command.announces) program.option("--json", "print the result as JSON");
 
   program.action(async () => {
@@ -101,7 +102,6 @@ export function define(
       Object.fromEntries(
         flags.flatMap(({ name }) => ([values[name] ?? []].flat().length > 0 ? [[name, values[name]]] : [])),
       );
-    if (!(await execute(command, given(own), given(ofContext), values.json === true, terminal)))
-      onFailedGate();
+    if (!(await execute(command, given(own), given(ofContext), program.opts(), terminal))) onFailedGate();
   });
 }

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import { CommanderError, Command as Program } from "commander";
-import { COMMANDS } from "../commands/list.js";
+import { COMMAND_GROUPS } from "../commands/list.js";
 import { InputError } from "../io/input-error.js";
 import { printable } from "../io/terminal-text.js";
 import type { Terminal } from "./terminal.js";
@@ -13,12 +13,15 @@ async function createProgram(
   const program = new Program("tickgap")
     .description("Is a policy worse in real time because its answers are late, or because they are worse?")
     .version(createRequire(import.meta.url)("../../package.json").version)
-    .addHelpText("after", "\nExample:\n  tickgap split --policy original --schedule fixed:60ms")
+    .addHelpText("after", "\nExample:\n  tickgap cure --policy original --schedule fixed:60ms")
     .configureOutput({ writeOut: terminal.print, writeErr: terminal.warn })
     .exitOverride();
   const wanted = args[0] === "help" ? args[1] : args[0];
-  for (const [name, summary] of Object.entries(COMMANDS)) {
-    const command = program.command(name).description(summary);
+  const listed = Object.entries(COMMAND_GROUPS).flatMap(([group, own]) =>
+    Object.entries(own).map((each) => [group, ...each]),
+  );
+  for (const [group, name, summary] of listed) {
+    const command = program.command(name).description(summary).helpGroup(`${group}:`);
     if (name !== wanted) continue;
     const [{ define }, { loadCommand }] = await Promise.all([
       import("./define.js"),
@@ -26,7 +29,9 @@ async function createProgram(
     ]);
     define(command, await loadCommand(name), terminal, onFailedGate);
   }
-  return program;
+  return program
+    .commandsGroup("More:")
+    .helpCommand("help [command]", "Show a command's flags and an example");
 }
 
 /** Gives the exit code: 0 done, 1 a gate or check failed, 2 bad input, 130 interrupted. */

@@ -1,24 +1,36 @@
-/** Each command has the folder of its name, which is loaded only when it is asked for. */
-export const COMMANDS: Readonly<Record<string, string>> = {
-  split: "Split each policy's real-time gap into time and quality, and name the remedy",
-  cure: "Play the changes that you could make to a deployment, and rank what each gains",
-  sweep: "The split along a range of schedules, and each policy's latency budget",
-  play: "Play one policy on one schedule, and give its metrics",
-  explain: "Find which disagreements with the teacher cost how much",
-  train: "Train a decider by imitation, DAgger or in hindsight",
-  export: "Write a run's decisions with the teacher's labels, as NumPy arrays for your own learner",
-  analyze: "The split from a table of episodes that were played elsewhere",
-  schedule: "Show what a schedule or a latency log amounts to",
-  time: "Measure a policy's or server's own latency, and write it as a log",
-  conveyor: "Cross policies with delays on an inspection line with a deadline",
-  live: "Play the arms on the wall clock, and record them",
-  fidelity: "Check that the emulator reproduces live recordings",
-  verify: "Replay Doom traces, and compare every recorded state",
-  serve: "Serve a decider over HTTP, in the System One format",
-  deferral: "Measure offline what deferring unsure answers to a thinker gains",
-  switch: "Measure in the loop when asking a slow thinker pays",
-  bounds: "Compute both sides of Propositions 1 and 2 on a finite world",
-  bias: "Measure how far matching only the skipped share misleads",
-  study: "Freeze, run or size a preregistered study",
-  worker: "Take jobs from a queue, for runs on many machines",
+/** Each command has the folder of its name, which is loaded only when it is asked for. `--help` shows them so. */
+export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  "Find what latency costs your policy, and cure it": {
+    cure: "Play the changes that you could make, and rank what each gains",
+    split: "Split the loss into late answers and worse answers",
+    time: "Measure a policy's or server's own latency",
+    sweep: "Find how much latency a policy can bear",
+    play: "Score one policy on one schedule",
+  },
+  "Look closer": {
+    explain: "Find which disagreements with the teacher cost how much",
+    analyze: "The split from episodes that were played elsewhere",
+    schedule: "Show what a schedule or a latency log amounts to",
+  },
+  Retrain: {
+    export: "Write decisions and the teacher's labels as NumPy arrays",
+    train: "Train a small decider by imitation, DAgger or in hindsight",
+    serve: "Serve a decider over HTTP, in the System One format",
+  },
+  "Other designs": {
+    switch: "Measure in the loop when asking a slow thinker pays",
+    deferral: "Measure offline what deferring unsure answers gains",
+    conveyor: "Cross policies with delays on a line with a deadline",
+  },
+  "Check the method, and run studies": {
+    study: "Freeze, run or size a preregistered study",
+    live: "Play the arms on the wall clock, and record them",
+    fidelity: "Check that the emulator reproduces live recordings",
+    verify: "Replay Doom traces, and compare every recorded state",
+    bounds: "Compute both sides of the propositions on a finite world",
+    bias: "Measure how far matching only the skipped share misleads",
+    worker: "Take jobs from a queue, for runs on many machines",
+  },
 };
+
+export const COMMANDS: Readonly<Record<string, string>> = Object.assign({}, ...Object.values(COMMAND_GROUPS));

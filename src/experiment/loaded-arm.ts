@@ -108,6 +108,7 @@ export async function loadArm(
     retrace: (seed, decisions, ticks) =>
       retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),
     play,
-    ...(batches && { playTogether }),
+    // A batch's actions stay in Python, where nothing mixes them.
+    ...(batches && (spec.blend ?? spec.ensemble) === undefined && { playTogether }),
   };
 }

@@ -1,4 +1,5 @@
 // What a page shows beyond a result's figures.
+import type { Metric } from "../engine/metric.js";
 
 import type { Session } from "../run/session.js";
 import type { ScheduleDescription } from "../schedules/description.js";
@@ -17,6 +18,7 @@ export interface Replay {
   readonly seed: number;
   readonly schedule: string;
   readonly tickMs: number;
+  readonly metric: Metric & { readonly name: string };
   /** The policy whose difference from the teacher on this seed is nearest its mean. Without one, it is the first seed. */
   readonly typicalOf: string | null;
   readonly tracks: readonly (Track & { readonly arm: string })[];
@@ -33,7 +35,7 @@ const MAX_POLICIES = 3;
 /** Films a typical game, so that nobody picks one that flatters. Undefined for a scene that has nothing to show. */
 async function recordReplay(
   session: Session,
-  { setup, facts, teacher, arms, seeds, definition, unit }: Experiment,
+  { setup, facts, teacher, arms, seeds, metric, definition, unit }: Experiment,
   rows: readonly EpisodeRow[],
   spec: ScheduleSpec,
 ): Promise<ReportData["replay"]> {
@@ -75,7 +77,14 @@ async function recordReplay(
     tracks.push({ arm: players[index].arm, ...track, ...(track.pictures && { counts }) });
   }
   if (tracks.length === 0) return undefined;
-  return { seed, schedule, tickMs: facts.tickMs, typicalOf: pairs.length > 0 ? tested[0].arm : null, tracks };
+  return {
+    seed,
+    schedule,
+    tickMs: facts.tickMs,
+    metric: { ...definition, name: metric },
+    typicalOf: pairs.length > 0 ? tested[0].arm : null,
+    tracks,
+  };
 }
 
 /** To be spread into a result. It is empty, and costs nothing, unless a report will be written. */

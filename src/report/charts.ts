@@ -18,20 +18,21 @@ export const GREY = "#8a9099";
 export const INK = "currentColor";
 /** A dark theme replaces these two. */
 export const PAPER = "#ffffff";
-export const BLUE_ON_DARK = "#2b8fd6";
+export const BLUE_ON_DARK = "#4c8dff";
 
 /** On every page, orange is what lateness costs and blue what worse decisions do. */
 export const TIME = ORANGE;
 export const QUALITY = BLUE;
 
-const SERIES = [BLUE, GREEN, PURPLE, SKY, VERMILION, GREY];
+// Sky blue comes last, since on a dark page it is near the other blue.
+const SERIES = [BLUE, GREEN, PURPLE, VERMILION, GREY, "#a89a00", SKY];
 
 export function seriesColour(index: number): string {
   return SERIES[index % SERIES.length];
 }
 
 /** From viridis, for ordered classes. Lightness alone tells them apart. */
-export const RAMP = ["#fde725", "#7ad151", "#22a884", "#2a788e", "#414487", "#6a2c7e"];
+export const RAMP = ["#fde725", "#7ad151", "#22a884", "#2a788e", "#5561b0", "#8a3fa0"];
 
 /** What a colour stands for. */
 export interface Key {
@@ -46,6 +47,8 @@ export interface Key {
 export interface Rule {
   readonly at: number;
   readonly label?: string;
+  /** With one, the label goes into the key, for rules that may stand too close for their labels. */
+  readonly colour?: string;
 }
 
 export interface Bar {

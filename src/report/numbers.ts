@@ -18,6 +18,11 @@ export function grouped(value: number): string {
   return value.toLocaleString("en-US", { maximumFractionDigits: 2 });
 }
 
+/** Such as "hits taken" for `hitsTaken`. */
+export function inWords(name: string): string {
+  return /^[A-Za-z]+$/.test(name) ? name.replace(/(?<=[a-z])(?=[A-Z])/g, " ").toLowerCase() : name;
+}
+
 export function milliseconds(value: number): string {
   return `${value.toLocaleString("en-US", { maximumFractionDigits: value < 10 ? 2 : 1 })} ms`;
 }
@@ -129,10 +134,13 @@ export function describeTiming({
   chunkAlign,
   predict,
 }: SceneSummary["timing"]): string {
-  return (
-    `tick ${milliseconds(tickMs)}, lag ${lag}, observation delay ${observationDelay}, ` +
-    `on skip ${onSkip}, chunk align ${chunkAlign}${predict ? ", with ideal prediction" : ""}`
-  );
+  const unusual = [
+    observationDelay > 0 && `observations ${plural(observationDelay, "tick")} old`,
+    onSkip === "idle" && "idling between answers",
+    chunkAlign === "start" && "chunks played from their start",
+    predict && "ideal prediction",
+  ];
+  return [`tick ${milliseconds(tickMs)}, lag ${lag}`, ...unusual.filter(Boolean)].join(", ");
 }
 
 /** The scene, the metric and the sample, and then the timing. Imported episodes may have neither scene nor timing. */

@@ -1,7 +1,8 @@
 import Grid from "cli-table3";
+import { explainSchedule } from "./terms.js";
 import { type Block, present, type TableBlock, type View } from "./view.js";
 
-const WIDTH = 100;
+const WIDTH = 80;
 
 const NO_BORDERS = Object.fromEntries(
   "top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid"
@@ -42,13 +43,17 @@ function renderBlock(block: Block): string {
   );
 }
 
-/** The findings come last, where a terminal leaves them in sight. */
-export function renderText({ title, facts = [], sections, findings, next }: View): string {
+/** The verdict, the figures behind it, what was run, and what to run next. */
+export function renderText(view: View, isDetailed = false): string {
+  const { title, facts = [], summary, sections, findings, schedules = [], next } = view;
+  const isBrief = summary !== undefined && !isDetailed;
+  const blocks = isBrief ? summary : sections.flatMap(({ blocks = [] }) => blocks);
+  const run = [...facts, ...present(...[...new Set(schedules)].slice(0, 3).map(explainSchedule))];
   return present(
     title,
-    facts.map(paragraph).join("\n"),
-    ...sections.flatMap(({ blocks = [] }) => blocks.map(renderBlock)),
     ...findings.map((sentences) => paragraph(sentences.join(" "))),
+    ...blocks.map(renderBlock),
+    present(...run.map(paragraph), isBrief && "--details has every figure.").join("\n"),
     next && `${next.words}:\n  ${next.command}`,
   ).join("\n\n");
 }

@@ -64,7 +64,13 @@ export interface View {
   readonly title?: string | null;
   /** What was run, in a few lines. */
   readonly facts?: readonly string[];
+  /** The few figures behind the findings. With them, a terminal shows the sections only on request. */
+  readonly summary?: readonly Block[];
   readonly sections: readonly Section[];
+  /** What a page explains where it opens, beside the usual terms. */
+  readonly terms?: readonly (readonly [term: string, meaning: string])[];
+  /** Those that the findings name. */
+  readonly schedules?: readonly string[];
   /** The first sentence of the first is the verdict, which heads the page. */
   readonly findings: readonly Finding[];
   /** What to run next, and what for. */

@@ -34,6 +34,8 @@ export interface ScheduleKind<Values = unknown> {
   readonly settings?: readonly string[];
   /** Set where its gaps are waits for answers, which a paused world could be charged too. */
   readonly hasLatency?: boolean;
+  /** What it does, as the rest of a sentence that begins with its name. */
+  words(values: Values): string;
   read(written: Written): Values;
   timing(spec: ScheduleSpec<Values>, clock: Clock): Timing;
   /** The gap of every decision on every seed, if there is just one. */
@@ -70,6 +72,7 @@ function readShare({ value, place }: Written): number {
 
 const paused: ScheduleKind<null> = {
   example: "paused",
+  words: () => "stops the world for every answer",
   read: readNothing,
   timing: () => ({ gaps: constantGaps(1), lag: 0 }),
   commonGap: () => 1,
@@ -77,6 +80,7 @@ const paused: ScheduleKind<null> = {
 
 const none: ScheduleKind<null> = {
   example: "none",
+  words: () => "brings every answer within a tick",
   read: readNothing,
   timing: (_, { lag }) => ({ gaps: constantGaps(1), lag }),
   commonGap: () => 1,
@@ -85,6 +89,7 @@ const none: ScheduleKind<null> = {
 
 const iid: ScheduleKind<number> = {
   example: "iid:8%",
+  words: () => "skips that share of ticks, at random",
   read: readShare,
   timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag, skipsTicks: true }),
   commonGap: ({ values: share }) => (share === 0 ? 1 : undefined),
@@ -95,6 +100,7 @@ const iid: ScheduleKind<number> = {
 
 const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
   example: "bursty:10%,run=3",
+  words: ({ runTicks }) => `skips that share of ticks, in runs of ${runTicks} on average`,
   settings: ["run"],
   read(written) {
     const share = readShare(written);
@@ -120,6 +126,7 @@ const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
 
 const skip: ScheduleKind<number> = {
   example: "skip:1",
+  words: () => "skips that one tick",
   read: ({ value, place }) => parseWhole(value, place, 1, MAX_EPISODE_TICKS),
   timing: ({ values: tick }, { lag }) => ({ gaps: singleSkipGaps(tick), lag, skipsTicks: true }),
 };
@@ -127,6 +134,7 @@ const skip: ScheduleKind<number> = {
 /** The second reading of the paper's Hk: the loop is blocked for k ticks after each decision. */
 const blocked: ScheduleKind<number> = {
   example: "blocked:2",
+  words: () => "skips that many ticks after each decision",
   read: ({ value, place }) => parseWhole(value, place, 0, MAX_RUN_TICKS),
   timing: ({ values: ticks }, { lag }) => ({ gaps: constantGaps(ticks + 1), lag }),
   commonGap: ({ values: ticks }) => ticks + 1,
@@ -134,6 +142,7 @@ const blocked: ScheduleKind<number> = {
 
 const fixed: ScheduleKind<RequestSettings> = {
   example: "fixed:60ms",
+  words: () => "delays every answer by the same time",
   settings: WHAT_IF_SETTINGS,
   hasLatency: true,
   read: (written) => readRequestSettings(written, false),
@@ -156,6 +165,7 @@ const fixed: ScheduleKind<RequestSettings> = {
 
 const latency: ScheduleKind<LogRequestSettings> = {
   example: "latency:FILE",
+  words: () => "delays the answers by the log's latencies",
   settings: [...LOG_SETTINGS, ...WHAT_IF_SETTINGS],
   hasLatency: true,
   read: (written) => readRequestSettings(written, true) as LogRequestSettings,
@@ -177,6 +187,7 @@ const loadRecorded = memoizedByFile((path) => {
 
 const recorded: ScheduleKind<string> = {
   example: "recorded:FILE",
+  words: () => "repeats the gaps of live play",
   hasLatency: true,
   read({ value, place }) {
     if (!value) throw new InputError("name the file, as in recorded:live.jsonl.", place);

@@ -36,7 +36,7 @@ export interface Reach {
 }
 
 /** (z(0.975) + z(0.8)) / z(0.975): an estimate moves from run to run, and its interval moves with it. */
-const POWER_FACTOR = 1.4294;
+export const POWER_FACTOR = 1.4294;
 /** A sum of scores that is smaller than their size by this much is rounding. */
 const ROUNDING = 1e-12;
 

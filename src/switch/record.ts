@@ -24,6 +24,8 @@ export interface Causes {
   readonly failures: Partial<Record<Failure, number>>;
   /** Replies that were asked for again without reasoning. */
   fallbacks: number;
+  /** Summed over the thoughts. */
+  thinkingTicks?: number;
   firstError?: string;
   /** Set where the server took no pictures. */
   isBlind?: true;
@@ -45,6 +47,7 @@ export function mergeCauses(parts: readonly Causes[]): Causes {
     for (const group of ["reasons", "planEnds", "failures"] as const)
       for (const [name, times] of Object.entries(part[group])) bump(all[group], name, times);
     all.fallbacks += part.fallbacks;
+    if (part.thinkingTicks) all.thinkingTicks = (all.thinkingTicks ?? 0) + part.thinkingTicks;
     if (part.firstError) all.firstError ??= part.firstError;
     if (part.judgeError) all.judgeError ??= part.judgeError;
     if (part.isBlind) all.isBlind = true;
@@ -75,6 +78,7 @@ export class Recorder {
       if (this.log) this.logRequest(event);
     } else if (event.kind === "thought") {
       const { reply, ...timing } = event;
+      causes.thinkingTicks = (causes.thinkingTicks ?? 0) + event.arrivesAt - event.tick;
       if (reply.fallback) causes.fallbacks++;
       if (reply.isBlind) causes.isBlind = true;
       if (reply.failure) {

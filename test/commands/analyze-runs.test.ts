@@ -102,7 +102,7 @@ it("prints how episodes were paired, and what the files leave in doubt", async (
   });
   const { stdout, stderr } = await tickgap(["analyze", ...files]);
   expect(stdout).toMatch(
-    /^success, 2 tasks of equal weight, with at least 5 seeds.*\nepisodes paired by task and position/,
+    /^success, 2 tasks of equal weight, with at least 5 seeds.*\nepisodes paired by task and position/ms,
   );
   expect(stderr).toMatch(/1 of 12 episodes ended in an error.*seeds 7, 8.*lacks seed pick 0 #0, pick 1 #0/s);
 });

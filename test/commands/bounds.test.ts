@@ -3,7 +3,7 @@ import { expectRefusal, scratchFile, scratchFolder, tickgap, tickgapJson } from 
 
 describe("bounds", () => {
   it("solves the shipped example from any folder", async () => {
-    const { code, stdout } = await tickgap("bounds", { cwd: scratchFolder() });
+    const { code, stdout } = await tickgap("bounds --details", { cwd: scratchFolder() });
     expect(code).toBe(0);
     expect(stdout).toMatch(/Lemma 1\) +(\S+) = \1 +(\S+) = \2\n/);
     expect(stdout).toMatch(/Both propositions hold/);

@@ -72,7 +72,7 @@ test("threads change nothing that is saved, and a line file is part of the plan"
       tickgap(`${command} --threads ${index + 1} --out ${folder}`, { cwd: ROOT }),
     ),
   );
-  expect(stdout).toMatch(/largest delay that the line tolerates is\s3\d\d/);
+  expect(stdout).toMatch(/tolerates\sis\s3\d\d/);
   expect(contentsOf(folders[1])).toEqual(contentsOf(folders[0]));
   expect(JSON.parse(readFileSync(join(folders[0], "result.json"), "utf8")).plan.files).toHaveProperty([
     "examples/line.yaml",

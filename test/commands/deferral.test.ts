@@ -22,7 +22,7 @@ test("a table gives the figures that can be worked out by hand", async () => {
   });
   expect(result.curve).toHaveLength(21);
   expect(result.curve[15]).toMatchObject({ rate: 0.75, byConfidence: 1, random: 0.6875 });
-  expect(stdout).toMatch(/AUROC +0.7500/);
+  expect(stdout).toMatch(/0\.750/);
 });
 
 test("asking stops when the server fails, resumes, and writes answers that read back the same", async () => {

@@ -39,7 +39,8 @@ describe("split", () => {
       );
       runs.push({ stdout, files: contentsOf(out) });
     }
-    expect(runs[0].stdout).toMatch(/To lateness +time/);
+    expect(runs[0].stdout).toMatch(/^On iid:8%, original should .*Lost to lateness.*\n {2}tickgap cure /s);
+    expect(runs[0].stdout.trimEnd().split("\n").length).toBeLessThanOrEqual(24);
     expect(runs[0].files["episodes.csv"]).toMatch(/^arm,schedule,seed,game,ticks,decisions,shots,hits/);
     expect(runs[1]).toEqual(runs[0]);
     expect(runs[2]).toEqual(runs[0]);
@@ -209,7 +210,7 @@ describe("where waiting pays", () => {
   it("puts a negative component as a gain, and does not advise what would do harm", async () => {
     const { stdout } = await tickgap("split --scene deadly-corridor --policy teacher --schedule fixed:60ms");
     const text = stdout.replaceAll("\n", " ");
-    expect(text).toMatch(/leads an instant teacher by .* gains [\d.]+ points from lateness/);
+    expect(text).toMatch(/gains? [\d.]+ points from lateness/);
     expect(text).toMatch(/teacher has no sure remedy/);
   });
 });

@@ -45,7 +45,7 @@ describe("a study", () => {
       files: { "mine.safetensors": sha256(readFileSync(model("ranked"))) },
     });
     const [here, there] = [scratchFolder(), scratchFolder()];
-    expect((await tickgap(`study run ${file} --out ${here}`)).stdout).toMatch(/^Preregistered/);
+    expect((await tickgap(`study run ${file} --out ${here}`)).stdout).toMatch(/^Of 3 preregistered claims/);
     await tickgap(`study run a.yaml --out ${there}`, { cwd: folder });
     expect(contentsOf(there)).toEqual(contentsOf(here));
     expect(events()).toEqual(Array(3).fill(["started", "finished"]).flat());

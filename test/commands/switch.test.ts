@@ -49,7 +49,7 @@ test("thinking time can come from a latency log", async () => {
   const out = scratchFolder();
   const log = scratchFile("times.csv", "latency_ms\n100\n400\n");
   const { stdout } = await tickgap(`${CORRIDOR} --think-time latency:${log} --log-games 2 --out ${out}`);
-  expect(stdout).toMatch(/Gated thinker.*Random gate.*An\sinstant\sthinker\sgains/s);
+  expect(stdout).toMatch(/An\sinstant\sthinker\sgains.*Gated thinker.*Random gate/s);
   const thoughts = readLines(join(out, "decisions.jsonl")).filter(({ kind }) => kind === "thought");
   expect(new Set(thoughts.map(({ tick, arrivesAt }) => arrivesAt - tick))).toEqual(new Set([4, 14]));
   expect(new Set(thoughts.map(({ seed }) => seed))).toEqual(new Set([1, 2]));

@@ -12,7 +12,7 @@ const QUICK = "train --scene deadly-corridor --seeds 700000..700011 --steps 30";
 test("a file and a folder get the same model on any number of threads, and it plays on other seeds only", async () => {
   const [file, folder] = [join(scratchFolder(), "new/a.safetensors"), scratchFolder()];
   const command = `${QUICK} --dagger-rounds 1 --dagger-games 25`;
-  const { stdout } = await tickgap(`${command} --threads 1 --out ${file}`);
+  const { stdout } = await tickgap(`${command} --threads 1 --details --out ${file}`);
   const result = await tickgapJson(`${command} --threads 3 --out ${folder}`);
   expect(stdout).toMatch(/DAgger round 1 +iid:8% +700012..700036.*Brier score.*≥ 0.99.*Saved /s);
   expect([file, join(folder, "model.safetensors")].map((path) => sha256(readFileSync(path)))).toEqual([

@@ -43,7 +43,7 @@ test("a file cut off anywhere says so", () => {
 test.each([
   ["text", Buffer.from("version https://git-lfs.github.com/spec/v1\n"), /not a safetensors file/],
   ["another program's tensors", edited("tickgap-decider", "another-network"), /not a tickgap decider/],
-  ["a newer version", edited('"version":"1"', '"version":"2"'), /version 2.*Update tickgap/],
+  ["a newer version", edited('"version":"1"', '"version":"3"'), /version 3.*Update tickgap/],
   ["another encoder", edited("ngrams-1", "ngrams-7"), /encoder/],
   ["a transposed tensor", edited("[384,96]", "[96,384]"), /context.weight has the shape \[96,384\]/],
   ["half precision", edited("F32", "F16"), /embed.weight: dtype/],

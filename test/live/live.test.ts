@@ -22,7 +22,7 @@ async function playWalk(options, context = {}) {
 test("a bundled model plays with no setup, and its recordings pass the gate", async () => {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "live-1-T0.jsonl"), "earlier");
-  const { code, stdout, stderr } = await tickgap("live --scene deadly-corridor --policy original --seeds 1", {
+  const { code, stdout, stderr } = await tickgap("live --scene deadly-corridor --policy original --seeds 1 --details", {
     cwd,
   });
   expect(code, stderr).toBe(0);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { CHROMIUM, launchBrowser, openReport } from "../support/browser.js";
+import { CHROMIUM, FIREFOX, launchBrowser, openInFirefox, openReport } from "../support/browser.js";
 import { BIN, contentsOf, ROOT, scratchFolder, tickgapJson } from "../support/cli.js";
 
 const HOSTILE = `</script><img/src/onerror/><!--"'&amp;$(id)`;
@@ -38,7 +38,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
 
   /** Gives a shell the page's command, as a reader would copy it. */
   async function runAgain(page, cwd) {
-    const command = await page.locator(".command").innerText();
+    const command = await page.locator(".command").last().innerText();
     const script = `node=$1 bin=$2; tickgap() { "$node" "$bin" "$@" --json; }; ${command}`;
     const { stdout } = await promisify(execFile)("sh", ["-c", script, "sh", process.execPath, BIN], { cwd });
     return JSON.parse(stdout);
@@ -120,7 +120,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
         .find((line) => line.startsWith(`${arm},fixed:50ms,${seed},`));
       const [ticks, , shots, hits] = row.split(",").slice(4);
       expect(await page.locator("output").nth(panel).innerText()).toMatch(
-        new RegExp(`^shots\\s${shots}, hits\\s${hits},.* ended at tick\\s${ticks}$`),
+        new RegExp(`^${shots > 0 ? "accuracy\\s[^,]+, " : ""}shots\\s${shots}, hits\\s${hits},.* ended at tick\\s${ticks}$`),
       );
     }
     expect(faults).toEqual([]);
@@ -173,4 +173,20 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
     expect(faults.filter((fault) => /Content Security Policy/.test(fault))).toHaveLength(2);
     expect(requests).toEqual([]);
   });
+});
+
+it.skipIf(!FIREFOX)("the replay draws, seeks and plays in Firefox", async () => {
+  const out = scratchFolder();
+  await tickgapJson(`split --policy original --schedule fixed:50ms --seeds 1..5 --out ${out}`);
+  const { page, faults } = await openInFirefox(out);
+  const views = () => page.$$eval(".panels canvas", (all) => all.map((view) => view.toDataURL()));
+  const tick = () => page.$eval("input[type=range]", (slider) => Number(slider.value));
+  const [opening] = await views();
+  await page.focus("input[type=range]");
+  await page.keyboard.press("ArrowRight");
+  expect(await page.$eval("#now", (now) => now.textContent)).toBe("Tick 1, 0.03 s, skipped");
+  await page.keyboard.press(" ");
+  await expect.poll(tick, { timeout: 20_000 }).toBeGreaterThan(20);
+  expect(await views()).not.toContain(opening);
+  expect(faults).toEqual([]);
 });

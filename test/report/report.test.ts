@@ -42,7 +42,7 @@ const MANY = Object.fromEntries(
 
 describe("htmlReport", () => {
   it.each([
-    ["a full square", resultOf(SQUARE), /trails an instant teacher by 3\d/],
+    ["a full square", resultOf(SQUARE), /It loses 2\d.* to lateness, and with no waiting is [\d.]+ behind the teacher/],
     ["a policy that beats its teacher", resultOf({ teacher: [90, 80], mine: [99, 95] }), /\(a gain\)/],
     [
       "a cost",
@@ -69,10 +69,10 @@ describe("htmlReport", () => {
     [
       "no episodes without waiting",
       resultOf({ teacher: [null, 80], mine: [null, 60] }),
-      /to worse decisions/,
+      /behind the teacher when both wait/,
     ],
     ["an undefined ratio", resultOf(SQUARE, { per: "never" }), /cannot be split/],
-    ["one game", resultOf(SQUARE, {}, 1), /no remedy can be given/],
+    ["one game", resultOf(SQUARE, {}, 1), /A remedy needs intervals/],
     ["40 policies with long labels", resultOf({ ...SQUARE, ...MANY }), /more in result\.json/],
   ])("shows %s", async (_, result, expected) => {
     const files = await htmlReport(result);

@@ -2,12 +2,28 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
+import puppeteer from "puppeteer-core";
+import { onTestFinished } from "vitest";
 
-/** The Chromium on PATH. Tests that need it show as skipped without one. */
-export const CHROMIUM = (process.env.PATH ?? "")
+const onPath = (...names) => (process.env.PATH ?? "")
   .split(delimiter)
-  .flatMap((folder) => ["chromium", "chromium-browser"].map((name) => join(folder, name)))
+  .flatMap((folder) => names.map((name) => join(folder, name)))
   .find(existsSync);
+
+/** Tests that need a browser show as skipped without it. */
+export const CHROMIUM = onPath("chromium", "chromium-browser");
+export const FIREFOX = onPath("firefox-esr", "firefox");
+
+/** Through Puppeteer, since Playwright drives only its own build of Firefox. */
+export async function openInFirefox(folder: string) {
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: FIREFOX, timeout: 90_000 });
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage();
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(String(error)));
+  await page.goto(pathToFileURL(join(folder, "report.html")).href);
+  return { page, faults };
+}
 
 export function launchBrowser() {
   return chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });

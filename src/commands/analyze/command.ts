@@ -9,5 +9,8 @@ export const command: Command<AnalyzeOptions, AnalyzeResult> = {
   context: ["out"],
   examples: [`tickgap analyze ${packagePath("examples/episodes.csv")} --margin 10`],
   run: analyze,
-  view: splitView,
+  view: (result) => ({
+    ...splitView(result),
+    next: { words: "Next, let tickgap play your policy, and rank the cures", command: "tickgap cure --help" },
+  }),
 };

@@ -80,6 +80,19 @@ export function biasView(result: BiasResult): View {
   }));
   return {
     facts: [`${scene}: the teacher, ${describeSample(result)}`, describeTiming(result.timing)],
+    schedules: [independent.schedule],
+    summary: [table(runCells(result), { caption: "One share, in runs of different mean lengths" })],
+    terms: [
+      [
+        "bias",
+        "the error in a split whose teacher and policy skip the same share of ticks, but in runs of other lengths.",
+      ],
+      ["κ allows", "as much bias as the small difference in shares explains."],
+    ],
+    next: {
+      words: "Next, give teacher and policy one schedule, and not only one share",
+      command: "tickgap split --help",
+    },
     sections: [
       {
         title: "The length of runs",

@@ -57,6 +57,23 @@ export function boundsView(result: BoundsResult): View {
   return {
     facts: [`${world}: ${plural(states, "state")}, ${plural(actions, "action")}, H = ${horizon}`],
     sections: [{ title: "Exact values", blocks: tables }],
+    summary: [
+      table([
+        ["Policy and schedule", "Time", "Quality", "Its bound"],
+        ...cases.map(({ policy, schedule, emulator: { time, quality, claims } }) => [
+          `${policy} on ${schedule}`,
+          figure(time),
+          figure(quality),
+          figure(claims.bound.right),
+        ]),
+      ]),
+    ],
+    terms: [
+      ["time", "what lateness costs the teacher."],
+      ["quality", "how far the policy is behind the teacher when both wait."],
+      ["σ", "the share of ticks that are skipped."],
+    ],
+    next: { words: "Next, measure that bias on a real scene", command: "tickgap bias" },
     findings: [
       present(
         passed ? "Both propositions hold." : "A proposition fails.",

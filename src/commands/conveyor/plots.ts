@@ -1,5 +1,6 @@
 import { CAUSES } from "../../conveyor/tally.js";
-import { type Point, seriesColour } from "../../report/charts.js";
+import { listOf } from "../../io/quantities.js";
+import { INK, ORANGE, type Point, seriesColour } from "../../report/charts.js";
 import { milliseconds } from "../../report/numbers.js";
 import type { Block, PlotBlock } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
@@ -12,12 +13,15 @@ const delayOf = ({ delayMs }: ConveyorCell): number => delayMs ?? 0;
 
 const byDelay = (one: ConveyorCell, other: ConveyorCell): number => delayOf(one) - delayOf(other);
 
-/** Where most answers turn late between two delays that are ticks apart, a line would show a slope that is not there. */
-function joinedRuns(cells: readonly ConveyorCell[], tickMs: number): ConveyorCell[][] {
+/**
+ * Without jitter an answer is late or it is not, so the cost is a step. A line between two delays on either side of it
+ * would show a slope that is not there.
+ */
+function joinedRuns(cells: readonly ConveyorCell[], jitterMs: number): ConveyorCell[][] {
   const runs: ConveyorCell[][] = [];
   for (const cell of cells.toSorted(byDelay)) {
     const last = runs.at(-1)?.at(-1);
-    if (!last || (cell.lateShare - last.lateShare > 0.5 && byDelay(cell, last) > tickMs)) runs.push([]);
+    if (!last || (cell.lateShare !== last.lateShare && byDelay(cell, last) > jitterMs)) runs.push([]);
     runs[runs.length - 1].push(cell);
   }
   return runs;
@@ -25,26 +29,39 @@ function joinedRuns(cells: readonly ConveyorCell[], tickMs: number): ConveyorCel
 
 /** A line for each policy, over the delays that are fixed times. */
 function againstDelay(
-  { cells, belt, deadlineMs, line }: ConveyorResult,
+  { cells, belt, deadlineMs, jitterMs, tolerances }: ConveyorResult,
   [name, title, yAxis]: readonly string[],
   valueAt: (cell: ConveyorCell) => Omit<Point, "x">,
 ): PlotBlock | false {
   const timed = cells.filter(({ delayMs }) => delayMs !== null);
-  const series = [...groupBy(timed, ({ policy }) => policy)].map(([label, own], index) => ({
+  const lines = [...groupBy(timed, ({ policy }) => policy)].map(([label, own], index) => ({
     label,
     colour: seriesColour(index),
-    runs: joinedRuns(own, line.tickMs).map((run) =>
-      run.map((cell) => ({ x: delayOf(cell), ...valueAt(cell) })),
-    ),
+    runs: joinedRuns(own, jitterMs).map((run) => run.map((cell) => ({ x: delayOf(cell), ...valueAt(cell) }))),
   }));
+  // Policies with the same line share it, since one would hide the others.
+  const series = [...groupBy(lines, ({ runs }) => JSON.stringify(runs)).values()].map((same) => ({
+    ...same[0],
+    label: listOf(same.map(({ label }) => label)),
+  }));
+  const limits = tolerances.flatMap(({ policies, delayMs }, index) =>
+    delayMs === null
+      ? []
+      : {
+          at: delayMs,
+          label: `limit of ${listOf(policies)}: ${milliseconds(delayMs)}`,
+          colour: index === 0 ? INK : ORANGE,
+        },
+  );
   const xRules =
-    belt === "running" ? [{ at: deadlineMs, label: `deadline ${milliseconds(deadlineMs)}` }] : [];
+    belt === "running" ? [...limits, { at: deadlineMs, label: `deadline ${milliseconds(deadlineMs)}` }] : [];
   return (
-    timed.length > series.length && {
+    timed.length > lines.length && {
       name,
       title,
-      caption: "Only the marks were played.",
-      chart: { series, xAxis: "added delay (ms)", yAxis, xRules },
+      caption:
+        "Only the marks were played. A limit is the longest delay at which no answer is late, and no line is drawn across a step.",
+      chart: { series, dodged: true, xAxis: "added delay (ms)", yAxis, xRules },
     }
   );
 }

@@ -2,6 +2,7 @@ import { CAUSES } from "../../conveyor/tally.js";
 import { describeUnseen, type Estimate, fixed, percent } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
+import { groupBy } from "../../stats/rows.js";
 import { waterfall } from "../split/plots.js";
 import { featuredSplit } from "../split/split.js";
 import { describeAdvice, nameRemedy, saysEnough } from "../split/words.js";
@@ -19,10 +20,21 @@ import {
   describeTolerances,
 } from "./words.js";
 
-/** A row's first two columns. A policy is named on its first row alone. */
-function rowHead(cells: readonly ConveyorCell[], index: number): string[] {
-  const { policy } = cells[index];
-  return [cells[index - 1]?.policy === policy ? "" : policy, describeDelay(cells[index])];
+function rowHead(cell: ConveyorCell): string {
+  return `${cell.policy}, ${describeDelay(cell)}`;
+}
+
+/** Each policy at its first delay and its last. */
+function briefCells(result: ConveyorResult): Cells {
+  const format = costFormatOf(result);
+  const rows = [...groupBy(result.cells, ({ policy }) => policy).values()].flatMap((own) =>
+    [...new Set([own[0], own[own.length - 1]])].map((cell) => [
+      rowHead(cell),
+      percent(cell.lateShare),
+      format.plain(cell.costPerPart),
+    ]),
+  );
+  return [["Policy and delay", "Late answers", "Cost per part"], ...rows];
 }
 
 /** Two header rows, and then one row for each cell. */
@@ -30,8 +42,8 @@ function cellRows(result: ConveyorResult): Cells {
   const { cells } = result;
   const format = costFormatOf(result);
   const causes = CAUSES.filter((cause) => cells.some((cell) => cell.causes[cause] > 0));
-  const rows = cells.map((cell, index) => [
-    ...rowHead(cells, index),
+  const rows = cells.map((cell) => [
+    rowHead(cell),
     percent(cell.lateShare),
     percent(cell.escapeShare),
     fixed(cell.partsPerMinute, 1),
@@ -39,10 +51,9 @@ function cellRows(result: ConveyorResult): Cells {
     ...causes.map((cause) => fixed(cell.causes[cause], format.decimals)),
   ]);
   return [
-    ["", "", "Late", "Defects", "Parts a", "Cost", ...causes.slice(0, 1).map(() => "of which")],
+    ["", "Late", "Defects", "Parts a", "Cost", ...causes.slice(0, 1).map(() => "of which")],
     [
-      "Policy",
-      "Delay",
+      "Policy and delay",
       "answers",
       "escaped",
       "minute",
@@ -63,7 +74,7 @@ function splitTableRows(result: ConveyorResult): Cells {
   const rows = cells.map(({ policy, schedule, time, quality, interaction }, index) => {
     const split = result.splits.find((other) => other.schedule === schedule)?.policies[policy];
     return [
-      ...rowHead(cells, index),
+      rowHead(cells[index]),
       format.plain(time),
       format.plain(quality),
       estimate(split?.input),
@@ -74,8 +85,17 @@ function splitTableRows(result: ConveyorResult): Cells {
     ];
   });
   return [
-    ["", "", "", "", "of which", "", "Speed-up", "and"],
-    ["Policy", "Delay", "Time", "Quality", "perception", "Interaction", "gains", "leaves", "Remedy"],
+    ["", "Teacher's loss", "Behind", "of which", "Extra loss", "Speed-up", "and"],
+    [
+      "Policy and delay",
+      "to lateness",
+      "the teacher",
+      "perception",
+      "to lateness",
+      "gains",
+      "leaves",
+      "Remedy",
+    ],
     ...rows,
   ];
 }
@@ -91,6 +111,11 @@ export function conveyorView(result: ConveyorResult): View {
   const isAnyEnough = result.splits.some(({ policies }) => Object.values(policies).some(saysEnough));
   return {
     facts: [`conveyor, ${describeLine(result)}`, describeRun(result)],
+    summary: [table(briefCells(result))],
+    next: {
+      words: "Next, see how the limits move when answers queue for a server",
+      command: "tickgap conveyor --servers 1",
+    },
     sections: [
       { title: result.belt === "running" ? "The cliff" : "Cost and pace", blocks: delayPlots(result) },
       {
@@ -100,16 +125,17 @@ export function conveyorView(result: ConveyorResult): View {
       {
         title: "All figures",
         blocks: [
-          table(cellRows(result), { headRows: 2, textColumns: 2 }),
+          table(cellRows(result), { headRows: 2 }),
           shown.length > 0 && describeSplits(result),
-          table(splitTableRows(result), { headRows: 2, textColumns: 2 }),
+          table(splitTableRows(result), { headRows: 2 }),
           isAnyEnough && describeUnseen(result),
         ],
       },
     ],
     findings: [
+      describeTolerances(result),
       ...shown.map((split) => describeAdvice(label, split, analysis)),
-      ...[...describePerception(result), ...describeTolerances(result)].map((sentence) => [sentence]),
+      ...describePerception(result).map((sentence) => [sentence]),
     ],
   };
 }

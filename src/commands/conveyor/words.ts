@@ -57,7 +57,7 @@ export function describeRun({
 
 export function describeSplits({ definition: { margin } }: ConveyorFindings): string {
   const against = margin === undefined ? "" : `, with a margin of ${margin}`;
-  return `Cost per part above an instant teacher's${against}. Matching the teacher gains quality and leaves time. Perception is the part of quality that is lost before a policy reads the sentence.`;
+  return `Cost per part above an instant teacher's${against}. Matching the teacher gains what a policy is behind it, and leaves the teacher's own loss. Perception is what is lost before a policy reads the sentence.`;
 }
 
 /** Says so where the advice is to match the teacher, and training cannot. */

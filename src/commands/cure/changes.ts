@@ -59,22 +59,18 @@ function serverChanges(now: Deployment, { facts, described }: Circumstances): Ch
       changes.push({ ...now, name, kind: "played", schedule: changed, takes, ...(inflight && { inflight }) });
   };
   const { hasLatency, settings = [] } = kindOf(schedule);
-  add(
-    "faster-2x",
-    spedUp(schedule, 2),
-    hasLatency ? "Halve the latency." : "Have the host skip half as many ticks.",
-  );
+  add("faster-2x", spedUp(schedule, 2), hasLatency ? "Halve the latency." : "Skip half as many ticks.");
   add(
     "faster-4x",
     spedUp(schedule, 4),
-    hasLatency ? "Cut the latency to a quarter." : "Have the host skip a quarter as many ticks.",
+    hasLatency ? "Cut the latency to a quarter." : "Skip a quarter as many ticks.",
   );
   const { log, gaps } = described;
   if (log && log.maxMs > log.medianMs)
     add(
       "cut-tail",
       withSetting(schedule, "cap", `${log.medianMs}ms`),
-      `Let no request take longer than the median, ${milliseconds(log.medianMs)}.`,
+      `Cap requests at the median, ${milliseconds(log.medianMs)}.`,
     );
   const needed = gaps[gaps.length - 1].ticks;
   const { inflight = 1 } = timingOf(schedule, facts);
@@ -82,7 +78,7 @@ function serverChanges(now: Deployment, { facts, described }: Circumstances): Ch
     add(
       "pipeline",
       withSetting(schedule, "inflight", needed),
-      `Ask on every tick, with ${gaps.length > 1 ? "up to " : ""}${needed} requests in flight and none slower.`,
+      `Ask on every tick, with ${gaps.length > 1 ? "up to " : ""}${needed} in flight.`,
       needed,
     );
   return changes;
@@ -134,7 +130,7 @@ function idealChanges(now: Deployment, { facts, teacher }: Circumstances): Chang
       rules: { ...now.rules, predict: true },
       name: "predict",
       kind,
-      takes: "Foresee the state, as training in hindsight teaches.",
+      takes: "Foresee the state, as retraining can.",
     },
   ];
   const { inflight = 1 } = timingOf(now.schedule, facts);
@@ -144,7 +140,7 @@ function idealChanges(now: Deployment, { facts, teacher }: Circumstances): Chang
       policies: [teacher],
       name: "imitate",
       kind,
-      takes: "Match the teacher in every decision, at today's latency.",
+      takes: "Match the teacher, at today's latency.",
     });
   return changes;
 }

@@ -1,7 +1,7 @@
 import { listOf } from "../../io/quantities.js";
 import { axisLabel, type ChartRow, GREEN } from "../../report/charts.js";
 import { describeUnseen, grouped, MetricFormat, runFacts } from "../../report/numbers.js";
-import { type Finding, present, type Section, table, type View } from "../../report/view.js";
+import { type Cells, type Finding, present, type Section, table, type View } from "../../report/view.js";
 import { withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
 import type { CureResult, PolicyCures } from "./cure.js";
@@ -53,8 +53,7 @@ function describeSpeedUp(
 
 function describeCures(label: string, own: PolicyCures, result: CureResult): Finding {
   const format = formatOf(result);
-  const [best] = own.cures.filter((cure) => cure.kind === "played" && isSure(cure));
-  const [ideal] = own.cures.filter((cure) => cure.kind === "ideal" && isSure(cure));
+  const [best, ideal] = [bestCure(own, "played"), bestCure(own, "ideal")];
   const rivals = own.cures
     .filter(({ name, kind }) => kind === "played" && best?.tiedWith.includes(name))
     .map(({ name }) => name);
@@ -91,6 +90,20 @@ function ties(cures: readonly Cure[]): string[] {
   return ends.flatMap((to, from) =>
     to > from + 1 && to > (ends[from - 1] ?? 0) ? listOf(cures.slice(from, to).map(({ name }) => name)) : [],
   );
+}
+
+/** The ranking in brief, without what each takes. */
+function rankCells(label: string, { cures }: PolicyCures, result: CureResult): Cells {
+  const format = formatOf(result);
+  const rows = byKind(cures).flatMap(([heading, own]) => [
+    [heading],
+    ...own.map(({ name, gain, takes }) => [`  ${name}`, format.plain(gain), takes]),
+  ]);
+  return [[label, axisLabel("Gain", format.differenceUnit), "What it takes"], ...rows];
+}
+
+function bestCure({ cures }: PolicyCures, kind: Cure["kind"]): Cure | undefined {
+  return cures.find((cure) => cure.kind === kind && isSure(cure));
 }
 
 function cureSection(
@@ -152,8 +165,16 @@ function cureSection(
 
 export function cureView(result: CureResult, context?: RunContext): View {
   const policies = Object.entries(result.policies);
+  const first = result.policies[result.deploy?.policy ?? policies[0][0]];
+  const { name, command } = bestCure(first, "played") ?? first.cures[0];
   return {
     facts: runFacts(result),
+    schedules: policies.map(([, { schedule }]) => schedule),
+    summary: policies.map(([label, own]) => table(rankCells(label, own, result), { lastIsText: true })),
+    next: {
+      words: `Next, play ${name} alone. With --details every row has its command`,
+      command: withPython(command, context),
+    },
     sections: policies.map(([label, own]) => cureSection(label, own, result, context)),
     findings: [
       ...(result.deploy ? [describeChoice(result.deploy, result)] : []),

@@ -16,13 +16,18 @@ export function deferralCurve(actor: ActorDeferral): PlotBlock {
   return {
     name: "deferral",
     title: `Accuracy as more is deferred: ${nameOf(actor)}`,
-    caption: "Confidence is worth something where its curve, with 95% intervals, lies above random deferral.",
+    caption:
+      "The band is the 95% interval of the paired gain over random deferral. Confidence is worth something where the band is clear of the grey line.",
     chart: {
       series: [
         {
           label: "least confident first",
           colour: BLUE,
-          runs: along(({ intervals }) => intervals.byConfidence),
+          runs: along(({ byConfidence, random, intervals: { gain } }) => ({
+            estimate: byConfidence,
+            low: gain.low === null ? null : random + gain.low,
+            high: gain.high === null ? null : random + gain.high,
+          })),
         },
         {
           label: "at random",

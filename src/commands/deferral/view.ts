@@ -121,6 +121,19 @@ export function deferralView(result: DeferralAnalysis): View {
   ];
   return {
     facts: [describeAnswers(first)],
+    summary: [table(actorCells(result))],
+    terms: [
+      ["deferring", "handing a question to the slow thinker."],
+      [
+        "AUROC",
+        "how often a right answer has more confidence than a wrong one. Within is the same inside a category.",
+      ],
+      ["ECE, Brier", "how far confidence is from accuracy. Less is better."],
+    ],
+    next: {
+      words: "Next, see whether asking pays while the world runs on",
+      command: "tickgap switch --help",
+    },
     sections: [
       { title: "Deferring", blocks: [deferralCurve(first), table(curveCells(first), { textColumns: 0 })] },
       {

@@ -17,6 +17,9 @@ import {
   table,
   type View,
 } from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
+import { POWER_FACTOR } from "../../stats/task-statistic.js";
+import { nextRun } from "../next.js";
 import type { ErrorKind, ExplainResult } from "./explain.js";
 
 /** With more actions the grid is too wide to read, and the list of errors holds the same cells. */
@@ -24,6 +27,7 @@ const MAX_GRID_ACTIONS = 12;
 /** Over longer names than this, columns are headed by their row's number. */
 const MAX_HEAD_LENGTH = 10;
 const KINDS_WITH_EXAMPLES = 3;
+const KINDS_IN_BRIEF = 5;
 
 const GAINS_NOTE =
   "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once.";
@@ -68,17 +72,23 @@ function confusionCells({ confusion }: ExplainResult): Cells {
   ];
 }
 
-function errorCells(result: ExplainResult): Cells {
+/** One name for an error, wherever it is shown: what the policy chose, and then what the teacher would. */
+function nameOfKind({ teacher, policy }: Pick<ErrorKind, "teacher" | "policy">): string {
+  return `${policy}, not ${teacher}`;
+}
+
+function errorCells(result: ExplainResult, most?: number): Cells {
   const format = formatOf(result);
   return [
-    ["Teacher", "Policy", "of decisions", "games changed", "gain"],
-    ...result.errors.map(({ teacher, policy, share, gamesChanged, gain }) => [
-      teacher,
-      policy,
-      share < 0.00005 ? "<0.01%" : percent(share, 2),
-      grouped(gamesChanged),
-      format.difference(gain),
-    ]),
+    ["The policy chose", "Of decisions", "Games changed", "Fixing it gains"],
+    ...result.errors
+      .slice(0, most)
+      .map(({ teacher, policy, share, gamesChanged, gain }) => [
+        nameOfKind({ teacher, policy }),
+        share < 0.00005 ? "<0.01%" : percent(share, 2),
+        grouped(gamesChanged),
+        format.difference(gain),
+      ]),
   ];
 }
 
@@ -93,6 +103,17 @@ function examplesOf(kind: ErrorKind): ListBlock {
   return { caption: `It ${describeKind(kind)}`, items, isCode: true };
 }
 
+/** Where no gain is sure: the largest, and about how many seeds would show it four times in five if it held. */
+function describeLikeliest(result: ExplainResult): string {
+  const [{ gain, ...kind }] = result.errors;
+  const { estimate, low } = gain;
+  if (estimate === null || estimate <= 0) return "On these games no single kind of error has a cost.";
+  const likeliest = `The likeliest costly error is that ${result.policy} ${describeKind(kind)}: fixing this gains ${formatOf(result).difference(gain)}, which is not yet sure.`;
+  if (low === null) return likeliest;
+  const widening = (POWER_FACTOR * (estimate - low)) / estimate;
+  return `${likeliest} Roughly ${grouped(Number((result.seeds * widening * widening).toPrecision(2)))} seeds would probably settle it.`;
+}
+
 /** The costliest kind whose gain is sure, and what all the errors cost together. */
 function describeErrors(result: ExplainResult): Finding {
   const { policy, errors, quality, controlDisagreement, disagreement } = result;
@@ -103,7 +124,7 @@ function describeErrors(result: ExplainResult): Finding {
   return present(
     sure
       ? `${policy} ${describeKind(sure)}: fixing this gains ${format.difference(sure.gain)}.`
-      : "On these games no single kind of error has a sure cost.",
+      : describeLikeliest(result),
     harmful > 0 && `For ${plural(harmful, "kind")}, a fix of that kind alone does harm.`,
     `Fixing every error gains ${format.difference(quality)}.`,
     controlDisagreement > 0 &&
@@ -117,7 +138,7 @@ function gainsPlot(result: ExplainResult): PlotBlock {
   const format = formatOf(result);
   const rows = [
     ...errors.map(({ teacher, policy, share, gain }) => ({
-      label: `${policy} for ${teacher} (${percent(share, 2)})`,
+      label: `${nameOfKind({ teacher, policy })} (${percent(share, 2)})`,
       interval: gain,
       colour: QUALITY,
       note: format.plain(gain),
@@ -133,13 +154,13 @@ function gainsPlot(result: ExplainResult): PlotBlock {
   };
 }
 
-export function explainView(result: ExplainResult): View {
+export function explainView(result: ExplainResult, context?: RunContext): View {
   const { scene, policy, schedule, metric, scores, errors } = result;
   const format = formatOf(result);
   const examples = errors.map(examplesOf);
   const costs: Block[] = [
     gainsPlot(result),
-    table(errorCells(result), { caption: "What fixing one kind of error gains", textColumns: 2 }),
+    table(errorCells(result), { caption: "Every kind that was measured" }),
     GAINS_NOTE,
     ...examples.slice(0, KINDS_WITH_EXAMPLES),
     errors.length > KINDS_WITH_EXAMPLES && {
@@ -153,6 +174,9 @@ export function explainView(result: ExplainResult): View {
       describeTiming(result.timing),
       `${metric}: teacher ${format.score(scores.teacher)}, ${policy} ${format.score(scores.policy)}`,
     ],
+    schedules: [schedule],
+    summary: [table(errorCells(result, KINDS_IN_BRIEF)), errors.length > 0 && examples[0]],
+    next: nextRun("cure", result.plan, {}, context),
     sections: [
       { title: "Which errors cost", blocks: errors.length > 0 ? costs : [] },
       {

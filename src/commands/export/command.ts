@@ -1,9 +1,11 @@
 import { plural } from "../../report/numbers.js";
 import { table, type View } from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
 import type { Command } from "../command.js";
+import { nextRun } from "../next.js";
 import { type ExportOptions, type ExportResult, exportDecisions, exportOptions } from "./export.js";
 
-function exportView({ file, decisions, arrays }: ExportResult): View {
+function exportView({ file, decisions, arrays, plan }: ExportResult, context?: RunContext): View {
   const cells = Object.entries(arrays).map(([name, { dtype, shape }]) => [
     name,
     dtype,
@@ -13,6 +15,7 @@ function exportView({ file, decisions, arrays }: ExportResult): View {
     sections: [
       { title: "Arrays", blocks: [table([["Array", "Type", "Shape"], ...cells], { textColumns: 3 })] },
     ],
+    next: nextRun("split", plan, { policy: "YOUR_LEARNER.py", seeds: undefined }, context),
     findings: [
       [
         `Wrote ${plural(decisions, "decision")} to ${file}, which numpy.load reads.`,

@@ -42,5 +42,9 @@ export function fidelityView({ passed, policies, mismatches }: Omit<FidelityFind
   const verdict = passed
     ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
     : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
-  return { sections: [{ title: "The fidelity gate", blocks }], findings: [[verdict]] };
+  return {
+    sections: [{ title: "The fidelity gate", blocks }],
+    findings: [[verdict]],
+    next: { words: "Next, record live play of your own", command: "tickgap live --help" },
+  };
 }

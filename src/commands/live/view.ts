@@ -1,10 +1,12 @@
 import { fixed, grouped, percent, plural } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
+import { commandLine } from "../../run/command-line.js";
+import { cureOptions } from "../cure/options.js";
 import { fidelityView } from "../fidelity/view.js";
-import { splitFacts, splitFindings, splitSections } from "../split/view.js";
+import { splitFacts, splitFindings, splitSections, splitSummary } from "../split/view.js";
 import { formatOf } from "../split/words.js";
 import type { Calibration } from "./lanes.js";
-import type { LiveFindings } from "./live.js";
+import type { LiveFindings, LiveResult } from "./live.js";
 
 function describeCalibration({ passed, solo, lanes }: Calibration): string {
   const shares = (values: readonly number[]): string => values.map((share) => percent(share)).join(", ");
@@ -48,7 +50,7 @@ function checksTable(label: string, schedule: string, result: LiveFindings): Cel
   return [["Check", label], ...overRuns, ...regression, ...ratios];
 }
 
-export function liveView(result: LiveFindings): View {
+export function liveView(result: LiveResult): View {
   const { engine, runs, lanes, calibration, splits, arms } = result;
   const [losses, ...others] = splitSections(result);
   const gate = fidelityView(result.fidelity);
@@ -68,6 +70,14 @@ export function liveView(result: LiveFindings): View {
       ...splitFacts(result),
       "Play on the wall clock does not repeat exactly: another run gives other figures.",
     ],
+    summary: [...splitSummary(result), clock[0]],
+    next: {
+      words: "Next, play the recorded gaps in the emulator, and rank the cures",
+      command: commandLine("cure", cureOptions, {
+        ...result.plan.options,
+        schedule: `recorded:${arms[arms.length - 1].file}`,
+      }),
+    },
     sections: [
       losses,
       { title: "Whether the clock can be trusted", blocks: clock },

@@ -10,10 +10,12 @@ import {
   percent,
 } from "../../report/numbers.js";
 import { table, type View } from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
+import { nextRun } from "../next.js";
 import { type PlayOptions, type PlayResult, play } from "./play.js";
 
-function playView(result: PlayResult): View {
+function playView(result: PlayResult, context?: RunContext): View {
   const { scene, policy, schedule, timing, metrics, definitions, totals, skippedShare, plan } = result;
   const scoreOf = (name: string): Estimate =>
     new MetricFormat(definitions[name], [metrics[name]]).score(metrics[name]);
@@ -28,26 +30,24 @@ function playView(result: PlayResult): View {
     [`ticks ${state}`, share],
     ...(chunks ? [["mean age of an action", describeAge(chunks.ageTicks, timing.tickMs)]] : []),
   ];
+  const scores = table(
+    names.map((name) => [name, scoreOf(name)]),
+    { caption: "Metrics", headRows: 0, textColumns: 2 },
+  );
   return {
     facts: [`${scene}: ${policy} on ${schedule}, ${describeSample(result)}`, describeTiming(timing)],
+    schedules: [schedule],
+    summary: [names.length > 1 && scores, chunks && table(timeRows, { headRows: 0 })],
+    next: nextRun("cure", plan, {}, context),
     sections: [
       {
         title: "Figures",
-        blocks: [
-          table(
-            names.map((name) => [name, scoreOf(name)]),
-            { caption: "Metrics", headRows: 0, textColumns: 2 },
-          ),
-          table([...counts, ...timeRows], { caption: "Totals", headRows: 0 }),
-        ],
+        blocks: [scores, table([...counts, ...timeRows], { caption: "Totals", headRows: 0 })],
       },
       ...episodeSections(result.reportData),
     ],
     findings: [
-      [
-        `On ${schedule}, with ${share} of ticks ${state}, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`,
-        "One policy on one schedule gives no remedy: tickgap split does.",
-      ],
+      [`On ${schedule}, with ${share} of ticks ${state}, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`],
     ],
   };
 }

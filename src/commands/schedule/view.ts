@@ -5,6 +5,7 @@ import type { Distribution } from "../../schedules/description.js";
 import type { LogSummary } from "../../schedules/log-summary.js";
 import { sum } from "../../stats/moments.js";
 import { groupBy } from "../../stats/rows.js";
+import { nextRun } from "../next.js";
 import type { ScheduleResult } from "./schedule.js";
 
 const MOST_LINES = 10;
@@ -56,12 +57,14 @@ export function scheduleView(result: ScheduleResult): View {
   ];
   const played = `${result.schedule}${result.client ? ` with ${result.client}` : ""}`;
   return {
-    facts: [
-      chunks
-        ? `${played} starves chunks of ${chunks.length} on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}`
-        : `${played} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(tickMs)}`,
+    next: nextRun("cure", result.plan, { tick: undefined, policy: "YOUR_POLICY" }),
+    findings: [
+      [
+        chunks
+          ? `${played} starves chunks of ${chunks.length} on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}.`
+          : `${played} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(tickMs)}.`,
+      ],
     ],
     sections: [{ title: "The schedule", blocks }],
-    findings: [],
   };
 }

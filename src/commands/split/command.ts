@@ -1,6 +1,5 @@
-import { commandLine, withPython } from "../../run/command-line.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
-import { cureOptions } from "../cure/options.js";
+import { nextRun } from "../next.js";
 import { featuredSplit, type SplitOptions, type SplitResult, split, splitOptions } from "./split.js";
 import { splitView } from "./view.js";
 
@@ -14,15 +13,6 @@ export const command: Command<SplitOptions, SplitResult> = {
   run: split,
   view: (result, context) => ({
     ...splitView(result),
-    next: {
-      words: "To play the cures that you could really try",
-      command: withPython(
-        commandLine("cure", cureOptions, {
-          ...result.plan.options,
-          schedule: featuredSplit(result.splits).schedule,
-        }),
-        context,
-      ),
-    },
+    next: nextRun("cure", result.plan, { schedule: featuredSplit(result.splits).schedule }, context),
   }),
 };

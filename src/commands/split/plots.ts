@@ -15,6 +15,7 @@ import { type GamePair, pairGames } from "../../stats/game-scores.js";
 import type { Interval } from "../../stats/interval.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER } from "../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+import { unlessNothing } from "./tables.js";
 import { formatOf } from "./words.js";
 
 /** Policies in one waterfall. The tables hold them all. */
@@ -41,7 +42,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
     const isGain = format.isGain(loss?.estimate);
     return [
       {
-        label: `Lost to ${cause}${isGain ? " (a gain)" : ""}`,
+        label: `${cause}${isGain ? " (a gain)" : ""}`,
         note: format.difference(loss),
         bars: [{ from, to, colour }],
       },
@@ -53,10 +54,14 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
     loopLag: Level,
     late: Level,
   ): ChartRow[] => [
-    ...level(`${who}, paused`, paused),
-    ...step("a running world", loopLag, GREY, paused, noWaiting),
+    ...(unlessNothing(loopLag)
+      ? [
+          ...level(`${who}, paused`, paused),
+          ...step(`${who}'s loss to a running world`, loopLag, GREY, paused, noWaiting),
+        ]
+      : []),
     ...level(`${who}, no waiting`, noWaiting),
-    ...step("lateness", late, TIME, noWaiting, onSchedule),
+    ...step(`${who}'s loss to lateness`, late, TIME, noWaiting, onSchedule),
     ...level(`${who}, waiting`, onSchedule),
   ];
   const policies = Object.entries(split.policies).slice(0, MAX_DRAWN_POLICIES);
@@ -65,7 +70,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
     ? [
         ...clocks("Teacher", teacher, split.loopLag, split.time),
         ...policies.flatMap(([label, { quality, scores }]) => [
-          ...step("worse decisions", quality, QUALITY, teacher.onSchedule, scores.onSchedule),
+          ...step(`${label} behind the teacher`, quality, QUALITY, teacher.onSchedule, scores.onSchedule),
           ...level(`${label}, waiting`, scores.onSchedule),
         ]),
       ]
@@ -77,7 +82,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
     rows.length > 1 && {
       name: "waterfall",
       title: teacher.onSchedule
-        ? `From the ${teacher.paused ? "paused " : ""}teacher to ${subject}, on ${split.schedule}`
+        ? `From the ${unlessNothing(split.loopLag) ? "paused " : ""}teacher to ${subject}, on ${split.schedule}`
         : `What the clock costs ${subject}, on ${split.schedule}`,
       caption:
         "Dots are scores with their 95% intervals, and each bar is the step between two. A step's " +
@@ -95,11 +100,11 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): PlotBlock |
   const group = (label: string, ...rows: ChartRow[][]): ChartRow[] =>
     rows.flat().length > 0 ? [{ label }, ...rows.flat()] : [];
   const rows = [
-    ...group("Teacher", row("time: what lateness costs it", split.time, TIME)),
+    ...group("Teacher", row("its loss to lateness", split.time, TIME)),
     ...Object.entries(split.policies).flatMap(([label, policy]) =>
       group(
         label,
-        row("gap: the whole loss", policy.gap, INK),
+        row("behind the teacher with no waiting", policy.gap, INK),
         row("matching the teacher gains", policy.quality, QUALITY),
         row("matching the teacher leaves", policy.retrainLeaves, TIME),
         row("answering within a tick gains", policy.speedGain, TIME),
@@ -183,9 +188,9 @@ export function components(result: SplitAnalysis): PlotBlock | false {
   const labels = [...new Set(splits.flatMap(({ policies }) => Object.keys(policies)))];
   const part = splits.some(({ time }) => time) ? "quality" : "speedGain";
   const series = [
-    { label: "time", colour: TIME, runs: runsOf(({ time }) => time) },
+    { label: "the teacher's loss to lateness", colour: TIME, runs: runsOf(({ time }) => time) },
     ...labels.map((label, index) => ({
-      label: `${part} of ${label}`,
+      label: part === "quality" ? `${label} behind the teacher` : `${label}'s loss to lateness`,
       colour: seriesColour(index),
       runs: runsOf(({ policies }) => policies[label]?.[part]),
     })),

@@ -12,13 +12,13 @@ import {
   table,
   type View,
 } from "../../report/view.js";
-import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
-import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import { components, forest, gamePairs, waterfall } from "./plots.js";
 import { describeRequirements, type RequirementChecks } from "./requirements.js";
 import { featuredSplit } from "./split.js";
-import { describeFinding, formatOf, nameRemedy } from "./words.js";
+import { figureCells, remedyCells, scoreCells, taskCells } from "./tables.js";
+import { describeFinding, formatOf } from "./words.js";
 
 /** A split from any source. Imported episodes come with no timing, and perhaps no scene. */
 export type AnySplit = SplitAnalysis &
@@ -30,35 +30,6 @@ export type AnySplit = SplitAnalysis &
     readonly rows?: readonly EpisodeRow[];
     readonly reportData?: ReportData;
   };
-
-type Line = readonly [
-  words: string,
-  symbol: string,
-  valueOf: (policy: PolicySplit, split: ScheduleSplit) => Interval | null | undefined,
-];
-
-const SECTIONS: Readonly<Record<string, readonly Line[]>> = {
-  Scores: [
-    ["Teacher, no waiting", "T0", (_, { teacher }) => teacher.noWaiting],
-    ["Teacher, waiting", "S", (_, { teacher }) => teacher.onSchedule],
-    ["Policy, no waiting", "D0", ({ scores }) => scores.noWaiting],
-    ["Policy, waiting", "D", ({ scores }) => scores.onSchedule],
-  ],
-  "Losses (negative is a gain)": [
-    ["In all", "gap, T0 − D", ({ gap }) => gap],
-    ["To lateness", "time, T0 − S", (_, { time }) => time],
-    ["To worse decisions", "quality, S − D", ({ quality }) => quality],
-    ["  by the sentence", "input", ({ input }) => input],
-    ["  by the policy", "policy", ({ policy }) => policy],
-    ["To its own lateness", "speedGain, D0 − D", ({ speedGain }) => speedGain],
-    ["  beyond the teacher's", "interaction", ({ interaction }) => interaction],
-    ["To a running world", "loopLag", ({ loopLag }) => loopLag],
-  ],
-  "Shortcuts would claim": [
-    ["Paused", "", ({ scores }) => scores.paused],
-    ["Tick-converted", "", ({ scores }) => scores.converted],
-  ],
-};
 
 const MAX_PAIR_PLOTS = 3;
 /** Past this many schedules, only the featured one is drawn in full. */
@@ -78,22 +49,6 @@ function chunkCells(split: ScheduleSplit, result: AnySplit): Cells {
   return [["Chunks of", "Ticks starved", "Mean age of an action", "Expired on landing"], ...rows];
 }
 
-function taskCells({ schedule }: ScheduleSplit, result: AnySplit): Cells {
-  const format = formatOf(result);
-  const rows = Object.entries(result.tasks ?? {}).flatMap(([task, { splits }]) => {
-    const { time, policies } = splits.find((split) => split.schedule === schedule) as ScheduleSplit;
-    return Object.entries(policies).map(([label, policy], row) => [
-      row === 0 ? task : "",
-      label,
-      ...[policy.scores.onSchedule, time, policy.quality, policy.speedGain].map((interval) =>
-        format.plain(interval),
-      ),
-      nameRemedy(policy),
-    ]);
-  });
-  return [["Task", "Policy", "Policy, waiting", "time", "quality", "speedGain", "Remedy"], ...rows];
-}
-
 /** The heading of a schedule's figures. With no policy under test, it is the whole finding. */
 function scheduleHeading(split: ScheduleSplit, result: AnySplit): string {
   if (Object.keys(split.policies).length === 0)
@@ -106,40 +61,6 @@ function scheduleHeading(split: ScheduleSplit, result: AnySplit): string {
   return `On ${split.schedule}${skipped}`;
 }
 
-/** A column for each policy, under one header row. */
-function figureCells(split: ScheduleSplit, result: AnySplit): Cells {
-  const format = formatOf(result);
-  const policies = Object.values(split.policies);
-  const rows = Object.entries(SECTIONS).flatMap(([title, lines]) => {
-    const shown = lines.flatMap(([words, symbol, intervalOf]) => {
-      const intervals = policies.map((policy) => intervalOf(policy, split));
-      return intervals.some(Boolean)
-        ? [[`  ${words}`, symbol, ...intervals.map((interval) => format.plain(interval))]]
-        : [];
-    });
-    return shown.length > 0 ? [[title], ...shown] : [];
-  });
-  return [["", "", ...Object.keys(split.policies)], ...rows];
-}
-
-function remedyCells({ policies }: ScheduleSplit, result: AnySplit): Cells {
-  const format = formatOf(result);
-  const rows = Object.entries(policies).flatMap(([label, policy]) => {
-    const remedies = [
-      { name: "Answer within a tick", gains: policy.speedGain, leaves: policy.speedUpLeaves },
-      { name: "Match the teacher", gains: policy.quality, leaves: policy.retrainLeaves },
-    ].filter(({ gains }) => gains);
-    remedies.sort((one, other) => (other.gains?.estimate ?? 0) - (one.gains?.estimate ?? 0));
-    return remedies.map(({ name, gains, leaves }, row) => [
-      row === 0 ? label : "",
-      name,
-      format.difference(gains),
-      format.difference(leaves),
-    ]);
-  });
-  return [["Policy", "Remedy", "gains", "leaves"], ...rows];
-}
-
 /** Each policy's schedule is the featured one, or its own if it has another. */
 function headlineSplits({ splits }: AnySplit): Map<string, ScheduleSplit> {
   const headlines = new Map<string, ScheduleSplit>();
@@ -148,22 +69,46 @@ function headlineSplits({ splits }: AnySplit): Map<string, ScheduleSplit> {
   return headlines;
 }
 
+function describeImprovements(split: ScheduleSplit, result: AnySplit): string[] {
+  return Object.entries(split.policies).flatMap(([label, { improvement, verdict }]) =>
+    improvement
+      ? `Improvement of ${label} over ${result.baseline}: ${formatOf(result).difference(improvement)}${verdict ? `, verdict: ${verdict}` : ""}`
+      : [],
+  );
+}
+
+/** The few figures behind the findings. */
+export function splitSummary(result: AnySplit): Block[] {
+  const { splits } = result;
+  const shown =
+    splits.length > MAX_DRAWN_SCHEDULES
+      ? [...new Set([featuredSplit(splits), ...headlineSplits(result).values()])]
+      : splits;
+  return [
+    ...shown.flatMap((split) => [
+      table(scoreCells(split, result), splits.length > 1 ? { caption: `On ${split.schedule}` } : {}),
+      table(remedyCells(split, result)),
+      table(chunkCells(split, result)),
+      table(taskCells(split, result), { lastIsText: true }),
+      { items: describeImprovements(split, result) },
+    ]),
+    ...describeMatchups(result),
+  ];
+}
+
 function scheduleBlocks(split: ScheduleSplit, result: AnySplit): Block[] {
   const headlines = headlineSplits(result);
-  const notes = Object.entries(split.policies).flatMap(([label, { improvement, verdict }]) =>
-    present(
-      improvement &&
-        `Improvement of ${label} over ${result.baseline}: ${formatOf(result).difference(improvement)}${verdict ? `, verdict: ${verdict}` : ""}`,
-      headlines.get(label) !== split && describeFinding(label, split, result).join(" "),
-    ),
+  const notes = Object.keys(split.policies).flatMap((label) =>
+    headlines.get(label) === split ? [] : describeFinding(label, split, result).join(" "),
   );
   const caption = scheduleHeading(split, result);
   return [
     table(figureCells(split, result), { caption, textColumns: 2, minorColumn: 1 }) ||
       (split !== featuredSplit(result.splits) && caption),
     table(chunkCells(split, result)),
-    table(taskCells(split, result), { textColumns: 2 }),
-    table(remedyCells(split, result), { textColumns: 2 }),
+    table(taskCells(split, result), { lastIsText: true }),
+    table(remedyCells(split, result)),
+    ...describeImprovements(split, result),
     ...notes,
   ];
 }
@@ -216,6 +161,8 @@ export function splitView(result: AnySplit): View {
   const [first, ...rest] = splitSections(result);
   return {
     facts: splitFacts(result),
+    summary: splitSummary(result),
+    schedules: [...headlineSplits(result).values()].map(({ schedule }) => schedule),
     sections: [first, { title: "Across schedules", blocks: [components(result)] }, ...rest],
     findings: splitFindings(result),
   };

@@ -4,6 +4,7 @@ import { describeUnseen, grouped, MetricFormat } from "../../report/numbers.js";
 import { type Finding, present } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { Ideal } from "../../stats/remedy.js";
+import { TEACHER } from "../../stats/rows.js";
 import type { PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 
 export function formatOf({ definition, splits }: SplitAnalysis): MetricFormat {
@@ -16,6 +17,8 @@ export function formatOf({ definition, splits }: SplitAnalysis): MetricFormat {
     arms.flatMap(({ noWaiting, onSchedule }) => [noWaiting, onSchedule]),
   );
 }
+
+type Known = Interval & { readonly estimate: number };
 
 const VERBS: Readonly<Record<Ideal, string>> = {
   "speed-up": "answer within a tick",
@@ -103,33 +106,41 @@ function describeRemedy(policy: PolicySplit, format: MetricFormat): string[] {
   }
 }
 
-/** What the policy loses and why, as the rest of a sentence that begins with its name. A negative part is a gain. */
-function describeLoss(policy: PolicySplit, split: ScheduleSplit, analysis: SplitAnalysis): string {
+/** The policy's own loss to lateness, and how it stands to the teacher. The teacher's loss is never given as its own. */
+function describeLoss(
+  label: string,
+  policy: PolicySplit,
+  split: ScheduleSplit,
+  analysis: SplitAnalysis,
+): string {
   const format = formatOf(analysis);
-  const [gap, time, quality, speedGain] = [policy.gap, split.time, policy.quality, policy.speedGain].map(
-    (part) => part?.estimate ?? null,
+  const [speedGain, quality, unhurried] = [policy.speedGain, policy.quality, policy.qualityNoWait].map(
+    (part) => (part?.estimate === null ? null : part) as Known | null,
   );
-  const size = (value: number): string => format.amount(Math.abs(value));
-  const isGain = (value: number): boolean => format.isGain(value);
-  const lateness = (value: number): string =>
-    `${isGain(value) ? "gains" : "loses"} ${size(value)} ${isGain(value) ? "from" : "to"} lateness`;
-  const decisions = (value: number): string =>
-    isGain(value) ? `gains ${size(value)} from better decisions` : `loses ${size(value)} to worse decisions`;
-  if (gap !== null && time !== null && quality !== null) {
-    const standing = `${isGain(gap) ? "leads" : "trails"} an instant teacher by ${size(gap)}`;
-    const lack =
-      analysis.definition.margin === undefined ? "give --margin for a remedy" : "no remedy can be given";
-    return `${standing}: the teacher ${lateness(time)}, and the policy ${decisions(quality)}${policy.remedy ? "" : `; ${lack}`}.`;
-  }
-  const known = [
-    speedGain === null ? [] : lateness(speedGain),
-    quality === null ? [] : decisions(quality),
-  ].flat();
+  const isOpen = ({ low, high }: Interval): boolean => (low ?? -1) < 0 && (high ?? 1) > 0;
+  const lateness = (loss: Known): string => {
+    const [verb, link] = format.isGain(loss.estimate) ? ["gain", "from"] : ["lose", "to"];
+    return `${isOpen(loss) ? `seems to ${verb}` : `${verb}s`} ${format.amount(Math.abs(loss.estimate))} ${link} lateness`;
+  };
+  const standing = (loss: Known): string => {
+    const side = format.isGain(loss.estimate) ? "ahead of" : format.isGain(-loss.estimate) && "behind";
+    const where = side ? `${format.amount(Math.abs(loss.estimate))} ${side}` : "level with";
+    return `${isOpen(loss) ? "seems" : "is"} ${where} the teacher`;
+  };
+  const known = present(
+    speedGain && lateness(speedGain),
+    unhurried && label !== TEACHER && `with no waiting ${standing(unhurried)}`,
+    !unhurried && quality && `${standing(quality)} when both wait`,
+  );
   if (known.length === 0) return "cannot be split: a score that it needs is missing or undefined.";
-  const needs = split.teacher.onSchedule
-    ? "scores of teacher and policy, with and without waiting"
-    : "a --teacher";
-  return `${known.join(" and ")}; the full split and a remedy need ${needs}.`;
+  const lack = !split.teacher.onSchedule
+    ? "a --teacher"
+    : !speedGain || !unhurried
+      ? "scores of teacher and policy, with and without waiting"
+      : analysis.definition.margin === undefined
+        ? "a --margin"
+        : "intervals";
+  return `${known.join(", and ")}.${policy.remedy ? "" : ` A remedy needs ${lack}.`}`;
 }
 
 /** The remedy, and then the loss behind it. */
@@ -137,10 +148,10 @@ export function describeAdvice(label: string, split: ScheduleSplit, analysis: Sp
   const policy = split.policies[label];
   const [[remedy, ...more], loss] = [
     describeRemedy(policy, formatOf(analysis)),
-    describeLoss(policy, split, analysis),
+    describeLoss(label, policy, split, analysis),
   ];
   const opening = `On ${split.schedule}, ${label}`;
-  return remedy ? [`${opening} ${remedy}`, ...more, `In all, ${label} ${loss}`] : [`${opening} ${loss}`];
+  return remedy ? [`${opening} ${remedy}`, ...more, `It ${loss}`] : [`${opening} ${loss}`];
 }
 
 /** The same, with what it must not be taken to mean. */

@@ -1,6 +1,7 @@
 import { axisLabel, BLUE, GREY, INK, VERMILION } from "../../report/charts.js";
 import { Estimate, grouped, MetricFormat, plural } from "../../report/numbers.js";
 import { asDetails, type Cells, type PlotBlock, type Shown, table, type View } from "../../report/view.js";
+import { shellWord } from "../../run/command-line.js";
 import type { VerdictLines } from "../../stats/hypothesis.js";
 import { groupBy } from "../../stats/rows.js";
 import { conveyorView } from "../conveyor/view.js";
@@ -134,6 +135,15 @@ export function studyView(result: StudyResult): View {
   return {
     title,
     facts: [describeStanding(result), ...(played.facts ?? [])],
+    schedules: played.schedules,
+    summary: [table(cells, { textColumns: cells[0].indexOf("Found"), minorColumn: 1 })],
+    next:
+      result.study.status === "exploratory"
+        ? {
+            words: "Next, to preregister it, choose new seeds and freeze it",
+            command: `tickgap study freeze ${shellWord(String(result.plan.options.study))}`,
+          }
+        : undefined,
     sections: [
       {
         title: "Hypotheses",
@@ -162,14 +172,13 @@ export function studyView(result: StudyResult): View {
 
 export function frozenView({ path, sha256, files }: Frozen): View {
   return {
-    facts: [`Frozen in ${path}. Commit or publish it before you run the study.`],
+    findings: [[`Frozen in ${path}. Commit or publish it before you run the study.`]],
     sections: [
       {
         title: "Hashes",
         blocks: [table([["the plan", sha256], ...Object.entries(files)], { headRows: 0, textColumns: 2 })],
       },
     ],
-    findings: [],
   };
 }
 

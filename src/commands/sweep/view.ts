@@ -1,4 +1,4 @@
-import { BLUE, marginRule, seriesColour, TIME } from "../../report/charts.js";
+import { axisLabel, BLUE, marginRule, seriesColour, TIME } from "../../report/charts.js";
 import {
   describeUnseen,
   grouped,
@@ -7,10 +7,22 @@ import {
   percent,
   plural,
 } from "../../report/numbers.js";
-import { asDetails, type Block, type Cells, type PlotBlock, table, type View } from "../../report/view.js";
+import {
+  asDetails,
+  type Block,
+  type Cells,
+  type PlotBlock,
+  present,
+  table,
+  type View,
+} from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
+import { nextRun } from "../next.js";
 import { components, lossAxis } from "../split/plots.js";
-import { describeMatchups, splitFacts, splitFindings, splitSections } from "../split/view.js";
+import { describeRequirements } from "../split/requirements.js";
+import { featuredSplit } from "../split/split.js";
+import { describeMatchups, splitFacts, splitSections } from "../split/view.js";
 import { formatOf, nameRemedy, saysEnough } from "../split/words.js";
 import type { Budget, SpeedUp } from "./budget.js";
 import type { HorizonScan } from "./horizons.js";
@@ -93,6 +105,19 @@ function sweepCells(label: string, result: SweepResult): Cells {
   return [words, ["", "", "", "a tick gains", "", "teacher gains"], ...rows];
 }
 
+function briefCells(label: string, result: SweepResult): Cells {
+  const format = formatOf(result);
+  const rows = result.splits
+    .filter(({ policies }) => Object.hasOwn(policies, label))
+    .map(({ schedule, policies: { [label]: policy } }) => [
+      schedule,
+      format.plain(policy.scores.onSchedule && { ...policy.scores.onSchedule, low: null }),
+      format.plain(policy.speedGain),
+      nameRemedy(policy),
+    ]);
+  return [[label, axisLabel(result.metric, format.scoreUnit), "Lost to lateness", "Remedy"], ...rows];
+}
+
 function budgetFigure(result: SweepResult): PlotBlock | false {
   const budgets = Object.entries(result.budgets).flatMap(([label, { latencyMs, scan }], index) =>
     latencyMs === null ? [] : [{ label, latencyMs, scan, colour: seriesColour(index) }],
@@ -115,7 +140,7 @@ function budgetFigure(result: SweepResult): PlotBlock | false {
           runs: [[...noWaiting, ...scan.map((step) => ({ x: step.latencyMs, ...step.speedGain }))]],
         })),
         xAxis: "latency (ms)",
-        yAxis: `speedGain: ${lossAxis(result)}`,
+        yAxis: lossAxis(result),
         xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "safe" : undefined })),
         yRules: marginRule(result),
       },
@@ -173,9 +198,9 @@ function horizonBlocks({ policy, schedule, setting, points }: HorizonScan, resul
   ];
 }
 
-export function sweepView(result: SweepResult): View {
+export function sweepView(result: SweepResult, context?: RunContext): View {
   const budgets = Object.entries(result.budgets);
-  const sentences = budgets.flatMap(([label, budget]) => [
+  const sentences = budgets.map(([label, budget]) => [
     describeBudget(label, budget, result),
     ...budget.speedUps.map((speedUp) => describeSpeedUp(label, speedUp, result)),
   ]);
@@ -183,7 +208,13 @@ export function sweepView(result: SweepResult): View {
     result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) ||
     budgets.some(([, { ticks }]) => (ticks ?? 0) > 1);
   return {
-    facts: splitFacts(result),
+    facts: splitFacts(result).slice(0, 2),
+    schedules: result.splits.slice(-2).map(({ schedule }) => schedule),
+    summary: [
+      ...budgets.map(([label]) => table(briefCells(label, result), { lastIsText: true })),
+      ...(result.horizons ?? []).flatMap((scan) => horizonBlocks(scan, result).slice(1)),
+    ],
+    next: nextRun("cure", result.plan, { schedule: featuredSplit(result.splits).schedule }, context),
     sections: [
       {
         title: "Across schedules",
@@ -196,8 +227,6 @@ export function sweepView(result: SweepResult): View {
       {
         title: "The latency budget",
         blocks: [
-          ...sentences,
-          isAnySafe && describeUnseen(result),
           budgetFigure(result),
           ...budgets.flatMap(([label, { speedUps }]) =>
             speedUps.map((each) => speedUpFigure(label, each, result)),
@@ -210,6 +239,10 @@ export function sweepView(result: SweepResult): View {
       },
       ...asDetails(splitSections({ ...result, matchups: [] })),
     ],
-    findings: splitFindings(result),
+    findings: [
+      ...describeRequirements(result, formatOf(result)),
+      ...sentences,
+      ...present(isAnySafe && describeUnseen(result)).map((sentence) => [sentence]),
+    ],
   };
 }

@@ -1,4 +1,4 @@
-import { axisLabel, BLUE, GREY } from "../../report/charts.js";
+import { axisLabel, BLUE, GREY, VERMILION } from "../../report/charts.js";
 import {
   describeSample,
   describeTiming,
@@ -11,7 +11,11 @@ import {
   percent,
 } from "../../report/numbers.js";
 import { type Cells, type Finding, type PlotBlock, present, table, type View } from "../../report/view.js";
+import { commandLine, withPython } from "../../run/command-line.js";
+import type { RunContext } from "../../run/context.js";
 import type { Interval } from "../../stats/interval.js";
+import { nextRun } from "../next.js";
+import { switchOptions } from "./options.js";
 import type { SwitchResult } from "./result.js";
 import { routeBlocks } from "./routes.js";
 
@@ -22,6 +26,16 @@ const ARM_NAMES: Readonly<Record<keyof SwitchResult["arms"], string>> = {
   rule: "Rule control",
   random: "Random gate",
   teacher: "Teacher alone",
+};
+
+const ARM_MEANINGS: typeof ARM_NAMES = {
+  actor: "the fast policy, which answers every request.",
+  gated:
+    "the actor, and a slow thinker that is asked when a trigger opens the gate. The world runs on meanwhile.",
+  instant: "the same, if thinking took no time.",
+  rule: "the same gate with no thinker. It explores, or keeps to the actor's choice.",
+  random: "the same thinker, asked as often but at random.",
+  teacher: "the teacher in the actor's place.",
 };
 
 /** One digit more than the scores need, since the differences are often small. */
@@ -142,10 +156,19 @@ function factsOf(result: SwitchResult): string[] {
   ];
 }
 
-function scanPlot(
-  { scan, surelyPaysUpToMs, stopsPayingMs }: SwitchResult["breakEven"],
-  yAxis: string,
-): PlotBlock {
+function scanPlot({ breakEven, arms: { gated }, thinker, timing }: SwitchResult, yAxis: string): PlotBlock {
+  const { scan, surelyPaysUpToMs, stopsPayingMs } = breakEven;
+  const meanMs = (timing.tickMs * (gated.thinkingTicks ?? Number.NaN)) / gated.thoughts;
+  const headline =
+    meanMs > 0
+      ? [
+          {
+            label: `as in the verdict: ${thinker.thinkTime}`,
+            colour: VERMILION,
+            runs: [[{ x: meanMs, ...gated.gain }]],
+          },
+        ]
+      : [];
   const runs = [scan.map(({ thinkingMs, gain }) => ({ x: thinkingMs, ...gain }))];
   const xRules = [
     ...(surelyPaysUpToMs ? [{ at: surelyPaysUpToMs, label: "surely pays" }] : []),
@@ -156,7 +179,7 @@ function scanPlot(
     title: "Gain against thinking time",
     caption: "Over the actor alone, with 95% intervals.",
     chart: {
-      series: [{ label: ARM_NAMES.gated, colour: BLUE, runs }],
+      series: [{ label: "scanned", colour: BLUE, runs }, ...headline],
       xAxis: "thinking time (ms)",
       yAxis,
       xRules,
@@ -164,7 +187,7 @@ function scanPlot(
   };
 }
 
-export function switchView(result: SwitchResult): View {
+export function switchView(result: SwitchResult, context?: RunContext): View {
   const format = switchFormat(result);
   const axis = axisLabel(`gain in ${result.metric}`, format.differenceUnit);
   const rows = Object.entries(result.arms)
@@ -185,9 +208,24 @@ export function switchView(result: SwitchResult): View {
     table(armCells(result)),
     table(gatedCells(result), { caption: "The gated thinker", headRows: 0, textColumns: 2 }),
   ];
-  const scan = [scanPlot(result.breakEven, axis), table(scanCells(result), { textColumns: 0 })];
+  const scan = [scanPlot(result, axis), table(scanCells(result), { textColumns: 0 })];
   return {
     facts: factsOf(result),
+    schedules: [result.schedule],
+    summary: [table(armCells(result).map((row) => row.slice(0, 3)))],
+    terms: Object.entries(ARM_NAMES)
+      .filter(([name]) => name in result.arms)
+      .map(([name, term]) => [term, ARM_MEANINGS[name as keyof typeof ARM_NAMES]]),
+    next:
+      result.breakEven.end === "never-pays"
+        ? nextRun("cure", result.plan, {}, context)
+        : {
+            words: `Next, try it ${result.gate.commit ? "without" : "with"} commitment`,
+            command: withPython(
+              commandLine("switch", switchOptions, { ...result.plan.options, commit: !result.gate.commit }),
+              context,
+            ),
+          },
     sections: [
       { title: "What asking gains", blocks: arms },
       {

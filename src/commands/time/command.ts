@@ -1,13 +1,16 @@
 import { latencyTable } from "../../report/latency-table.js";
 import { milliseconds, percent, plural } from "../../report/numbers.js";
 import { present, type View } from "../../report/view.js";
+import type { RunContext } from "../../run/context.js";
 import type { Command } from "../command.js";
+import { nextRun } from "../next.js";
 import { type TimeOptions, type TimeResult, time, timeOptions } from "./time.js";
 
-function timeView(result: TimeResult): View {
+function timeView(result: TimeResult, context?: RunContext): View {
   const { scene, policy, calls, warmUp, medianMs, tickMs, lateShare, chunkLength, log } = result;
   return {
     facts: [`${scene}: ${policy}, one call at a time`],
+    next: nextRun("cure", result.plan, { schedule: `latency:${log}`, seeds: undefined }, context),
     sections: [
       {
         title: "Latency",
@@ -19,7 +22,7 @@ function timeView(result: TimeResult): View {
         `${policy} answers in ${milliseconds(medianMs)} at the median, and ${percent(lateShare)} of its answers take longer than a tick of ${milliseconds(tickMs)}.`,
         chunkLength &&
           `A chunk of ${plural(chunkLength, "action")} lasts ${milliseconds(chunkLength * tickMs)}.`,
-        `To play these latencies, give --schedule latency:${log}`,
+        `The log is ${log}.`,
       ),
     ],
   };

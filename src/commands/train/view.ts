@@ -1,6 +1,7 @@
 import { fixed, grouped, percent, plural } from "../../report/numbers.js";
 import { type Cells, present, table, type View } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
+import { nextRun } from "../next.js";
 import { modelPathOf } from "./out.js";
 import type { TrainResult } from "./train.js";
 
@@ -54,11 +55,16 @@ export function trainView(result: TrainResult, context?: RunContext): View {
     facts: [
       `${scene}: a decider of ${grouped(parameters)} parameters on the ${sentence} sentence${result.hindsight ? ` and its last ${plural(result.hindsight.lastDecisions, "decision")}` : ""}, training seed ${trainingSeed}`,
     ],
+    summary: [blocks[0]],
     sections: [{ title: "Training", blocks }],
+    next:
+      context?.out === undefined
+        ? undefined
+        : nextRun("split", result.plan, { policy: modelPathOf(context.out), seeds: undefined }, context),
     findings: [
       present(
         `The decider agrees with ${result.hindsight?.labels === "landing" ? "what its teacher does where the decision lands" : "its teacher"} on ${percent(validation.agreement)} of ${rows}.`,
-        "Agreement is not skill on the clock, so measure that with tickgap split.",
+        "Agreement is not skill on the clock, which only play shows.",
       ),
       ...(context
         ? [

@@ -43,6 +43,7 @@ export const command: Command<z.input<typeof verifyOptions>, VerifyResult> = {
     return {
       sections: [{ title: "Mismatches", blocks: [{ items }] }],
       findings: [[`Exact: ${exact} of ${plural(episodes, "episode")}.`]],
+      next: { words: "Next, check the timing too", command: "tickgap fidelity" },
     };
   },
 };

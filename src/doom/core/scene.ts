@@ -28,6 +28,15 @@ export interface DoomScene extends Scene<DoomObservation, number> {
 
 export const DOOM_TIMING = { tickMs: 1000 / 35, lag: 1, idle: 0 } as const;
 
+/** What a reader calls the engine's classes. */
+const FIGURE_NAMES: Readonly<Record<string, string>> = {
+  Demon: "demon",
+  MarineChainsawVzd: "marine with a chainsaw",
+  Zombieman: "rifleman",
+  ShotgunGuy: "shotgunner",
+  ChaingunGuy: "chaingunner",
+};
+
 export function createTopView(level: Level, species: readonly Species[]): TopView<DoomObservation> {
   const radii = new Map(species.map(({ name, radius }) => [name, radius]));
   return {
@@ -40,7 +49,7 @@ export function createTopView(level: Level, species: readonly Species[]): TopVie
     figures: ({ x, y, angleDegrees, monsters }) => [
       { kind: "player", x, y, radius: PLAYER_RADIUS / UNIT, angleDegrees },
       ...monsters.map(({ name, x, y }) => ({
-        kind: name,
+        kind: FIGURE_NAMES[name] ?? name,
         x,
         y,
         radius: (radii.get(name) ?? PLAYER_RADIUS) / UNIT,

@@ -14,13 +14,13 @@ const MOST_IN_CHUNK = 1 << 16;
 
 interface Round {
   readonly ends: readonly (readonly [place: number, progress: Required<Pick<Progress, "ticks" | "end">>])[];
-  /** For each episode that was asked: null for a single action, and else its chunk's length or, to be mixed, its actions. */
-  readonly chunks: readonly (null | number | unknown[])[];
+  /** For each episode that was asked: null for a single action, and else its chunk's length. */
+  readonly chunks: readonly (number | null)[];
 }
 
 class Member {
-  readonly ahead: LookAhead<unknown>;
-  actions: unknown[] = [];
+  readonly ahead: LookAhead<number>;
+  actions: number[] = [];
   /** The stepper runs past the episode's end, so what it has counted is kept for each step from `from` on. */
   counted: (ChunkUse | undefined)[] = [];
   from = 0;
@@ -31,11 +31,9 @@ class Member {
     readonly place: number,
     timeline: Timeline,
     options: PlayOptions,
-    mixes: boolean,
-    idle: unknown,
   ) {
-    this.ahead = new LookAhead(timeline, new Client(mixes ? idle : IDLE, options), (action) => {
-      this.actions.push(mixes ? { value: action } : action);
+    this.ahead = new LookAhead(timeline, new Client(IDLE, options), (action) => {
+      this.actions.push(action);
       this.counted.push(this.ahead.stepper.chunks);
     });
   }
@@ -48,13 +46,11 @@ class Member {
     return [this.place, this.actions, this.isAsked];
   }
 
-  take(answer: Round["chunks"][number]): void {
+  take(chunkLength: number | null): void {
     const first = MOST_IN_CHUNK * this.answers++;
-    const length = typeof answer === "number" ? Math.min(answer, MOST_IN_CHUNK) : 0;
+    const length = Math.min(chunkLength ?? 0, MOST_IN_CHUNK);
     this.ahead.stepper.submit(
-      answer === null
-        ? first
-        : chunk(typeof answer === "number" ? Array.from({ length }, (_, at) => first + at) : answer),
+      chunkLength === null ? first : chunk(Array.from({ length }, (_, at) => first + at)),
     );
   }
 }
@@ -62,13 +58,11 @@ class Member {
 export async function playBatch(
   bridge: Bridge,
   source: string,
-  idle: unknown,
   schedule: Schedule,
   seeds: readonly number[],
   options: PlayOptions,
 ): Promise<RunOutcome[]> {
-  const mixes = (options.blend ?? options.ensemble) !== undefined;
-  const members = seeds.map((seed, place) => new Member(place, schedule(seed), options, mixes, idle));
+  const members = seeds.map((seed, place) => new Member(place, schedule(seed), options));
   const outcomes = new Array<RunOutcome>(seeds.length);
   await bridge.request(
     "begin_batch",
@@ -78,7 +72,6 @@ export async function playBatch(
   for (let playing = members; playing.length > 0; ) {
     const { ends, chunks } = await bridge.request<Round>("play_batch", {
       orders: playing.map((member) => member.order()),
-      sends_actions: mixes,
     });
     for (const [place, { ticks, end }] of ends) {
       const { ahead, counted, from } = members[place];

@@ -60,14 +60,7 @@ class PythonSceneRunner implements SceneRunner {
   async playTogether(
     ...[policy, schedule, seeds, options]: Parameters<NonNullable<SceneRunner["playTogether"]>>
   ): Promise<RunOutcome[]> {
-    return playBatch(
-      this.bridge,
-      this.bridge.sourceOf(policy) as string,
-      this.scene.idle,
-      schedule,
-      seeds,
-      options,
-    );
+    return playBatch(this.bridge, this.bridge.sourceOf(policy) as string, schedule, seeds, options);
   }
 
   /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */

@@ -36,7 +36,7 @@ export function tableMarkup({
   const hasBounds = (cell: Shown): cell is Estimate => typeof cell !== "string" && cell.bounds !== undefined;
   const line = (row: readonly Shown[], tag: "th" | "td"): Markup => {
     if (row.length === 1 && columns > 1)
-      return markup`<tr><th colspan="${columns}" class="text group">${String(row[0])}</th></tr>`;
+      return markup`<tr><th colspan="${columns}" class="text group"><span>${String(row[0])}</span></th></tr>`;
     const written = Array.from({ length: columns }, (_, column) => {
       const cell = row[column] ?? "";
       const kinds = present(

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { Files } from "../../run/out-folder.js";
 import type { Plan, Result } from "../../run/result.js";
 import type { Chart } from "../charts.js";
+import { termsOf } from "../terms.js";
 import type { Block, PlotBlock, View } from "../view.js";
 import { folded, list, listMarkup, paragraph, tableMarkup } from "./blocks.js";
 import { Markup, markup } from "./markup.js";
@@ -45,11 +46,8 @@ ${hashes.length > 0 && markup`<h3>SHA-256 of what it read</h3><dl>${hashes}</dl>
 }
 
 /** `report.html`, and each of its plots as an SVG file. */
-export function renderPage(
-  { title, findings, facts = [], sections, next }: View,
-  { plan, warnings = [] }: Result,
-  command: readonly string[],
-): Files {
+export function renderPage(view: View, { plan, warnings = [] }: Result, command: readonly string[]): Files {
+  const { title, findings, facts = [], summary = [], sections, next } = view;
   const files: Record<string, string> = {};
   let script: string | undefined;
   const plot = ({ name, title, caption, chart }: PlotBlock): Markup => {
@@ -71,14 +69,23 @@ export function renderPage(
     script = replayScript();
     return replayMarkup(block.replay);
   };
+  const opening = markup`${summary.map(render)}`;
+  // A table that the page opens with is not shown again.
+  const opened = new Set(summary.map((block) => JSON.stringify(block)));
+  const isNew = (block: Block): boolean =>
+    !(typeof block === "object" && "cells" in block && opened.has(JSON.stringify(block)));
   const body = sections.map(({ title, blocks = [], details }) => {
     const shown = [...blocks, ...(details?.() ?? [])]
+      .filter(isNew)
       .map(render)
       .flatMap((each) => (each ? [each, "\n"] : []));
     return shown.length > 0 && markup`<section><h2>${title}</h2>\n${shown}</section>\n`;
   });
 
   const [[verdict = facts[0], ...sequel] = [], ...others] = findings;
+  const terms = termsOf(view, [...findings.flat(), ...facts, opening.source].join(" ")).map(
+    ([term, meaning]) => markup`<li><dfn>${term}</dfn>: ${meaning}</li>`,
+  );
   const page = markup`<!doctype html>
 <html lang="en">
 <head>
@@ -98,7 +105,9 @@ ${shortList(
   others.map((sentences) => sentences.join(" ")),
   "findings",
 )}
-${next && markup`<p>${next.words}:</p><pre class="command"><code>${next.command}</code></pre>`}
+${opening}
+${terms.length > 0 && markup`<ul class="terms">${terms}</ul>`}
+${next && markup`<p>${next.words}:</p><pre><code>${next.command}</code></pre>`}
 <p class="faint">${facts.join("\n")}</p>
 ${shortList(
   warnings.map((warning) => `Warning: ${warning}`),

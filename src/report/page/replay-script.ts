@@ -22,9 +22,8 @@ export interface Film {
     readonly pictures?: { readonly ticksApart: number; readonly files: readonly string[] };
     readonly ageTicks?: readonly (number | null)[];
     readonly ticks: number;
-    readonly countNames: readonly string[];
-    /** A tick, and then each count from that tick on. */
-    readonly counts: readonly (readonly number[])[];
+    /** A tick, and the score and counts from that tick on. */
+    readonly captions: readonly (readonly [tick: number, words: string])[];
   }[];
 }
 
@@ -109,8 +108,7 @@ function drawPanel(panel: Element, track: Track, tick: number): void {
     pen.lineWidth = 8 * pixel;
     pen.strokeRect(0, 0, film.width, film.height);
   }
-  const [, ...counts] = track.counts.findLast(([from]) => from <= tick) ?? [];
-  const words = counts.map((count, index) => `${track.countNames[index]}\u00a0${count}`);
+  const words = (track.captions.findLast(([from]) => from <= tick)?.slice(1) ?? []).filter(Boolean);
   const age = track.ageTicks?.[tick];
   if (mark?.name === "starved") words.push(mark.name);
   else if (age !== undefined) words.push(age === null ? "no answer yet" : `acts on tick\u00a0${tick - age}`);

@@ -1,8 +1,10 @@
+import { type Counts, isPercent } from "../../engine/metric.js";
 import type { Track } from "../../experiment/film-job.js";
 import type { Replay } from "../../experiment/report-data.js";
 import { packagePath, readText } from "../../io/files.js";
+import { episodeScore } from "../../stats/scale.js";
 import { GREEN, GREY, INK, ORANGE, PURPLE, SKY } from "../charts.js";
-import { grouped } from "../numbers.js";
+import { grouped, inWords } from "../numbers.js";
 import { present } from "../view.js";
 import { embedJson, type Markup, markup } from "./markup.js";
 import { extentOf } from "./plots/svg.js";
@@ -10,6 +12,7 @@ import type { Film } from "./replay-script.js";
 
 /** Pixels along the longer side of a view, and around it. */
 const [VIEW, BORDER] = [800, 24];
+const COUNTS_SHOWN = 5;
 const KIND_COLOURS = [SKY, PURPLE, GREEN, GREY];
 /** Darker than any figure, and than the other mark. */
 const STARVED = "#a01a58";
@@ -27,8 +30,16 @@ function lastFilmedTick({ frames, ageTicks }: Track): number {
   return ageTicks?.length ?? frames.length - 1;
 }
 
+/** The page's metric from a tick's counts. It is left out while it is undefined. */
+function describeScore(metric: Replay["metric"], tick: number, counts: Counts): string[] {
+  const score = episodeScore({ ticks: tick, decisions: Number.NaN, counts }, metric);
+  return Number.isFinite(score) && metric.count !== "ticks"
+    ? [`${inWords(metric.name)}\u00a0${grouped(Number(score.toPrecision(4)))}${isPercent(metric) ? "%" : ""}`]
+    : [];
+}
+
 /** Turns the scene's units into whole pixels, which are all that the page needs and take the least room. */
-function filmOf({ tracks, tickMs }: Replay): Film {
+function filmOf({ tracks, tickMs, metric }: Replay): Film {
   const [{ walls, pictures }] = tracks;
   const figures = tracks.flatMap(({ frames }) => frames.flat());
   const [left, right] = extentOf([...walls.flatMap(([x1, , x2]) => [x1, x2]), ...figures.map(({ x }) => x)]);
@@ -73,7 +84,12 @@ function filmOf({ tracks, tickMs }: Replay): Film {
         previous = numbers;
         return [numbers.length, change].join();
       });
-      const names = [...new Set(counts.flatMap(([, now]) => Object.keys(now)))];
+
+      const shown = (now: Counts): string[] =>
+        Object.entries(now)
+          .filter(([name]) => name !== metric.name)
+          .slice(0, COUNTS_SHOWN)
+          .map(([name, count]) => `${inWords(name)}\u00a0${grouped(Number((count || 0).toPrecision(6)))}`);
       return {
         frames: changes.join(";"),
         marked: [stale, starved],
@@ -81,11 +97,9 @@ function filmOf({ tracks, tickMs }: Replay): Film {
         pictures,
         ageTicks,
         ticks,
-        countNames: names,
-        counts: counts.map(([tick, now]) => [
-          tick,
-          ...names.map((name) => Number((now[name] || 0).toPrecision(6))),
-        ]),
+        captions: counts.map(
+          ([tick, now]) => [tick, [...describeScore(metric, tick, now), ...shown(now)].join(", ")] as const,
+        ),
       };
     }),
   };

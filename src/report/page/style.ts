@@ -5,8 +5,8 @@ import { PLOT_STYLE, WIDE } from "./plots/svg.js";
 const PHONE = 640;
 
 export const STYLE = `
-:root{color-scheme:light dark;--ink:#1f2328;--faint:#59636e;--page:#f6f8fa;--card:#fff;--rule:#d1d9e0}
-@media (prefers-color-scheme:dark){:root{--ink:#e6edf3;--faint:#9ea7b3;--page:#0d1117;--card:#151b23;--rule:#3d444d}}
+:root{color-scheme:light dark;--ink:#1f2328;--faint:#59636e;--page:#f6f8fa;--card:#fff;--rule:#d1d9e0;--stripe:#f6f7f8}
+@media (prefers-color-scheme:dark){:root{--ink:#e6edf3;--faint:#9ea7b3;--page:#0d1117;--card:#151b23;--rule:#3d444d;--stripe:#1e242d}}
 ${PLOT_STYLE}
 *{box-sizing:border-box}
 [hidden]{display:none!important}
@@ -27,17 +27,24 @@ svg,.scroll,pre,.replay{border:1px solid var(--rule);border-radius:8px;backgroun
 svg{display:block;width:100%;height:auto}
 .narrow{display:none;max-width:460px}
 /* A shadow shows at the right edge for as long as there is more to scroll to. */
-.scroll{margin:8px 0;padding:6px 4px;overflow-x:auto;
+.scroll{margin:8px 0;max-height:88vh;overflow:auto;
   background:linear-gradient(to left,var(--card) 60%,transparent) right/48px no-repeat local,
     linear-gradient(to left,#8a9099aa,transparent) right/20px no-repeat,var(--card)}
-table{min-width:100%;border-collapse:collapse;font-size:13px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
+table{min-width:100%;border-spacing:0;font-size:13px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
 th,td{padding:3px 7px;text-align:right;white-space:pre;vertical-align:baseline}
 .long{min-width:11em;white-space:pre-wrap;overflow-wrap:anywhere}
 small{color:var(--faint);font-size:11.5px}
 .dense small{display:block}
 thead tr:last-child th{border-bottom:1px solid var(--rule)}
 thead tr:not(:last-child) th{padding-bottom:0}
-tbody tr:nth-child(even){background:#8a909914}
+tbody tr:nth-child(even),tbody tr:nth-child(even)>td:first-child{background:var(--stripe)}
+/* A table's header and its rows' labels stay in view while it scrolls. */
+thead{position:sticky;top:0;z-index:2;background:var(--card)}
+tr>:first-child:not(.group),.group span{position:sticky;left:0;background:var(--card)}
+.group span{display:inline-block;left:7px;max-width:min(80vw,${WIDE - 20}px);white-space:normal;background:none}
+.terms{padding:0;color:var(--faint);font-size:13.5px;list-style:none}
+.terms li{margin:1px 0}
+dfn{color:var(--ink);font-style:normal;font-weight:600}
 .text{text-align:left}
 .group{padding-top:10px}
 pre{padding:12px;white-space:pre-wrap}
@@ -61,7 +68,11 @@ figcaption span{white-space:nowrap}
 .controls{display:flex;align-items:center;gap:12px;margin-top:8px;font-variant-numeric:tabular-nums}
 @media (max-width:${PHONE}px){
   body{padding-top:16px}h1{font-size:19px}.wide,.minor{display:none}small{display:block}.narrow{display:block}
-  .panels output{min-height:7.5em;font-size:12px}.panels.flat output{min-height:3em}
+  tr>:first-child:not(.group){min-width:7.5em;max-width:34vw;white-space:pre-wrap;overflow-wrap:anywhere}
+.panels output{min-height:7.5em;font-size:12px}.panels.flat output{min-height:3em}
 }
-@media print{figure,.scroll{break-inside:avoid}h2,h3{break-after:avoid}}
+@media print{figure,.scroll{break-inside:avoid}h2,h3{break-after:avoid}
+.scroll{max-height:none;overflow:visible;background:none}table{width:100%;font-size:9.5px}small{display:block;font-size:8.5px}
+th,td,.long{min-width:0;padding:2px 3px;white-space:normal}td:first-child{white-space:pre-wrap;overflow-wrap:anywhere}
+thead,tr>:first-child:not(.group){position:static}.controls,.replay input{display:none}}
 `;

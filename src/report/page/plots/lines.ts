@@ -1,5 +1,5 @@
 import * as Plot from "@observablehq/plot";
-import { type LineChart, PAPER } from "../../charts.js";
+import { INK, type LineChart, PAPER } from "../../charts.js";
 import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, shorten } from "./svg.js";
 
 /** Series differ in shape as well as in colour. */
@@ -76,6 +76,9 @@ export function drawLines({
           ...key,
           ...(reference && { symbol: "dashes" as const }),
         })),
+        ...xRules.flatMap(({ label = "", colour }) =>
+          colour ? { label, colour, symbol: "dashes" as const } : [],
+        ),
         ...rest,
       ],
       marks: [
@@ -90,12 +93,14 @@ export function drawLines({
           dx: 5,
           fillOpacity: 0.75,
         }),
-        Plot.ruleX(xRules, { x: "at", ...dashed }),
-        xRules.map((rule) => {
-          const place = (rule.at - xDomain[0]) / (xDomain[1] - xDomain[0]);
-          const textAnchor = place < 0.25 ? "start" : place > 0.75 ? "end" : "middle";
-          return Plot.text([rule], { x: "at", text: "label", frameAnchor: "top", textAnchor, dy: -18 });
-        }),
+        Plot.ruleX(xRules, { x: "at", ...dashed, stroke: ({ colour = INK }) => colour }),
+        xRules
+          .filter(({ colour }) => !colour)
+          .map((rule) => {
+            const place = (rule.at - xDomain[0]) / (xDomain[1] - xDomain[0]);
+            const textAnchor = place < 0.25 ? "start" : place > 0.75 ? "end" : "middle";
+            return Plot.text([rule], { x: "at", text: "label", frameAnchor: "top", textAnchor, dy: -18 });
+          }),
         series.map(({ runs, colour, symbol, reference, stepped }, index) =>
           runs.map((unsorted) => {
             const run = unsorted.toSorted((one, other) => one.x - other.x);

@@ -9,7 +9,7 @@ import {
   formatTick,
   NARROW,
   PADDING,
-  shorten,
+  shortener,
 } from "./svg.js";
 
 const MAX_ROWS = 60;
@@ -109,7 +109,10 @@ export function drawRows({
             {
               ...left,
               text: ({ label }) =>
-                shorten(label, bold ? 0.85 * width : stacked ? width - 2 * PADDING : labelWidth + 1),
+                shortener(rows.map((row) => row.label))(
+                  label,
+                  bold ? 0.85 * width : stacked ? width - 2 * PADDING : labelWidth + 1,
+                ),
               fontWeight: bold ? 600 : undefined,
             },
           ),

@@ -28,6 +28,17 @@ export function shorten(text: string, width: number): string {
   return characters.join("");
 }
 
+/** The same for labels that stand together. Those that would then read alike keep the part in which they differ. */
+export function shortener(texts: readonly string[]): (text: string, width: number) => string {
+  return (text, width) => {
+    const twin = texts.find((other) => other !== text && shorten(other, width) === shorten(text, width));
+    if (twin === undefined) return shorten(text, width);
+    const [characters, others, room] = [[...text], [...twin], Math.floor(width / CHARACTER_WIDTH)];
+    const from = Math.max(0, characters.findIndex((character, at) => character !== others[at]) - (room >> 1));
+    return `…${characters.slice(from, from + room - 2).join("")}…`;
+  };
+}
+
 /** Rounds every coordinate, so that the last bits of `Math` never reach the file. */
 function serialize(node: Node): Content {
   if (node.nodeType === node.TEXT_NODE) return node.textContent;
@@ -48,7 +59,7 @@ function serialize(node: Node): Content {
 function legend(keys: readonly Key[], width: number): { marks: Plot.Markish[]; height: number } {
   let [x, row] = [PADDING, 0];
   const placed = keys.map((key) => {
-    const label = shorten(key.label, width - 2 * PADDING - 16);
+    const label = shortener(keys.map((each) => each.label))(key.label, width - 2 * PADDING - 16);
     const extent = 16 + label.length * CHARACTER_WIDTH;
     if (x > PADDING && x + extent > width - PADDING) [x, row] = [PADDING, row + 1];
     const place = { ...key, label, dx: x, dy: (row + 0.5) * LINE_HEIGHT };

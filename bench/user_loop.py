@@ -1,4 +1,4 @@
-"""The baseline of gymnasium.ts: the four arms of a CartPole split on a fixed gap, as a user would write them."""
+"""A split's arms on a fixed gap, as a user would write them. It prints each arm's mean return."""
 
 import json
 import runpy
@@ -8,17 +8,17 @@ import gymnasium
 
 
 def main() -> None:
-    teacher, learner, gap, seeds = sys.argv[1:]
-    env = gymnasium.make("CartPole-v1")
-    totals = []
-    for path in (teacher, learner):
+    name, idle, gap, seeds, *players = sys.argv[1:]
+    env = gymnasium.make(name)
+    means = []
+    for path in players:
         policy = runpy.run_path(path)["policy"]
         for wait in (1, int(gap)):
             total = 0.0
             for seed in range(1, int(seeds) + 1):
                 observation, _ = env.reset(seed=seed)
-                action = answer = tick = 0
-                done = False
+                action = answer = json.loads(idle)
+                tick, done = 0, False
                 while not done:
                     if tick % wait == 0:
                         answer = policy(observation)
@@ -28,8 +28,8 @@ def main() -> None:
                     observation, reward, terminated, truncated, _ = env.step(action)
                     total += float(reward)
                     done = terminated or truncated
-            totals.append(total)
-    print(json.dumps(totals))
+            means.append(total / int(seeds))
+    print(json.dumps(means))
 
 
 if __name__ == "__main__":

@@ -1,0 +1,37 @@
+// The words that a newcomer meets first, in a sentence each.
+
+import { kindOf, parseSchedule } from "../schedules/schedules.js";
+import type { View } from "./view.js";
+
+/** What a schedule does, unless its name is a table's own. */
+export function explainSchedule(text: string): string | undefined {
+  try {
+    const spec = parseSchedule(text);
+    return `${text} ${kindOf(spec).words(spec.values)}${spec.isConverted ? ", in a world that waits" : ""}`;
+  } catch {
+    return undefined;
+  }
+}
+
+const TERMS: readonly (readonly [pattern: RegExp, term: string, meaning: string])[] = [
+  [/teacher/i, "teacher", "the policy that yours is measured against. It meets the same delays."],
+  [/\btick/i, "tick", "one step of the scene. An answer within a tick counts as no waiting."],
+  [/margin/i, "margin", "the largest loss that does not matter."],
+  [/\bpp\b/, "pp", "percentage points."],
+  [/\d, -?\d[\d.]*\]/, "[a, b]", "a 95% interval."],
+];
+
+/** The view's own terms, its schedules, and the usual terms that this text uses. */
+export function termsOf(
+  { terms = [], schedules = [] }: View,
+  text: string,
+): (readonly [term: string, meaning: string])[] {
+  return [
+    ...terms,
+    ...[...new Set(schedules)].flatMap((schedule) => {
+      const words = explainSchedule(schedule);
+      return words ? [[schedule, `a schedule that ${words.slice(schedule.length + 1)}.`] as const] : [];
+    }),
+    ...TERMS.flatMap(([pattern, term, meaning]) => (pattern.test(text) ? [[term, meaning] as const] : [])),
+  ];
+}
