@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { play, sweep } from "../dist/index.js";
 import { renderTable } from "../dist/report/terminal.js";
 import { totalOf } from "../dist/stats/rows.js";
+import { benchAnalyze } from "./analyze.js";
 import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
 import { benchEpisodes } from "./episodes.js";
@@ -139,6 +140,17 @@ const BENCHES: Record<string, () => Promise<void>> = {
       `Over 100,000 requests the server held ${residentMb.map(round).join(", ")} MB. Its p99 was ${round(p99Ms)} ms.`,
     );
   },
+  async memory() {
+    // Rows take the memory, so the scene with the shortest games serves.
+    const split = "split --scene deadly-corridor --policy original dagger idle --seeds 1..100000 --threads 2";
+    const { seconds, peakMb } = await timeCommand(split);
+    notes.push(`100,000 seeds with three policies take ${round(seconds)} s, and peak at ${round(peakMb)} MB.`);
+  },
+  async analyze() {
+    const [few, many] = [await benchAnalyze(1e6), await benchAnalyze(4e6)];
+    compare("analyze on 1 million rows", "4 million rows", "s", [few.seconds], [many.seconds]);
+    notes.push(`1 million rows peak at ${round(few.peakMb)} MB, and 4 million at ${round(many.peakMb)} MB.`);
+  },
   async scale() {
     const split = (seeds: number, threads: number): string =>
       `split --policy original --seeds 1..${seeds} --threads ${threads}`;
@@ -149,8 +161,9 @@ const BENCHES: Record<string, () => Promise<void>> = {
   },
 };
 
-// scale takes many minutes, so it runs only when it is named.
-const names = positionals.length > 0 ? positionals : Object.keys(BENCHES).filter((name) => name !== "scale");
+/** These take minutes each, and run only when they are named. */
+const SLOW = ["memory", "analyze", "scale"];
+const names = positionals.length > 0 ? positionals : Object.keys(BENCHES).filter((name) => !SLOW.includes(name));
 const unknown = names.find((name) => !Object.hasOwn(BENCHES, name));
 if (unknown) {
   console.error(`Unknown benchmark "${unknown}". There are ${Object.keys(BENCHES).join(", ")}.`);

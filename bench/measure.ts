@@ -1,4 +1,7 @@
 import { execFileSync, spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { packagePath } from "../dist/io/files.js";
 import { quantileSorted } from "../dist/stats/interval.js";
 
@@ -43,4 +46,13 @@ export async function timeCommand(command: string): Promise<{ seconds: number; p
     printed = runNode(["--import", report, BIN, ...command.split(" ")]);
   });
   return { seconds, peakMb: Number(printed.trim().split("\n").at(-1)) / 1024 };
+}
+
+export async function inScratchFolder<Value>(work: (folder: string) => Promise<Value>): Promise<Value> {
+  const folder = mkdtempSync(join(tmpdir(), "tickgap-bench-"));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
 }

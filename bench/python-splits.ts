@@ -1,10 +1,8 @@
 // Whole splits of Python policies, each against the loop that a user would write for the same arms.
 import { ok } from "node:assert";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { packagePath } from "../dist/io/files.js";
-import { BIN, runNode, runPython, timeRepeats } from "./measure.js";
+import { BIN, inScratchFolder, runNode, runPython, timeRepeats } from "./measure.js";
 
 const GAP_TICKS = 3;
 
@@ -49,7 +47,7 @@ async function contest(python: string, given: Contest): Promise<Seconds> {
   }
   const [{ teacher, policies }] = JSON.parse(printed).splits;
   const arms = [...(players.length > 1 ? [teacher] : []), policies.ours.scores];
-  const means = arms.flatMap(({ noWaiting, waiting }) => [noWaiting.estimate, waiting.estimate]);
+  const means = arms.flatMap(({ noWaiting, onSchedule }) => [noWaiting.estimate, onSchedule.estimate]);
   // A batch changes a network's last bits.
   ok(
     means.every((mean, arm) => Math.abs(mean / expected[arm] - 1) < 1e-3),
@@ -78,13 +76,10 @@ export function benchTorch(python: string): Promise<Seconds> {
   return contest(python, { ...PENDULUM, players, flags: [], baseline: "user_loop.py", repeats: 1 });
 }
 
-export async function benchBaselines(python: string): Promise<Seconds> {
-  const folder = mkdtempSync(join(tmpdir(), "tickgap-bench-"));
-  const [model, baseline] = [join(folder, "ppo.zip"), "vector_loop.py"];
-  try {
+export function benchBaselines(python: string): Promise<Seconds> {
+  return inScratchFolder((folder) => {
+    const [model, baseline] = [join(folder, "ppo.zip"), "vector_loop.py"];
     runPython(python, baseline, PENDULUM.env, model);
-    return await contest(python, { ...PENDULUM, players: [model], flags: ["--batch", "100"], baseline, repeats: 2 });
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    return contest(python, { ...PENDULUM, players: [model], flags: ["--batch", "100"], baseline, repeats: 2 });
+  });
 }

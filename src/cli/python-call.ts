@@ -76,7 +76,7 @@ async function answer(
   writeAtomically(whole, serialize(result));
   const view = command.view(result);
   return {
-    text: printable(renderText(view).replace("--details", "The result's details")),
+    text: printable(renderText(view).replaceAll("--details", "result.details")),
     details: printable(renderText(view, true)),
     verdict: view.findings.map((sentences) => sentences.join(" ")).join("\n"),
   };

@@ -1,9 +1,9 @@
 import type { Batching } from "../engine/policy.js";
 import { InputError, option } from "../io/input-error.js";
-import { formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
+import { countSeeds, formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
 import { type PolicySpec, policyFiles } from "../loaders/policies.js";
-import { sceneFile } from "../loaders/scenes.js";
+import { runsInPython, sceneFile } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
 import { pathsOf } from "../run/result.js";
 import type { Session } from "../run/session.js";
@@ -15,6 +15,8 @@ export function givenPolicies(arms: readonly Arm[]): Given<PolicySpec>[] {
     policies.map((spec) => [spec, { option: "policy", item: label }] as const),
   );
 }
+
+const SEEDS_FOR_ALL = 100;
 
 /**
  * Loads and checks a scene, its policies and its schedules on a worker. `paths` says where each of their files is, by its
@@ -30,7 +32,10 @@ export async function inspectInputs(
   notes: readonly string[];
   batching: ReadonlyMap<string, Batching>;
 }> {
-  const [{ facts, loaded, notes }] = await session.run(inspectJob, [inputs]);
+  // Python's imports are slow, so where every worker will have episodes to play, all load at once.
+  const workers =
+    runsInPython(inputs.scene) && seeds && countSeeds(seeds) >= SEEDS_FOR_ALL ? session.threads : 1;
+  const [{ facts, loaded, notes }] = await session.run(inspectJob, new Array(workers).fill(inputs));
   const paths = pathsOf([
     sceneFile(inputs.scene),
     ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),

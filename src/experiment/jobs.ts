@@ -44,13 +44,13 @@ export function probeOfPreflight(
 
 /**
  * Plays the first seed twice, to learn whether it repeats and what an episode costs. Code that is still cold runs many
- * times slower, so with `warmUpMs` it plays on for that long. Times feed only a notice, and never a result.
+ * times slower, so with `warmUpMs` it plays on for that long, or until an episode takes under `enoughMs`. Times feed only a notice, and never a result.
  */
 export const preflightJob = defineJob(
   "rehearse",
   import.meta.url,
-  async (input: PlayInput & { readonly warmUpMs?: number }, machine) => {
-    const { seeds, warmUpMs } = input;
+  async (input: PlayInput & { readonly warmUpMs?: number; readonly enoughMs?: number }, machine) => {
+    const { seeds, warmUpMs, enoughMs = 0 } = input;
     const arm = await loadArm(input, machine);
     let next = 0;
     /** The mean time of the episodes that fill a span. */
@@ -66,8 +66,10 @@ export const preflightJob = defineJob(
     const repeats = isDeepStrictEqual(outcome, await arm.play(seeds.first, { fingerprint: true }));
     if (repeats) passProbe(probeOfPreflight(input, outcome));
     if (warmUpMs === undefined) return { repeats, outcome, episodeMs: performance.now() - startedAt };
-    await paceOver(warmUpMs);
-    return { repeats, outcome, episodeMs: await paceOver(warmUpMs / 2) };
+    let episodeMs = Number.POSITIVE_INFINITY;
+    while (episodeMs > enoughMs && performance.now() - startedAt < warmUpMs)
+      episodeMs = await paceOver(warmUpMs / 8);
+    return { repeats, outcome, episodeMs };
   },
 );
 

@@ -76,7 +76,11 @@ async function announceLongRun(session: Session, firsts: readonly FirstEpisode[]
         ? cold
         : {
             ...cold,
-            ...(await session.runAfresh(preflightJob, { ...cold.input, warmUpMs: WARM_UP_MS })),
+            ...(await session.runAfresh(preflightJob, {
+              ...cold.input,
+              warmUpMs: WARM_UP_MS,
+              enoughMs: (LONG_RUN_MS * session.threads) / total(() => 1),
+            })),
           },
     ),
   );

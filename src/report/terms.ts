@@ -4,10 +4,10 @@ import { kindOf, parseSchedule } from "../schedules/schedules.js";
 import type { View } from "./view.js";
 
 /** What a schedule does, unless its name is a table's own. */
-export function explainSchedule(text: string): string | undefined {
+function wordsOf(text: string): string | undefined {
   try {
     const spec = parseSchedule(text);
-    return `${text} ${kindOf(spec).words(spec.values)}${spec.isConverted ? ", in a world that waits" : ""}`;
+    return `${kindOf(spec).words(spec.values)}${spec.isConverted ? ", in a world that waits" : ""}`;
   } catch {
     return undefined;
   }
@@ -29,9 +29,14 @@ export function termsOf(
   return [
     ...terms,
     ...[...new Set(schedules)].flatMap((schedule) => {
-      const words = explainSchedule(schedule);
-      return words ? [[schedule, `a schedule that ${words.slice(schedule.length + 1)}.`] as const] : [];
+      const words = wordsOf(schedule);
+      return words ? [[schedule, `a schedule that ${words}.`] as const] : [];
     }),
     ...TERMS.flatMap(([pattern, term, meaning]) => (pattern.test(text) ? [[term, meaning] as const] : [])),
   ];
+}
+
+export function explainSchedule(text: string): string | undefined {
+  const words = wordsOf(text);
+  return words && `the schedule ${text} ${words}`;
 }

@@ -35,6 +35,15 @@ export function forEachResample(
 
 /** Each column's total in the resamples of `forEachResample`. All columns get the same draws, which is what pairs them. */
 export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[] {
+  // A mean's denominators are all 1, and so total the same in every resample.
+  const varied = columns.filter((column) => column.some((value) => value !== 1));
+  const totals = varied.length > 0 ? drawTotals(varied) : [];
+  return columns.map(
+    (column) => totals[varied.indexOf(column)] ?? new Float64Array(BOOTSTRAP_RESAMPLES).fill(column.length),
+  );
+}
+
+function drawTotals(columns: readonly Float64Array[]): Float64Array[] {
   // lay out the counts of draws, the columns, and their totals
   const units = columns[0].length;
   const bytes = 16 * Math.ceil(units / 2);

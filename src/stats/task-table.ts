@@ -23,11 +23,14 @@ function unitsOf(rows: readonly EpisodeRow[], unit: Unit): Units & { games: numb
   const games = new Set(gameOfSeed.values()).size;
   // Units are numbered by their lowest seed, so that the order of the rows changes no draw.
   const seeds = [...gameOfSeed.keys()].sort((one, other) => one - other);
-  const members = [
-    ...groupBy(seeds, (seed) => (unit === "game" && games > 1 ? gameOfSeed.get(seed) : seed)).values(),
-  ];
-  const ofSeed = new Map(members.flatMap((own, number) => own.map((seed) => [seed, number])));
-  return { count: members.length, ofSeed, games, seeds };
+  const ofSeed = new Map<number, number>();
+  const ofGame = unit === "game" && games > 1 ? new Map<number, number>() : ofSeed;
+  for (const seed of seeds) {
+    const key = ofGame === ofSeed ? seed : (gameOfSeed.get(seed) as number);
+    if (!ofGame.has(key)) ofGame.set(key, ofGame.size);
+    ofSeed.set(seed, ofGame.get(key) as number);
+  }
+  return { count: ofGame.size, ofSeed, games, seeds };
 }
 
 export class TaskTable {

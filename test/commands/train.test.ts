@@ -14,7 +14,7 @@ test("a file and a folder get the same model on any number of threads, and it pl
   const command = `${QUICK} --dagger-rounds 1 --dagger-games 25`;
   const { stdout } = await tickgap(`${command} --threads 1 --details --out ${file}`);
   const result = await tickgapJson(`${command} --threads 3 --out ${folder}`);
-  expect(stdout).toMatch(/DAgger round 1 +iid:8% +700012..700036.*Brier score.*≥ 0.99.*Saved /s);
+  expect(stdout).toMatch(/Saved\s.*DAgger round 1 +iid:8% +700012..700036.*Brier score.*≥ 0.99/s);
   expect([file, join(folder, "model.safetensors")].map((path) => sha256(readFileSync(path)))).toEqual([
     result.sha256,
     result.sha256,

@@ -194,3 +194,10 @@ def test_without_node_it_says_how_to_get_it(monkeypatch):
     monkeypatch.setenv("PATH", "")
     ran = command("split")
     assert (ran.returncode, "nodejs.org" in ran.stderr) == (2, True)
+
+
+def test_the_readme_shows_what_its_program_prints(capsys):
+    readme = (Path(__file__).parents[2] / "README.md").read_text()
+    program, shown = (readme.split(f"```{kind}\n")[1].split("```")[0] for kind in ("python", "text"))
+    exec(program, {})
+    assert shown in capsys.readouterr().out

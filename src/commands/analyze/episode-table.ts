@@ -49,11 +49,19 @@ function requireColumn(
   return table.find(...defaults) ?? table.column(role, `Name it with --${role}-column.`);
 }
 
+/** Millions of rows share a few names, so each is kept once. */
+const namesRead = new WeakMap<Column, Map<string, string>>();
+
 /** Without control codes, and without the apostrophe that keeps a spreadsheet from running text as a formula. */
 function nameIn(column: Column, row: Row): string {
-  const text = printableName(column.text(row)).replace(/^'(?=[=+\-@\t\r'])/, "");
-  if (text === "") throw column.fault(row, "a name");
-  return text;
+  const names = namesRead.get(column) ?? new Map<string, string>();
+  const written = column.text(row);
+  const known = names.get(written);
+  if (known) return known;
+  const name = printableName(written).replace(/^'(?=[=+\-@\t\r'])/, "");
+  if (name === "") throw column.fault(row, "a name");
+  namesRead.set(column, names.set(written, name));
+  return name;
 }
 
 function identifierIn(column: Column, row: Row): Identifier {
@@ -100,13 +108,15 @@ export function unifySpellings(episodes: readonly TableEpisode[]): void {
   for (const field of NAMED_FIELDS) unifyField(episodes, field);
 }
 
+type Remarks = Pick<RunEpisode, "task" | "model" | "run" | "sameAs" | "whenIdle">;
+
 /** Reads what any episode has. `complete` adds whose it is, from the columns in `naming`. */
 function readRows<Episode>(
   table: Table,
   naming: readonly Column[],
   { gameColumn, taskColumn }: EpisodeColumns,
   { metric, others }: WantedCounts,
-  complete: (episode: Omit<RunEpisode, "position">, row: Row) => Episode,
+  complete: (episode: Omit<RunEpisode, "position">, row: Row, remarks?: Remarks) => Episode,
 ): Episode[] {
   const optional = (name: string): Column | undefined => {
     const column = table.find(name);
@@ -139,6 +149,15 @@ function readRows<Episode>(
     idling.length === needed.length && idling[0].column.text(row)
       ? Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]))
       : undefined;
+  // Most tables have none of these, and their episodes are spared the fields.
+  const hasRemarks = (task ?? model ?? run ?? sameAs ?? idling[0]) !== undefined;
+  const remarksIn = (row: Row): Remarks => ({
+    task: task && nameIn(task, row),
+    model: model?.text(row) ? nameIn(model, row) : undefined,
+    run: run?.text(row) ? identifierIn(run, row) : undefined,
+    sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
+    whenIdle: whenIdleIn(row),
+  });
   const extras = others.map((name) => ({ name, column: table.column(name) }));
   const required = [...naming, ...needed.map(({ column }) => column)];
 
@@ -158,20 +177,19 @@ function readRows<Episode>(
     const counts: Record<string, number> = {};
     for (const { name, column } of extras) counts[name] = column.numberOrNaN(row);
     for (const { name, column } of needed) counts[name] = countIn(column, row);
-    const episode = {
-      table,
-      line: row.line,
-      task: task && nameIn(task, row),
-      game: game && identifierIn(game, row),
-      model: model?.text(row) ? nameIn(model, row) : undefined,
-      run: run?.text(row) ? identifierIn(run, row) : undefined,
-      sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
-      ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
-      decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
-      counts,
-      whenIdle: whenIdleIn(row),
-    };
-    episodes.push(complete(episode, row));
+    const episode = complete(
+      {
+        table,
+        line: row.line,
+        game: game && identifierIn(game, row),
+        ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
+        decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
+        counts,
+      },
+      row,
+      hasRemarks ? remarksIn(row) : undefined,
+    );
+    episodes.push(episode);
   });
   const keys = required.map(({ name }) => name).join(", ");
   if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
@@ -200,15 +218,28 @@ export function readEpisodes(table: Table, names: EpisodeColumns, wanted: Wanted
   const arm = findArmColumn(table, names.armColumn);
   const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
   const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
-  return readRows(table, [arm, schedule, seed], names, wanted, (episode, row) => {
-    const id = identifierIn(seed, row);
-    return Object.assign(episode, {
-      arm: nameIn(arm, row),
-      schedule: nameIn(schedule, row),
-      seed: id,
-      game: episode.game ?? id,
-    });
-  });
+  return readRows(
+    table,
+    [arm, schedule, seed],
+    names,
+    wanted,
+    ({ line, game, ticks, decisions, counts }, row, remarks) => {
+      const id = identifierIn(seed, row);
+      // One literal, since an object that grows takes half as much memory again.
+      const episode = {
+        table,
+        line,
+        arm: nameIn(arm, row),
+        schedule: nameIn(schedule, row),
+        seed: id,
+        game: game ?? id,
+        ticks,
+        decisions,
+        counts,
+      };
+      return Object.assign(episode, remarks);
+    },
+  );
 }
 
 /** The episodes of a file that holds one run. `numbers` is the column in which its tool numbers them. */
@@ -221,13 +252,12 @@ export function readRunEpisodes(
   const seed = names.seedColumn === undefined ? table.find("seed") : table.column(names.seedColumn);
 
   const earlier = new Map<string, number>();
-  return readRows(table, [], names, wanted, (episode, row) => {
-    const series = `${episode.task}\n${episode.model}\n${episode.run}`;
+  return readRows(table, [], names, wanted, (episode, row, remarks) => {
+    const series = `${remarks?.task}\n${remarks?.model}\n${remarks?.run}`;
     const position = earlier.get(series) ?? 0;
     earlier.set(series, position + 1);
-    return Object.assign(episode, {
+    return Object.assign(episode, remarks, {
       seed: seed?.text(row) ? identifierIn(seed, row) : undefined,
-
       position: numbers?.whole(row) ?? position,
     });
   });

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
+import { sum } from "../../stats/moments.js";
 import { type EpisodeRow, groupBy } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
@@ -35,14 +36,16 @@ function linesOf({ name }: Source, episodes: readonly TableEpisode[]): string {
 }
 
 /** A row that is there twice counts once. Two that disagree are refused, since either could be the right one. */
-function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): TableEpisode[] {
-  const firsts = new Map<string, TableEpisode>();
+function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): readonly TableEpisode[] {
+  const bySeries = new Map<string, Map<Identifier, TableEpisode>>();
   const games = new Map<Identifier, TableEpisode>();
   const repeats: TableEpisode[] = [];
   for (const episode of episodes) {
     const { arm, schedule, seed, game, model, run, counts } = episode;
-    const key = [arm, schedule, seed, model, run].join("\0");
-    const first = firsts.get(key);
+    const series = `${arm}\0${schedule}\0${model}\0${run}`;
+    const firsts = bySeries.get(series) ?? new Map<Identifier, TableEpisode>();
+    if (firsts.size === 0) bySeries.set(series, firsts);
+    const first = firsts.get(seed);
     if (first && !isDeepStrictEqual(first.counts, counts)) {
       throw new InputError(
         `${source.name}, ${linesOf(source, [first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
@@ -50,7 +53,7 @@ function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): Tabl
       );
     }
     if (first) repeats.push(episode);
-    else firsts.set(key, episode);
+    else firsts.set(seed, episode);
     const sameSeed = games.get(seed) ?? episode;
     if (sameSeed.game !== game) {
       throw new InputError(
@@ -60,9 +63,10 @@ function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): Tabl
     }
     games.set(seed, sameSeed);
   }
-  if (repeats.length > 0)
-    source.warnings.push(`${source.name}: repeated rows count once (${linesOf(source, repeats)}).`);
-  return [...firsts.values()];
+  if (repeats.length === 0) return episodes;
+  source.warnings.push(`${source.name}: repeated rows count once (${linesOf(source, repeats)}).`);
+  const left = new Set(repeats);
+  return episodes.filter((episode) => !left.has(episode));
 }
 
 /** A column named model or run is only a remark where nearly every episode of a schedule has a value of its own. */
@@ -83,20 +87,24 @@ function withoutRemarks(episodes: readonly TableEpisode[]): readonly TableEpisod
 
 function cellsOfArm(all: readonly TableEpisode[]): Cell[] {
   const episodes = withoutRemarks(all);
-  const cells = [...groupBy(episodes, ({ schedule }) => schedule).values()].map((own) => ({
-    own,
-    modelsBySeed: [...groupBy(own, ({ seed }) => seed)].map(([seed, played]) => ({
-      seed,
-      models: new Set(played.map(({ model }) => model)).size,
-    })),
-  }));
+  const seedsOf = (own: readonly TableEpisode[]): Set<Identifier> => new Set(own.map(({ seed }) => seed));
+  const cells = [...groupBy(episodes, ({ schedule }) => schedule).values()].map((own) => {
+    const byModel = [...groupBy(own, ({ model }) => model).values()].map(seedsOf);
+    return { own, byModel, seeds: byModel.length === 1 ? byModel[0] : seedsOf(own) };
+  });
   // Where several models play one seed, a seed counts only if all of them did.
-  const isPooled = cells.some(({ modelsBySeed }) => modelsBySeed.some(({ models }) => models > 1));
+  const isPooled = cells.some(({ byModel, seeds }) => sum(byModel.map(({ size }) => size)) > seeds.size);
   const allModels = isPooled ? new Set(episodes.map(({ model }) => model)).size : 1;
-  return cells.map(({ own, modelsBySeed }) => ({
+  return cells.map(({ own, byModel, seeds }) => ({
     name: `${own[0].arm} on ${own[0].schedule}${isPooled ? ` with all ${allModels} models` : ""}`,
     episodes: own,
-    seeds: new Set(modelsBySeed.filter(({ models }) => models === allModels).map(({ seed }) => seed)),
+    seeds: isPooled
+      ? new Set(
+          [...seeds].filter(
+            (seed) => byModel.length === allModels && byModel.every((played) => played.has(seed)),
+          ),
+        )
+      : seeds,
   }));
 }
 
@@ -124,20 +132,16 @@ function toRows(paired: readonly Episode[]): EpisodeRow[] {
     numbering(episodes.map((episode) => episode[field] ?? 0)),
   );
   return episodes.map(
-    ({ task, arm, schedule, seed, game, model, run, sameAs, ticks, decisions, counts, whenIdle }) => ({
-      ...(task !== undefined && { task }),
-      arm,
-      schedule,
-      seed: seedOf(seed),
-      game: gameOf(game),
-      ticks,
-      decisions,
-      counts,
-      model,
-      run: run === undefined ? undefined : runOf(run),
-      sameAs,
-      whenIdle,
-    }),
+    ({ task, arm, schedule, seed, game, model, run, sameAs, ticks, decisions, counts, whenIdle }) => {
+      const row = { arm, schedule, seed: seedOf(seed), game: gameOf(game), ticks, decisions, counts };
+      if ((task ?? model ?? run ?? sameAs ?? whenIdle) === undefined) return row;
+      return Object.assign(row, task !== undefined && { task }, {
+        model,
+        run: run === undefined ? undefined : runOf(run),
+        sameAs,
+        whenIdle,
+      });
+    },
   );
 }
 

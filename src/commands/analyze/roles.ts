@@ -8,7 +8,9 @@ import { foldLabel, type TableEpisode } from "./episode-table.js";
 export type Field = "arm" | "schedule";
 
 export function namesOf(episodes: readonly Pick<EpisodeRow, Field>[], field: Field): string[] {
-  return [...new Set(episodes.map((episode) => episode[field]))];
+  const names = new Set<string>();
+  for (const episode of episodes) names.add(episode[field]);
+  return [...names];
 }
 
 function findName(names: readonly string[], wanted: string): string | undefined {

@@ -48,7 +48,7 @@ function describeSpeedUp(
   if (factor === 1) return "It needs no speed-up: it is within the margin of its score with no waiting.";
   if (factor === null)
     return `Even a speed-up of ${scan[0].factor} times is not shown to come within the margin of no waiting.`;
-  return `The least speed-up that surely comes within the margin of no waiting is ${factor} times, to ${isInstant ? "answers within a tick" : schedule}.`;
+  return `The least speed-up that surely comes within the margin of no waiting is ${factor} times, ${isInstant ? "which brings every answer within a tick" : `to ${schedule}`}.`;
 }
 
 function describeCures(label: string, own: PolicyCures, result: CureResult): Finding {
@@ -172,7 +172,7 @@ export function cureView(result: CureResult, context?: RunContext): View {
     schedules: policies.map(([, { schedule }]) => schedule),
     summary: policies.map(([label, own]) => table(rankCells(label, own, result), { lastIsText: true })),
     next: {
-      words: `Next, play ${name} alone. With --details every row has its command`,
+      words: `Next, play ${name} alone`,
       command: withPython(command, context),
     },
     sections: policies.map(([label, own]) => cureSection(label, own, result, context)),

@@ -28,10 +28,11 @@ function describeAnswers(actor: ActorDeferral): string {
   return `${nameOf(actor)}: ${plural(questions, "question")}${games === null ? "" : ` from ${plural(games, "game")}`}${intervals}`;
 }
 
-function describeDeferral({ curve, accuracy, hasThinker }: ActorDeferral): Finding {
+function describeDeferral(actor: ActorDeferral, isOneOfSeveral: boolean): Finding {
+  const { curve, accuracy, hasThinker } = actor;
   const { rate, byConfidence, fixed, introduced, intervals } = curve[HEADLINE_STEP];
   return [
-    `Deferring the least confident ${percent(rate, 0)}${hasThinker ? "" : " to a thinker that is always right"} takes accuracy from ${percent(accuracy)} to ${percent(byConfidence)}: ` +
+    `${isOneOfSeveral ? `For ${nameOf(actor)}, deferring` : "Deferring"} the least confident ${percent(rate, 0)}${hasThinker ? "" : " to a thinker that is always right"} takes accuracy from ${percent(accuracy)} to ${percent(byConfidence)}: ` +
       `it fixes ${plural(fixed, "error")} and introduces ${introduced}.`,
     `The gain over random deferral is ${formatInterval(intervals.gain, DECIMALS)}.`,
   ];
@@ -146,6 +147,9 @@ export function deferralView(result: DeferralAnalysis): View {
       },
       { title: "All actors", blocks: actors.length > 1 ? all : [] },
     ],
-    findings: [describeDeferral(first), ...heldOut.map((choice) => [describeHeldOut(choice)])],
+    findings: [
+      describeDeferral(first, actors.length > 1),
+      ...heldOut.map((choice) => [describeHeldOut(choice)]),
+    ],
   };
 }

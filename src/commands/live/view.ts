@@ -1,6 +1,8 @@
+import { join } from "node:path";
 import { fixed, grouped, percent, plural } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
 import { commandLine } from "../../run/command-line.js";
+import type { RunContext } from "../../run/context.js";
 import { cureOptions } from "../cure/options.js";
 import { fidelityView } from "../fidelity/view.js";
 import { splitFacts, splitFindings, splitSections, splitSummary } from "../split/view.js";
@@ -50,7 +52,7 @@ function checksTable(label: string, schedule: string, result: LiveFindings): Cel
   return [["Check", label], ...overRuns, ...regression, ...ratios];
 }
 
-export function liveView(result: LiveResult): View {
+export function liveView(result: LiveResult, context?: RunContext): View {
   const { engine, runs, lanes, calibration, splits, arms } = result;
   const [losses, ...others] = splitSections(result);
   const gate = fidelityView(result.fidelity);
@@ -75,7 +77,7 @@ export function liveView(result: LiveResult): View {
       words: "Next, play the recorded gaps in the emulator, and rank the cures",
       command: commandLine("cure", cureOptions, {
         ...result.plan.options,
-        schedule: `recorded:${arms[arms.length - 1].file}`,
+        schedule: `recorded:${join(context?.out ?? ".", arms[arms.length - 1].file)}`,
       }),
     },
     sections: [

@@ -104,7 +104,7 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): PlotBlock |
     ...Object.entries(split.policies).flatMap(([label, policy]) =>
       group(
         label,
-        row("behind the teacher with no waiting", policy.gap, INK),
+        row("behind an instant teacher", policy.gap, INK),
         row("matching the teacher gains", policy.quality, QUALITY),
         row("matching the teacher leaves", policy.retrainLeaves, TIME),
         row("answering within a tick gains", policy.speedGain, TIME),

@@ -46,7 +46,7 @@ const GROUPS: Readonly<Record<string, readonly Line[]>> = {
     ],
   ],
   "The gap, by way of the waiting teacher (negative is a gain)": [
-    ["Behind the teacher with no waiting", "gap", ({ gap }) => gap],
+    ["Behind an instant teacher", "gap", ({ gap }) => gap],
     ["  The teacher's loss to lateness", "time", ({ gap }, { time }) => gap && time],
     ["  Behind the teacher, both waiting", "quality", ({ quality }) => quality],
     ["    lost in the sentence", "input", (policy) => ifSentenceLoses(policy, policy.input)],

@@ -30,6 +30,8 @@ export function startPython(script: string, python = process.env.TICKGAP_PYTHON 
     env: {
       // Otherwise the order of a set of strings would differ from one worker to the next.
       PYTHONHASHSEED: "0",
+      // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
+      OMP_WAIT_POLICY: "PASSIVE",
       ...process.env,
       PYTHONPATH: [folder, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
     },

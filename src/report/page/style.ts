@@ -32,6 +32,7 @@ svg{display:block;width:100%;height:auto}
     linear-gradient(to left,#8a9099aa,transparent) right/20px no-repeat,var(--card)}
 table{min-width:100%;border-spacing:0;font-size:13px;font-variant-numeric:tabular-nums;overflow-wrap:normal}
 th,td{padding:3px 7px;text-align:right;white-space:pre;vertical-align:baseline}
+thead th{white-space:pre-wrap}
 .long{min-width:11em;white-space:pre-wrap;overflow-wrap:anywhere}
 small{color:var(--faint);font-size:11.5px}
 .dense small{display:block}

@@ -106,13 +106,18 @@ export function drawLines({
             const run = unsorted.toSorted((one, other) => one.x - other.x);
             const dx = !dodged ? 0 : (width <= NARROW ? 2 : 3) * (index - (series.length - 1) / 2);
             const at = { x: "x", y: "estimate", dx };
+            // A later line on the same points would hide this one, unless it is the broader.
+            const later = series.slice(index + 1).flatMap((other) => other.runs.flat());
+            const isCovered =
+              run.filter((own) => later.some(({ x, estimate }) => x === own.x && estimate === own.estimate))
+                .length > 1;
 
             if (reference) return Plot.line(run, { ...at, stroke: colour, strokeDasharray: "5,4" });
             return [
               Plot.line(run, {
                 ...at,
                 stroke: colour,
-                strokeWidth: 2,
+                strokeWidth: isCovered ? 5 : 2,
                 curve: stepped ? "step-before" : "linear",
               }),
               run.length > MAX_DOTS
