@@ -8,8 +8,8 @@ import { benchAnalyze } from "./analyze.js";
 import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
 import { benchEpisodes } from "./episodes.js";
-import { benchBaselines, benchCartPole, benchTorch } from "./python-splits.js";
 import { BIN, median, pythonHas, runNode, runPython, timeCommand, timeRepeats } from "./measure.js";
+import { benchBaselines, benchCartPole, benchTorch } from "./python-splits.js";
 import { benchServe } from "./serve.js";
 
 type Times = readonly number[] | undefined;
@@ -66,7 +66,10 @@ const BENCHES: Record<string, () => Promise<void>> = {
   },
   async play() {
     const seeds = "1..16000";
-    const [{ seconds }] = await repeatCommands(2, `play --policy teacher --schedule paused --seeds ${seeds} --threads 1`);
+    const [{ seconds }] = await repeatCommands(
+      2,
+      `play --policy teacher --schedule paused --seeds ${seeds} --threads 1`,
+    );
     const { totals } = await play({ policy: "teacher", schedule: "paused", seeds });
     const projected = (await episodes()).vizdoomUs?.map((us) => (us * totals.ticks) / 1e6);
     compare("play, 16,000 seeds, one thread", "ViZDoom, projected", "s", seconds, projected);
@@ -117,7 +120,13 @@ const BENCHES: Record<string, () => Promise<void>> = {
   },
   async baselines() {
     const times = pythonHas(python, "stable_baselines3") ? await benchBaselines(python) : undefined;
-    compare("A split of a Stable-Baselines3 policy", "Its vector environment", "s", times?.ours, times?.theirs);
+    compare(
+      "A split of a Stable-Baselines3 policy",
+      "Its vector environment",
+      "s",
+      times?.ours,
+      times?.theirs,
+    );
   },
   async cartpole() {
     const times = pythonHas(python, "gymnasium") ? await benchCartPole(python) : undefined;
@@ -144,7 +153,9 @@ const BENCHES: Record<string, () => Promise<void>> = {
     // Rows take the memory, so the scene with the shortest games serves.
     const split = "split --scene deadly-corridor --policy original dagger idle --seeds 1..100000 --threads 2";
     const { seconds, peakMb } = await timeCommand(split);
-    notes.push(`100,000 seeds with three policies take ${round(seconds)} s, and peak at ${round(peakMb)} MB.`);
+    notes.push(
+      `100,000 seeds with three policies take ${round(seconds)} s, and peak at ${round(peakMb)} MB.`,
+    );
   },
   async analyze() {
     const [few, many] = [await benchAnalyze(1e6), await benchAnalyze(4e6)];
@@ -163,7 +174,8 @@ const BENCHES: Record<string, () => Promise<void>> = {
 
 /** These take minutes each, and run only when they are named. */
 const SLOW = ["memory", "analyze", "scale"];
-const names = positionals.length > 0 ? positionals : Object.keys(BENCHES).filter((name) => !SLOW.includes(name));
+const names =
+  positionals.length > 0 ? positionals : Object.keys(BENCHES).filter((name) => !SLOW.includes(name));
 const unknown = names.find((name) => !Object.hasOwn(BENCHES, name));
 if (unknown) {
   console.error(`Unknown benchmark "${unknown}". There are ${Object.keys(BENCHES).join(", ")}.`);

@@ -28,8 +28,18 @@ async function contest(python: string, given: Contest): Promise<Seconds> {
   const { env, tickMs, idle, seeds, players, flags, baseline, repeats } = given;
   const words = [
     ...`split --scene gym:${env} --tick ${tickMs}ms --idle ${idle} --lag 0 --json`.split(" "),
-    ...["--schedule", `fixed:${GAP_TICKS * tickMs}ms`, "--seeds", `1..${seeds}`, "--python", python, ...flags],
-    ...players.flatMap((player, index) => (index < players.length - 1 ? ["--teacher", player] : ["--policy", `ours=${player}`])),
+    ...[
+      "--schedule",
+      `fixed:${GAP_TICKS * tickMs}ms`,
+      "--seeds",
+      `1..${seeds}`,
+      "--python",
+      python,
+      ...flags,
+    ],
+    ...players.flatMap((player, index) =>
+      index < players.length - 1 ? ["--teacher", player] : ["--policy", `ours=${player}`],
+    ),
   ];
   const seconds: Seconds = { ours: [], theirs: [] };
   let [printed, expected] = ["", [0]];
@@ -80,6 +90,12 @@ export function benchBaselines(python: string): Promise<Seconds> {
   return inScratchFolder((folder) => {
     const [model, baseline] = [join(folder, "ppo.zip"), "vector_loop.py"];
     runPython(python, baseline, PENDULUM.env, model);
-    return contest(python, { ...PENDULUM, players: [model], flags: ["--batch", "100"], baseline, repeats: 2 });
+    return contest(python, {
+      ...PENDULUM,
+      players: [model],
+      flags: ["--batch", "100"],
+      baseline,
+      repeats: 2,
+    });
   });
 }

@@ -54,18 +54,25 @@ describe("the docs", () => {
   // may quote intervals from it.
   for (const page of PAGES) {
     const shown = /^```console\n\$ (tickgap [^\n]*)\n([^$`][^`]*)```(.*?)(?=^```|^#|$(?!\n))/gms;
-    for (const [, command, output, prose] of textOf(page).replace(/ \\\n */g, " ").matchAll(shown)) {
-      it.skipIf(/gym:|\.py/.test(command) && !hasGymnasium)(`quote what this prints: ${command}`, async () => {
-        const flat = (text) => text.replaceAll("−", "-").replace(/\s+/g, " ").trim();
-        const printed = flat(await shell(command));
-        const quoted = [...output.split("\n"), ...(prose.match(/[−\d.]+ (pp )?\[[−\d., ]+\]/g) ?? [])];
-        expect(quoted.map(flat).filter((text) => !printed.includes(text))).toEqual([]);
-      });
+    for (const [, command, output, prose] of textOf(page)
+      .replace(/ \\\n */g, " ")
+      .matchAll(shown)) {
+      it.skipIf(/gym:|\.py/.test(command) && !hasGymnasium)(
+        `quote what this prints: ${command}`,
+        async () => {
+          const flat = (text) => text.replaceAll("−", "-").replace(/\s+/g, " ").trim();
+          const printed = flat(await shell(command));
+          const quoted = [...output.split("\n"), ...(prose.match(/[−\d.]+ (pp )?\[[−\d., ]+\]/g) ?? [])];
+          expect(quoted.map(flat).filter((text) => !printed.includes(text))).toEqual([]);
+        },
+      );
     }
   }
 
   it("have the reference that the commands' schemas give", async () => {
-    const { stdout } = await promisify(execFile)(process.execPath, ["scripts/reference.js", "--print"], { cwd: ROOT });
+    const { stdout } = await promisify(execFile)(process.execPath, ["scripts/reference.js", "--print"], {
+      cwd: ROOT,
+    });
     expect(textOf("docs/reference.md")).toBe(stdout);
   });
 
@@ -102,11 +109,9 @@ describe("the docs", () => {
 
 describe("--help", () => {
   it("lists every command", async () => {
-    const listed = [
-      ...(await tickgap("--help")).stdout
-        .split("Example")[0]
-        .matchAll(/^ {2}(\w+)/gm),
-    ].map(([, name]) => name);
+    const listed = [...(await tickgap("--help")).stdout.split("Example")[0].matchAll(/^ {2}(\w+)/gm)].map(
+      ([, name]) => name,
+    );
     expect(listed.sort()).toEqual([...COMMANDS, "help"].sort());
   });
 

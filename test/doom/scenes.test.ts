@@ -44,7 +44,9 @@ describe.each(Object.entries(DOOM_SCENES))("%s", (_, scene) => {
     const observation = scene.start(1).observe();
     const [player, ...others] = scene.topView.figures(observation);
     expect(player).toEqual({ kind: "player", x: 0, y: 0, radius: 16, angleDegrees: 0 });
-    expect(others).toMatchObject(observation.monsters.map(({ x, y }) => ({ kind: expect.stringMatching(/^[a-z ]+$/), x, y })));
+    expect(others).toMatchObject(
+      observation.monsters.map(({ x, y }) => ({ kind: expect.stringMatching(/^[a-z ]+$/), x, y })),
+    );
   });
 
   test.each(["fire", "4", 128, -1, 0.5, undefined, [4]])(

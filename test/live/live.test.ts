@@ -22,9 +22,12 @@ async function playWalk(options, context = {}) {
 test("a bundled model plays with no setup, and its recordings pass the gate", async () => {
   const cwd = scratchFolder();
   writeFileSync(join(cwd, "live-1-T0.jsonl"), "earlier");
-  const { code, stdout, stderr } = await tickgap("live --scene deadly-corridor --policy original --seeds 1 --details", {
-    cwd,
-  });
+  const { code, stdout, stderr } = await tickgap(
+    "live --scene deadly-corridor --policy original --seeds 1 --details",
+    {
+      cwd,
+    },
+  );
   expect(code, stderr).toBe(0);
   expect(stderr).toMatch(/^Playing 3 episodes .* about \d+ s/);
   expect(stdout).toMatch(/p99 ms[\s\S]*skip ratio[\s\S]*teacher +2 +2 +2\n +original +1 +1 +1/);

@@ -120,7 +120,9 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
         .find((line) => line.startsWith(`${arm},fixed:50ms,${seed},`));
       const [ticks, , shots, hits] = row.split(",").slice(4);
       expect(await page.locator("output").nth(panel).innerText()).toMatch(
-        new RegExp(`^${shots > 0 ? "accuracy\\s[^,]+, " : ""}shots\\s${shots}, hits\\s${hits},.* ended at tick\\s${ticks}$`),
+        new RegExp(
+          `^${shots > 0 ? "accuracy\\s[^,]+, " : ""}shots\\s${shots}, hits\\s${hits},.* ended at tick\\s${ticks}$`,
+        ),
       );
     }
     expect(faults).toEqual([]);

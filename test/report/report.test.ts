@@ -42,7 +42,11 @@ const MANY = Object.fromEntries(
 
 describe("htmlReport", () => {
   it.each([
-    ["a full square", resultOf(SQUARE), /It loses 2\d.* to lateness, and with no waiting is [\d.]+ behind the teacher/],
+    [
+      "a full square",
+      resultOf(SQUARE),
+      /It loses 2\d.* to lateness, and with no waiting is [\d.]+ behind the teacher/,
+    ],
     ["a policy that beats its teacher", resultOf({ teacher: [90, 80], mine: [99, 95] }), /\(a gain\)/],
     [
       "a cost",

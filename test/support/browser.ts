@@ -5,10 +5,11 @@ import { type Browser, chromium } from "playwright-core";
 import puppeteer from "puppeteer-core";
 import { onTestFinished } from "vitest";
 
-const onPath = (...names) => (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((folder) => names.map((name) => join(folder, name)))
-  .find(existsSync);
+const onPath = (...names) =>
+  (process.env.PATH ?? "")
+    .split(delimiter)
+    .flatMap((folder) => names.map((name) => join(folder, name)))
+    .find(existsSync);
 
 /** Tests that need a browser show as skipped without it. */
 export const CHROMIUM = onPath("chromium", "chromium-browser");

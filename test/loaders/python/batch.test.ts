@@ -56,12 +56,16 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
   ])("equals those played one by one: %s, %s on %s", async (scene, policy, schedule) => {
     const cwd = projectWith(FILES);
     const play = `play --scene ${scene} --threads 1 --schedule ${schedule} --policy mine=`;
-    expect(await episodes(cwd, `${play}many_${policy} --batch 4`, "many")).toBe(await episodes(cwd, play + policy, "one"));
+    expect(await episodes(cwd, `${play}many_${policy} --batch 4`, "many")).toBe(
+      await episodes(cwd, play + policy, "one"),
+    );
   });
 
   it("is answered by one call, of code that was loaded once, and its size is in the plan", async () => {
     const cwd = projectWith(FILES);
-    const { plan } = await tickgapJson(`split --scene walk.py --policy many_back.py --threads 1 ${RUN}`, { cwd });
+    const { plan } = await tickgapJson(`split --scene walk.py --policy many_back.py --threads 1 ${RUN}`, {
+      cwd,
+    });
     expect(Math.max(...readFileSync(join(cwd, "sizes"), "utf8").split("\n").map(Number))).toBe(11);
     expect([readFileSync(join(cwd, "loads"), "utf8"), plan.options.batch]).toEqual(["x", 100]);
   });
@@ -69,23 +73,37 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
   it("gives the same bytes on any threads, though the policy samples", async () => {
     const cwd = projectWith(FILES);
     for (const threads of [1, 2])
-      await episodes(cwd, `split --scene walk.py --policy sampling.py --batch 3 --threads ${threads}`, `out${threads}`);
+      await episodes(
+        cwd,
+        `split --scene walk.py --policy sampling.py --batch 3 --threads ${threads}`,
+        `out${threads}`,
+      );
     expect(contentsOf(join(cwd, "out2"))).toEqual(contentsOf(join(cwd, "out1")));
   });
 
   it("is refused for a policy that takes none, or gives too few answers", async () => {
     const cwd = projectWith(FILES);
-    await expectRefusal(`play --scene walk.py --policy back.py --batch 4 ${RUN}`, /no policy here takes batches/, { cwd });
-    await expectRefusal(`play --scene walk.py --policy short.py ${RUN}`, /for each of its 11 observations/, { cwd });
+    await expectRefusal(
+      `play --scene walk.py --policy back.py --batch 4 ${RUN}`,
+      /no policy here takes batches/,
+      { cwd },
+    );
+    await expectRefusal(`play --scene walk.py --policy short.py ${RUN}`, /for each of its 11 observations/, {
+      cwd,
+    });
   });
 
-  it.skipIf(!pythonHas("stable_baselines3"))("needs only --batch for a saved Stable-Baselines3 model", async () => {
-    const cwd = projectWith({});
-    const save = "from stable_baselines3 import PPO\nPPO('MlpPolicy', 'CartPole-v1', seed=0).save('ppo.zip')";
-    execFileSync(PYTHON, ["-c", save], { cwd });
-    const play = "play --scene gym:CartPole-v1 --tick 20ms --idle 0 --lag 0 --policy ppo.zip --threads 1";
-    expect(await episodes(cwd, `${play} --batch 6`, "many")).toBe(await episodes(cwd, play, "one"));
-  });
+  it.skipIf(!pythonHas("stable_baselines3"))(
+    "needs only --batch for a saved Stable-Baselines3 model",
+    async () => {
+      const cwd = projectWith({});
+      const save =
+        "from stable_baselines3 import PPO\nPPO('MlpPolicy', 'CartPole-v1', seed=0).save('ppo.zip')";
+      execFileSync(PYTHON, ["-c", save], { cwd });
+      const play = "play --scene gym:CartPole-v1 --tick 20ms --idle 0 --lag 0 --policy ppo.zip --threads 1";
+      expect(await episodes(cwd, `${play} --batch 6`, "many")).toBe(await episodes(cwd, play, "one"));
+    },
+  );
 });
 
 it("--batch overlaps the calls to a server", async () => {
