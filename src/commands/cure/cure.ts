@@ -1,6 +1,6 @@
 import type { Metric } from "../../engine/metric.js";
 import { expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
-import { type SceneSummary, schedulesOf } from "../../experiment/experiment.js";
+import { type Experiment, type SceneSummary, schedulesOf } from "../../experiment/experiment.js";
 import { describeJob } from "../../experiment/jobs.js";
 import {
   prepareSuite,
@@ -89,7 +89,12 @@ async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patien
   };
 }
 
-function playCommand({ options }: Plan, label: string, { policies, schedule, rules }: Change): string {
+function playCommand(
+  { options }: Plan,
+  { batchSizes }: Experiment,
+  label: string,
+  { policies, schedule, rules }: Change,
+): string {
   const isNamed = policies.length > 1;
   return commandLine("play", suiteOptions, {
     ...options,
@@ -100,6 +105,7 @@ function playCommand({ options }: Plan, label: string, { policies, schedule, rul
     onSkip: rules.onSkip,
     predict: rules.predict,
     margin: undefined,
+    batch: policies.some(({ source }) => batchSizes.has(source)) ? options.batch : undefined,
   });
 }
 
@@ -161,7 +167,7 @@ async function runCure(
         now: (scores.of(side.arm, side.schedule) as Statistic).interval(),
         cures: await session.compute(() =>
           rankCures(scores, others, side, changes, simultaneous, (change) =>
-            playCommand(plan, side.arm, change),
+            playCommand(plan, experiment, side.arm, change),
           ),
         ),
         leastSpeedUp: await findLeastSpeedUp(now, circumstances, definition.margin, leftBy),

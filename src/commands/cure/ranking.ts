@@ -28,7 +28,7 @@ function pairsAmong(count: number): number {
   return Math.max(1, (count * (count - 1)) / 2);
 }
 
-function isAboveZero({ low }: Interval): boolean {
+export function isAboveZero({ low }: Interval): boolean {
   return low !== null && low > 0;
 }
 

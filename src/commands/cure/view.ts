@@ -5,17 +5,13 @@ import { type Cells, type Finding, present, type Section, table, type View } fro
 import { withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
 import type { CureResult, PolicyCures } from "./cure.js";
-import type { Choice, Cure } from "./ranking.js";
+import { type Choice, type Cure, isAboveZero } from "./ranking.js";
 
 function formatOf({ definition, policies }: CureResult): MetricFormat {
   return new MetricFormat(
     definition,
     Object.values(policies).flatMap(({ now, cures }) => [now, ...cures.map(({ score }) => score)]),
   );
-}
-
-function isSure({ gain: { low } }: Cure): boolean {
-  return low !== null && low > 0;
 }
 
 function describeHarm({ worsens }: Cure): string {
@@ -29,7 +25,7 @@ function describeHarm({ worsens }: Cure): string {
 function describeChoice({ policy, leads }: Choice, result: CureResult): Finding {
   const format = formatOf(result);
   const on = (label: string): string => `${label} on ${result.policies[label].schedule}`;
-  const open = leads.filter(({ lead }) => (lead.low ?? 0) <= 0).map(({ rival }) => on(rival));
+  const open = leads.filter(({ lead }) => !isAboveZero(lead)).map(({ rival }) => on(rival));
   return [
     open.length === 0
       ? `Deploy ${on(policy)}.`
@@ -103,7 +99,7 @@ function rankCells(label: string, { cures }: PolicyCures, result: CureResult): C
 }
 
 function bestCure({ cures }: PolicyCures, kind: Cure["kind"]): Cure | undefined {
-  return cures.find((cure) => cure.kind === kind && isSure(cure));
+  return cures.find((cure) => cure.kind === kind && isAboveZero(cure.gain));
 }
 
 function cureSection(

@@ -50,14 +50,14 @@ export class PartWriter {
   constructor(private readonly prefix: string) {}
 
   add(row: ReadonlyMap<string, Entry>): void {
-    for (const [name, cell] of row) {
-      const isText = typeof cell === "string";
-      const found = { name, dtype: isText ? null : cell.dtype, shape: isText ? [] : cell.shape };
+    for (const [name, entry] of row) {
+      const isText = typeof entry === "string";
+      const found = { name, dtype: isText ? null : entry.dtype, shape: isText ? [] : entry.shape };
       if (this.rows === 0) this.columns.set(name, { ...found, longest: 1, pieces: [] });
       const column = this.columns.get(name);
       checkLike(column, found);
-      const piece = isText ? Buffer.from(`${JSON.stringify(cell)}\n`) : cell.bytes;
-      if (isText) column.longest = Math.max(column.longest, [...cell].length);
+      const piece = isText ? Buffer.from(`${JSON.stringify(entry)}\n`) : entry.bytes;
+      if (isText) column.longest = Math.max(column.longest, [...entry].length);
       column.pieces.push(piece);
       this.heldBytes += piece.length;
     }

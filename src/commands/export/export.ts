@@ -17,8 +17,8 @@ import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { DEFAULT_SCHEDULE, parseScheduleOrLog } from "../../schedules/schedules.js";
 import { TEACHER } from "../../stats/rows.js";
-import { wholeCell } from "./cells.js";
 import { joinParts } from "./columns.js";
+import { wholeEntry } from "./entries.js";
 import { exportJob } from "./job.js";
 
 export const EXPORT_VERSION = 1;
@@ -107,7 +107,7 @@ export async function exportDecisions(
       const parts = (await session.run(exportJob, inputs, "collecting")).filter(({ rows }) => rows > 0);
       if (parts.length === 0)
         throw new InputError(`On ${schedule.text}, every episode ends before its first decision lands.`);
-      const version = wholeCell(EXPORT_VERSION);
+      const version = wholeEntry(EXPORT_VERSION);
       const arrays = [...joinParts(parts), { ...version, name: "version", bytes: () => [version.bytes] }];
       const whole = join(folder, "whole");
       await writeNpz(whole, arrays, context.signal).catch((error) =>

@@ -4,8 +4,8 @@ import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { defineJob } from "../../run/job.js";
-import { addCells, stacked, wholeCell } from "./cells.js";
 import { type Entry, PartWriter } from "./columns.js";
+import { addEntries, stacked, wholeEntry } from "./entries.js";
 
 interface Collection extends ArmSpec {
   /** The arm's policy is in control. Without this it is the teacher too. */
@@ -38,8 +38,8 @@ export const exportJob = defineJob("export", import.meta.url, async (input: Coll
       players,
       ({ observation, timing, decision, taught, landsAt }) => {
         const row = new Map<string, Entry>();
-        const addAction = (name: string, value: unknown): void => addCells(row, name, value, areWhole);
-        addCells(row, "observation", observation);
+        const addAction = (name: string, value: unknown): void => addEntries(row, name, value, areWhole);
+        addEntries(row, "observation", observation);
         for (const [style, write] of Object.entries(sentences))
           row.set(`sentence/${style}`, write(observation));
         while (last.length < input.memory)
@@ -53,7 +53,7 @@ export const exportJob = defineJob("export", import.meta.url, async (input: Coll
           delay: timing.delay ?? -1,
           lands_at: landsAt,
         }))
-          row.set(name, wholeCell(value));
+          row.set(name, wholeEntry(value));
         addAction("action_in_force", timing.action);
         addAction("decision", asOneValue(decision));
         addAction("teacher_at_observation", asOneValue(taught));

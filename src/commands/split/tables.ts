@@ -5,7 +5,7 @@ import type { Cells } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import { TEACHER } from "../../stats/rows.js";
 import type { ArmScores, PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
-import { formatOf, nameRemedy } from "./words.js";
+import { formatOf, nameRemedy, VERBS } from "./words.js";
 
 type Figure = Interval | null | undefined;
 type Line = readonly [
@@ -111,8 +111,8 @@ export function remedyCells({ policies }: ScheduleSplit, result: SplitAnalysis):
   const isOne = Object.keys(policies).length === 1;
   const rows = Object.entries(policies).flatMap(([label, policy]) => {
     const remedies = [
-      { name: "answer within a tick", gains: policy.speedGain, leaves: policy.speedUpLeaves },
-      { name: "match the teacher", gains: policy.quality, leaves: policy.retrainLeaves },
+      { name: VERBS["speed-up"], gains: policy.speedGain, leaves: policy.speedUpLeaves },
+      { name: VERBS.retrain, gains: policy.quality, leaves: policy.retrainLeaves },
     ].filter(({ gains }) => gains && policy.quality);
     remedies.sort((one, other) => (other.gains?.estimate ?? 0) - (one.gains?.estimate ?? 0));
     return remedies.map(({ name, gains, leaves }) => [

@@ -20,7 +20,7 @@ export function formatOf({ definition, splits }: SplitAnalysis): MetricFormat {
 
 type Known = Interval & { readonly estimate: number };
 
-const VERBS: Readonly<Record<Ideal, string>> = {
+export const VERBS: Readonly<Record<Ideal, string>> = {
   "speed-up": "answer within a tick",
   retrain: "match the teacher",
 };

@@ -101,7 +101,8 @@ export function urlPolicy(
       const memory = new LastDecisions();
       return {
         async decide(observation) {
-          const candidates = wording.candidates(observation);
+          // A copy, since another episode of a batch may refill the list during the call.
+          const candidates = [...wording.candidates(observation)];
           const { choice, probabilities } = await ask(observation, candidates, memory);
           const questions = scene.questions?.(observation);
           const answers = new Map<string, unknown>();

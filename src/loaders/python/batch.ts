@@ -4,11 +4,10 @@ import { Client } from "../../emulator/client.js";
 import type { PlayOptions, RunOutcome } from "../../emulator/scene-runner.js";
 import type { Schedule, Timeline } from "../../emulator/timeline.js";
 import { type ChunkUse, chunk } from "../../engine/policy.js";
-import { LookAhead } from "./blocks.js";
+import { IDLE, LookAhead } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
 import { outcomeOf, type Progress, refuseEndless } from "./progress.js";
 
-const IDLE = -1;
 /** As in python/tickgap/batch.py. */
 const MOST_IN_CHUNK = 1 << 16;
 

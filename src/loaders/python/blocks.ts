@@ -48,7 +48,8 @@ export class LookAhead<Action> {
 }
 
 export const NUMBERS_PER_TICK = 3;
-const IDLE = -1;
+/** Stands for the idle action among the numbers of answers. */
+export const IDLE = -1;
 
 /**
  * The endless blocks of one timeline, planned for single actions before any of them is known. A block has three numbers

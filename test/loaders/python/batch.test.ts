@@ -81,6 +81,14 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
     expect(contentsOf(join(cwd, "out2"))).toEqual(contentsOf(join(cwd, "out1")));
   });
 
+  it("is in the command of each cure whose policy takes batches, and of no other", async () => {
+    const cure = `cure --scene walk.py --policy many_back.py --teacher back.py --batch 4 ${RUN}`;
+    const { cures } = (await tickgapJson(cure, { cwd: projectWith(FILES) })).policies.many_back;
+    expect(cures.filter(({ command }) => !command.includes("--batch 4")).map(({ name }) => name)).toEqual([
+      "imitate",
+    ]);
+  });
+
   it("is refused for a policy that takes none, or gives too few answers", async () => {
     const cwd = projectWith(FILES);
     await expectRefusal(

@@ -9,7 +9,7 @@ function isRecord(value: unknown): value is object {
   );
 }
 
-export function wholeCell(value: unknown): NdArray {
+export function wholeEntry(value: unknown): NdArray {
   const { shape } = arrayOfNumbers(value) as NdArray;
   return new NdArray(
     "<i8",
@@ -19,21 +19,21 @@ export function wholeCell(value: unknown): NdArray {
 }
 
 /** Each is a copy, since a scene may refill its observation. What is no array of numbers is kept as JSON. */
-function cellOf(value: unknown, areWhole: boolean): Entry {
+function entryOf(value: unknown, areWhole: boolean): Entry {
   if (typeof value === "string" || value instanceof NdArray) return value;
   if (typeof value === "boolean") return new NdArray("|b1", [], Uint8Array.of(Number(value)));
   const array = arrayOfNumbers(value);
   if (!array) return JSON.stringify(withLists(value) ?? null);
   return areWhole && !ArrayBuffer.isView(value)
-    ? wholeCell(value)
+    ? wholeEntry(value)
     : new NdArray(array.dtype, array.shape, array.bytes.slice());
 }
 
 /** A record gives an array for each key, as `name/key`, and so does a list of arrays for each place. */
-export function addCells(row: Map<string, Entry>, name: string, value: unknown, areWhole = false): void {
+export function addEntries(row: Map<string, Entry>, name: string, value: unknown, areWhole = false): void {
   const isTuple = Array.isArray(value) && value.some((part) => part instanceof NdArray);
-  if (!isTuple && !isRecord(value)) return void row.set(name, cellOf(value, areWhole));
-  for (const [key, part] of Object.entries(value)) addCells(row, `${name}/${key}`, part, areWhole);
+  if (!isTuple && !isRecord(value)) return void row.set(name, entryOf(value, areWhole));
+  for (const [key, part] of Object.entries(value)) addEntries(row, `${name}/${key}`, part, areWhole);
 }
 
 /** A list of actions as one value. Lists of records become a record of lists. */
