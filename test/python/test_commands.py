@@ -64,7 +64,9 @@ def test_objects_give_the_commands_figures_and_files_its_whole_json(name):
 def test_several_processes_change_nothing_and_need_objects_that_pickle():
     options = {"scene": lambda: cartpole(), "policy": tickgap.Policy(shaky, hold=1), **RUN}
     spread, here = tickgap.cure(**options, threads=2), tickgap.cure(**options)
-    assert (spread["policies"], spread["plan"]["files"]) == (here["policies"], {})
+    assert spread["policies"] == here["policies"]
+    # The workers import this file to unpickle its functions. The pickles themselves are no part of the plan.
+    assert [Path(name).name for name in spread["plan"]["files"]] == ["test_commands.py"]
     lock, threads = threading.Lock(), set()
 
     def guarded(seen):
