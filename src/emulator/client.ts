@@ -23,6 +23,16 @@ export interface ClientSettings {
   readonly ensemble?: number;
 }
 
+/** Whether the client says when the next request goes out. */
+export function isPaced({ every, execute }: ClientSettings): boolean {
+  return (every ?? execute) !== undefined;
+}
+
+/** Whether it averages the actions of several chunks. */
+export function isMixing({ blend, ensemble }: ClientSettings): boolean {
+  return (blend ?? ensemble) !== undefined;
+}
+
 /** One answer, and when it counts. Ticks are those of the states that actions produce. */
 export class Answer<Action> {
   observedAt = -1;
@@ -112,8 +122,8 @@ export class Client<Action> {
   }
 
   private mixed(fresh: Span, landsAt: number): readonly Action[] {
+    if (!isMixing(this.settings)) return fresh.actions as Action[];
     const { blend, ensemble } = this.settings;
-    if (blend === undefined && ensemble === undefined) return fresh.actions as Action[];
     const { firstTick } = fresh;
     const spans = [...this.earlier.filter((span) => span.firstTick + span.actions.length > landsAt), fresh];
     const weights =

@@ -1,5 +1,5 @@
 import { InputError } from "../io/input-error.js";
-import type { ClientSettings } from "./client.js";
+import { type ClientSettings, isPaced } from "./client.js";
 import type { GapSource } from "./gaps.js";
 
 /**
@@ -42,15 +42,15 @@ export function createSchedule(
   { gaps, lag, inflight = 1, observationDelay = 0, skipsTicks = false }: Timing,
   { every, execute, predict = false }: Pacing = {},
 ): Schedule {
-  const isPaced = (every ?? execute) !== undefined;
-  if (isPaced && inflight > 1)
+  const paces = isPaced({ every, execute });
+  if (paces && inflight > 1)
     throw new InputError(
       `${every ? "every" : "execute"}= waits for each answer, so it does not go with a schedule's inflight=.`,
     );
   const dueAt = (sentAt: number, answeredAt: number): number =>
     execute === undefined ? Math.max(sentAt + (every ?? 0), answeredAt) : answeredAt + lag + execute - 1;
   return (seed) => {
-    const requests = isPaced
+    const requests = paces
       ? new PacedRequests(gaps(seed), dueAt, skipsTicks)
       : inflight === 1
         ? new SerialRequests(gaps(seed))

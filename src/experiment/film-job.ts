@@ -3,7 +3,7 @@ import type { Step } from "../emulator/retrace.js";
 import type { Camera } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
 import type { Episode, Figure, TopView } from "../engine/scene.js";
-import { messageOf } from "../io/input-error.js";
+import { lastLineOf } from "../io/input-error.js";
 import { defineJob } from "../run/job.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "./loaded-arm.js";
 import { type Pictures, takePictures } from "./pictures.js";
@@ -73,11 +73,7 @@ async function filmPictures(
       ageTicks: steps.map(({ ageTicks }) => ageTicks),
     };
   } catch (error) {
-    return {
-      fault: `Rendering failed: ${messageOf(error)
-        .split("\n")
-        .findLast((line) => /^\S/.test(line))}`,
-    };
+    return { fault: `Rendering failed: ${lastLineOf(error)}` };
   }
 }
 

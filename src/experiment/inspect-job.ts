@@ -1,3 +1,4 @@
+import { isMixing } from "../emulator/client.js";
 import type { Commands } from "../engine/commands.js";
 import type { Metric } from "../engine/metric.js";
 import { takesCommands } from "../engine/scene.js";
@@ -40,7 +41,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
   const isDiscrete = Boolean(scene.isDiscrete || scene.actions || scene.candidates);
   const loaded = [];
   for (const [policy, where] of input.policies) {
-    if ((policy.blend ?? policy.ensemble) !== undefined && isDiscrete)
+    if (isMixing(policy) && isDiscrete)
       throw new InputError(
         `blend= and ensemble= average actions, but those of ${input.scene.name} are discrete.`,
         where,

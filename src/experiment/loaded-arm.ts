@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Client, type ControlRules } from "../emulator/client.js";
+import { Client, type ControlRules, isMixing } from "../emulator/client.js";
 import { gapTicks } from "../emulator/gaps.js";
 import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
@@ -109,6 +109,6 @@ export async function loadArm(
       retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),
     play,
     // A batch's actions stay in Python, where nothing mixes them.
-    ...(batches && (spec.blend ?? spec.ensemble) === undefined && { playTogether }),
+    ...(batches && !isMixing(spec) && { playTogether }),
   };
 }

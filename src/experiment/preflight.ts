@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { isPaced } from "../emulator/client.js";
 import { InputError, option } from "../io/input-error.js";
 import { formatDuration, listOf } from "../io/quantities.js";
 import { countSeeds } from "../io/seeds.js";
@@ -132,7 +133,7 @@ export async function preflight(
   limitEpisodes(cells.length * countSeeds(seeds));
   // Refuses a client that does not go with its schedule.
   for (const { schedule, policy } of cells)
-    if (policy.every ?? policy.execute) resolveSchedule(schedule, experiment.facts, 0, policy);
+    if (isPaced(policy)) resolveSchedule(schedule, experiment.facts, 0, policy);
   const unpaused = cells.filter(({ schedule, policy }) => schedule.text !== PAUSED || policy.every);
   await refuseHiddenQueues(
     session,

@@ -57,6 +57,13 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** Of a message with a traceback, the line that says what went wrong. */
+export function lastLineOf(error: unknown): string | undefined {
+  return messageOf(error)
+    .split("\n")
+    .findLast((line) => /^\S/.test(line));
+}
+
 /** The system's words for a failed call, such as "connection refused". zlib's errors have numbers of their own. */
 export function systemCauseOf(error: unknown): string | undefined {
   const { errno = 0, syscall } = error as NodeJS.ErrnoException;

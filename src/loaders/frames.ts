@@ -1,5 +1,5 @@
 import type { SceneRunner } from "../emulator/scene-runner.js";
-import { InputError, messageOf } from "../io/input-error.js";
+import { InputError, lastLineOf } from "../io/input-error.js";
 
 const MOST_PIXELS = 640;
 
@@ -10,11 +10,7 @@ export type Frames = () => Promise<string | undefined>;
 export function framesOf({ picture }: SceneRunner, advice: string): Frames {
   return async () => {
     const found = await picture().catch((error) => {
-      throw new InputError(
-        `The scene cannot render (${messageOf(error)
-          .split("\n")
-          .findLast((line) => /^\S/.test(line))}). ${advice}`,
-      );
+      throw new InputError(`The scene cannot render (${lastLineOf(error)}). ${advice}`);
     });
     return (
       found && `data:image/jpeg;base64,${(await import("../io/jpeg.js")).jpegOf(found, MOST_PIXELS).file}`

@@ -29,6 +29,12 @@ export function pathsOf(files: readonly (string | undefined)[]): Record<string, 
   return Object.fromEntries(files.flatMap((path) => (path === undefined ? [] : [[path, path]])));
 }
 
+/** The SHA-256 of each file, by its name in a plan. */
+export function hashFiles(paths: Readonly<Record<string, string>>, folder = "."): Plan["files"] {
+  const hashOf = (path: string): string => sha256(readBytes(isAbsolute(path) ? path : join(folder, path)));
+  return Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, hashOf(path)]));
+}
+
 /** `paths` gives where each named file is, from the folder. */
 export function createPlan(
   command: string,
@@ -36,12 +42,11 @@ export function createPlan(
   paths: Readonly<Record<string, string>> = {},
   folder = ".",
 ): Plan {
-  const hashOf = (path: string): string => sha256(readBytes(isAbsolute(path) ? path : join(folder, path)));
   return {
     command,
     // Through JSON, so that a plan equals itself when it is read back.
     options: JSON.parse(JSON.stringify(options)),
-    files: Object.fromEntries(Object.entries(paths).map(([name, path]) => [name, hashOf(path)])),
+    files: hashFiles(paths, folder),
     tickgap: JSON.parse(readText(packagePath("package.json"))).version,
   };
 }

@@ -73,11 +73,17 @@ export function isLog(spec: ScheduleSpec): spec is ScheduleSpec<LogRequestSettin
   return spec.kind === "latency";
 }
 
-/** Another schedule, which is written as this one is but for one setting. */
-export function withSetting(spec: ScheduleSpec, key: string, value: number | string): ScheduleSpec {
+/** Another schedule, which is written as this one is but for these settings, and perhaps its value. */
+export function withSettings(
+  spec: ScheduleSpec,
+  changed: Readonly<Record<string, number | string>>,
+  value?: string,
+): ScheduleSpec {
   const written = cutSchedule(spec.text);
-  const pairs = [...new Map(written.settings).set(key, String(value))].map((pair) => pair.join("="));
-  return parseSchedule([`${written.kind}:${written.value}`, ...pairs].join(","));
+  const pairs = Object.entries({ ...Object.fromEntries(written.settings), ...changed }).map((pair) =>
+    pair.join("="),
+  );
+  return parseSchedule([`${written.kind}:${value ?? written.value}`, ...pairs].join(","));
 }
 
 /** A quotient that does not end is cut to four digits. Rounding it up could cost a whole tick. */
@@ -90,12 +96,7 @@ function shortQuotient(amount: number, factor: number): number {
 export function spedUp(spec: ScheduleSpec, factor: number): ScheduleSpec | undefined {
   const { value, settings } =
     kindOf(spec).faster?.(spec.values, (amount) => shortQuotient(amount, factor)) ?? {};
-  if (value === undefined && !settings) return undefined;
-  const written = cutSchedule(spec.text);
-  const pairs = Object.entries({ ...Object.fromEntries(written.settings), ...settings }).map((pair) =>
-    pair.join("="),
-  );
-  return parseSchedule([`${written.kind}:${value ?? written.value}`, ...pairs].join(","));
+  return value === undefined && !settings ? undefined : withSettings(spec, settings ?? {}, value);
 }
 
 /** The tick conversion of a schedule. Where the host skips ticks and no latency is stated, it is paused play. */

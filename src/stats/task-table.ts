@@ -24,13 +24,17 @@ function unitsOf(rows: readonly EpisodeRow[], unit: Unit): Units & { games: numb
   // Units are numbered by their lowest seed, so that the order of the rows changes no draw.
   const seeds = [...gameOfSeed.keys()].sort((one, other) => one - other);
   const ofSeed = new Map<number, number>();
-  const ofGame = unit === "game" && games > 1 ? new Map<number, number>() : ofSeed;
-  for (const seed of seeds) {
-    const key = ofGame === ofSeed ? seed : (gameOfSeed.get(seed) as number);
-    if (!ofGame.has(key)) ofGame.set(key, ofGame.size);
-    ofSeed.set(seed, ofGame.get(key) as number);
+  if (unit === "seed" || games === 1) {
+    for (const seed of seeds) ofSeed.set(seed, ofSeed.size);
+    return { count: seeds.length, ofSeed, games, seeds };
   }
-  return { count: ofGame.size, ofSeed, games, seeds };
+  const ofGame = new Map<number | undefined, number>();
+  for (const seed of seeds) {
+    const game = gameOfSeed.get(seed);
+    if (!ofGame.has(game)) ofGame.set(game, ofGame.size);
+    ofSeed.set(seed, ofGame.get(game) as number);
+  }
+  return { count: games, ofSeed, games, seeds };
 }
 
 export class TaskTable {

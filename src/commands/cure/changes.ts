@@ -1,7 +1,7 @@
 // The changes that could be made to one policy's deployment.
 
 import { isDeepStrictEqual } from "node:util";
-import type { ClientSettings } from "../../emulator/client.js";
+import { type ClientSettings, isPaced } from "../../emulator/client.js";
 import type { SceneFacts } from "../../experiment/inspect-job.js";
 import type { Setup } from "../../experiment/loaded-arm.js";
 import type { PolicySpec } from "../../loaders/policies.js";
@@ -14,7 +14,7 @@ import {
   PAUSED_SCHEDULE,
   spedUp,
   timingOf,
-  withSetting,
+  withSettings,
 } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { PAUSED } from "../../stats/rows.js";
@@ -47,10 +47,6 @@ export interface Circumstances {
 /** LeRobot's and ACT's own. */
 const [USUAL_BLEND, USUAL_ENSEMBLE] = [0.7, 0.01];
 
-function isPaced({ every, execute }: ClientSettings): boolean {
-  return (every ?? execute) !== undefined;
-}
-
 function serverChanges(now: Deployment, { facts, described }: Circumstances): Change[] {
   const { schedule, policies } = now;
   const changes: Change[] = [];
@@ -69,7 +65,7 @@ function serverChanges(now: Deployment, { facts, described }: Circumstances): Ch
   if (log && log.maxMs > log.medianMs)
     add(
       "cut-tail",
-      withSetting(schedule, "cap", `${log.medianMs}ms`),
+      withSettings(schedule, { cap: `${log.medianMs}ms` }),
       `Cap requests at the median, ${milliseconds(log.medianMs)}.`,
     );
   const needed = gaps[gaps.length - 1].ticks;
@@ -77,7 +73,7 @@ function serverChanges(now: Deployment, { facts, described }: Circumstances): Ch
   if (settings.includes("inflight") && needed > inflight && needed <= MAX_INFLIGHT && !policies.some(isPaced))
     add(
       "pipeline",
-      withSetting(schedule, "inflight", needed),
+      withSettings(schedule, { inflight: needed }),
       `Ask on every tick, with ${gaps.length > 1 ? "up to " : ""}${needed} in flight.`,
       needed,
     );

@@ -88,7 +88,7 @@ function ties(cures: readonly Cure[]): string[] {
   );
 }
 
-/** The ranking in brief, without what each takes. */
+/** The ranking in brief, without the scores. */
 function rankCells(label: string, { cures }: PolicyCures, result: CureResult): Cells {
   const format = formatOf(result);
   const rows = byKind(cures).flatMap(([heading, own]) => [

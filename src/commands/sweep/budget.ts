@@ -4,7 +4,7 @@ import type { Arm } from "../../loaders/arms.js";
 import type { Session } from "../../run/session.js";
 import { summarizeLog } from "../../schedules/log-summary.js";
 import type { LogRequestSettings } from "../../schedules/requests.js";
-import { parseSchedule, withSetting } from "../../schedules/schedules.js";
+import { parseSchedule, withSettings } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import type { Interval } from "../../stats/interval.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "../../stats/rows.js";
@@ -158,7 +158,7 @@ export async function findSpeedUp(
   const steps: [ScheduleSpec, { speedUp: number }][] = [[spec, { speedUp: 1 }]];
   for (let step = 1, speedUp = 1; speedUp * suite[0].facts.tickMs < longestWaitMs; step++) {
     speedUp = Number(`${SPEED_UP_STEPS[step % 10]}e${Math.floor(step / 10) - 2}`);
-    steps.unshift([withSetting(spec, "scale", spec.values.scale / speedUp), { speedUp }]);
+    steps.unshift([withSettings(spec, { scale: spec.values.scale / speedUp }), { speedUp }]);
   }
   const { end, lastSafe, tooSlow, points } = await scanUpward(session, suite, arm, rows, steps);
   return {

@@ -11,7 +11,7 @@ import { countSeeds } from "../../io/seeds.js";
 import { parsePolicy } from "../../loaders/arms.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
-import { createPlan, pathsOf } from "../../run/result.js";
+import { hashFiles, pathsOf } from "../../run/result.js";
 import type { Session } from "../../run/session.js";
 import {
   isLog,
@@ -144,11 +144,7 @@ export async function prepareSwitch(
     session.note(...scheduleNotes(thinkingTime));
   }
   const replay = thinker.kind === "replay" ? thinker.path : undefined;
-  const { files } = createPlan(
-    "switch",
-    {},
-    pathsOf([replay, thinkingTime ? scheduleFile(thinkingTime) : undefined]),
-  );
+  const files = hashFiles(pathsOf([replay, thinkingTime ? scheduleFile(thinkingTime) : undefined]));
   const gate = gateOf(options, gameMs, experiment, actor.policy);
   return {
     experiment: {

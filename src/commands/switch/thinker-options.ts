@@ -9,7 +9,7 @@ import { lacksScheme, type PolicySpec } from "../../loaders/policies.js";
 import type { ThinkerSpec } from "../../loaders/thinkers.js";
 import { parseTimeoutMs } from "../../run/context.js";
 import { flag, switchFlag, textFlag } from "../../run/options.js";
-import { createPlan, type Plan } from "../../run/result.js";
+import { hashFiles, type Plan } from "../../run/result.js";
 import type { Session } from "../../run/session.js";
 
 export const ORACLE = "oracle";
@@ -86,5 +86,5 @@ export async function filesOfThinker(
     policies: [[thinker.policy, option("thinker")]],
     schedules: [],
   });
-  return createPlan("", {}, paths).files;
+  return hashFiles(paths);
 }

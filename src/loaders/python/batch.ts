@@ -3,10 +3,11 @@
 import { Client } from "../../emulator/client.js";
 import type { PlayOptions, RunOutcome } from "../../emulator/scene-runner.js";
 import type { Schedule, Timeline } from "../../emulator/timeline.js";
-import { type ChunkUse, chunk } from "../../engine/policy.js";
-import { IDLE, LookAhead } from "./blocks.js";
+import { chunk } from "../../engine/policy.js";
+import { IDLE } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
-import { outcomeOf, type Progress, refuseEndless } from "./progress.js";
+import { type Progress, refuseEndless } from "./progress.js";
+import { Stretches } from "./stretches.js";
 
 /** As in python/tickgap/batch.py. */
 const MOST_IN_CHUNK = 1 << 16;
@@ -17,13 +18,7 @@ interface Round {
   readonly chunks: readonly (number | null)[];
 }
 
-class Member {
-  readonly ahead: LookAhead<number>;
-  actions: number[] = [];
-  /** The stepper runs past the episode's end, so what it has counted is kept for each step from `from` on. */
-  counted: (ChunkUse | undefined)[] = [];
-  from = 0;
-  isAsked = false;
+class Member extends Stretches<number> {
   private answers = 0;
 
   constructor(
@@ -31,26 +26,18 @@ class Member {
     timeline: Timeline,
     options: PlayOptions,
   ) {
-    this.ahead = new LookAhead(timeline, new Client(IDLE, options), (action) => {
-      this.actions.push(action);
-      this.counted.push(this.ahead.stepper.chunks);
-    });
+    super(timeline, new Client(IDLE, options));
   }
 
   order(): unknown {
-    const { stepper } = this.ahead;
-    refuseEndless(stepper.ticks);
-    [this.actions, this.counted, this.from] = [[], [stepper.chunks], stepper.ticks];
-    this.isAsked = this.ahead.advance();
-    return [this.place, this.actions, this.isAsked];
+    refuseEndless(this.stepper.ticks);
+    return [this.place, this.next(), this.isObserved];
   }
 
   take(chunkLength: number | null): void {
     const first = MOST_IN_CHUNK * this.answers++;
     const length = Math.min(chunkLength ?? 0, MOST_IN_CHUNK);
-    this.ahead.stepper.submit(
-      chunkLength === null ? first : chunk(Array.from({ length }, (_, at) => first + at)),
-    );
+    this.stepper.submit(chunkLength === null ? first : chunk(Array.from({ length }, (_, at) => first + at)));
   }
 }
 
@@ -72,12 +59,10 @@ export async function playBatch(
     const { ends, chunks } = await bridge.request<Round>("play_batch", {
       orders: playing.map((member) => member.order()),
     });
-    for (const [place, { ticks, end }] of ends) {
-      const { ahead, counted, from } = members[place];
-      outcomes[place] = outcomeOf(ticks, ahead.stepper.decisions, end, counted[ticks - from]);
-    }
+    for (const [place, { ticks, end }] of ends) outcomes[place] = members[place].outcome(ticks, end);
     playing = playing.filter(({ place }) => !outcomes[place]);
-    for (const [at, member] of playing.filter(({ isAsked }) => isAsked).entries()) member.take(chunks[at]);
+    for (const [at, member] of playing.filter(({ isObserved }) => isObserved).entries())
+      member.take(chunks[at]);
   }
   return outcomes;
 }

@@ -1,15 +1,16 @@
 import { Client } from "../../emulator/client.js";
 import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
-import type { ChunkUse, Policy } from "../../engine/policy.js";
+import type { Policy } from "../../engine/policy.js";
 import type { Picture } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
 import { playBatch } from "./batch.js";
-import { LookAhead, NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
+import { NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
 import { outcomeOf, type Progress, refuseEndless } from "./progress.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
+import { Stretches } from "./stretches.js";
 import { wordsOf } from "./words.js";
 
 /** Goes with an episode's first request. */
@@ -97,21 +98,14 @@ class PythonSceneRunner implements SceneRunner {
   ): Promise<RunOutcome> {
     const { bridge, scene } = this;
     const player = policy.start(start.seed);
-    const actions: object[] = [];
-    // The stepper runs past the episode's end, so what it has counted is kept for each step.
-    let counted: (ChunkUse | undefined)[] = [];
-    const ahead: LookAhead<unknown> = new LookAhead(timeline, new Client(scene.idle, options), (action) => {
-      actions.push(bridge.encodeAction(action));
-      counted.push(ahead.stepper.chunks);
-    });
-    const { stepper } = ahead;
+    const stretches = new Stretches(timeline, new Client(scene.idle, options));
+    const { stepper } = stretches;
     const send = options.observer !== undefined || !bridge.keepsObservationInPython.has(policy);
     for (let first: Start | undefined = start; ; first = undefined) {
-      const from = stepper.ticks;
-      counted = [stepper.chunks];
-      const observe = ahead.advance();
+      const actions = stretches.next().map((action) => bridge.encodeAction(action));
+      const { from, isObserved: observe } = stretches;
       const request = {
-        actions: actions.splice(0),
+        actions,
         observe,
         send,
         each: player.observe !== undefined,
@@ -126,7 +120,7 @@ class PythonSceneRunner implements SceneRunner {
         end,
       }: Progress = await bridge.request("step", request);
       for (const [step, seen] of passed.entries()) player.observe?.(seen, from + step + (first ? 0 : 1));
-      if (end) return outcomeOf(ticks, stepper.decisions, end, counted[ticks - from]);
+      if (end) return stretches.outcome(ticks, end);
       refuseEndless(ticks);
       if (!observe) continue;
       bridge.present = { observation, words, earned };
