@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tickgap import Chunk
-from tickgap.channel import InputError
+from tickgap.channel import InputError, beat
 from tickgap.randomness import Stream
 from tickgap.scene import Episode, Scene
 
@@ -48,9 +48,37 @@ class Batch:
     def __init__(self, scenes: list[Scene], seeds: list[int], fingerprint: bool, decide_all: Callable[[Any], Any]):
         self.scene, self.seeds, self.decide_all = scenes[0], seeds, decide_all
         self.episodes = [Episode(scene, seed, fingerprint) for scene, seed in zip(scenes, seeds)]
+        self.stream = Stream(seeds[0], "policy")
+        # For `follow`: where each episode is in its block, and which ones wait for an answer.
+        self.walks: dict[int, Iterator[bool]] = {}
+        self.asking: list[int] = []
+        # For `play`: each episode's answers by their numbers, and how many it has had.
         self.answers: list[dict[int, Any]] = [{} for _ in seeds]
         self.counts = [0] * len(seeds)
-        self.stream = Stream(seeds[0], "policy")
+
+    def follow(self, blocks: list[tuple[int, str]]) -> dict[str, Any]:
+        """Plays on with these episodes' next blocks, until all have ended or some need a block again."""
+        self.walks.update((place, self.episodes[place].follow(block)) for place, block in blocks)
+        moving, ends, spent = [place for place, _ in blocks], [], []
+        while True:
+            try:
+                for place in moving:
+                    if next(self.walks[place], False):
+                        self.asking.append(place)
+                    elif self.episodes[place].done:
+                        ends.append((place, self.episodes[place].progress()))
+                    else:
+                        spent.append(place)
+            except InputError as error:
+                raise self._in_seed(place, error) from None
+            if spent or not self.asking:
+                return {"ends": ends, "spent": spent}
+            # In order, so that where a block ends changes no call of the policy.
+            moving, self.asking = sorted(self.asking), []
+            for place, decision in zip(moving, self._decide(moving)):
+                if type(decision) is Chunk:
+                    return {"outgrowsBlocks": True}
+                self.episodes[place].pending.append(decision)
 
     def play(self, orders: list[Any]) -> dict[str, Any]:
         """An order is an episode's place, the actions that it plays next, and whether it is then observed."""
@@ -60,13 +88,19 @@ class Batch:
             try:
                 self._step(episode, self.answers[place], actions)
             except InputError as error:
-                raise InputError(f"in seed {self.seeds[place]}, {error}") from None
+                raise self._in_seed(place, error) from None
             if episode.done:
                 ends.append((place, episode.progress()))
             elif observe:
                 asking.append(place)
         decisions = self._decide(asking) if asking else []
+        for place, decision in zip(asking, decisions):
+            self.answers[place][self.counts[place]] = decision
+            self.counts[place] += 1
         return {"ends": ends, "chunks": [len(each.actions) if type(each) is Chunk else None for each in decisions]}
+
+    def _in_seed(self, place: int, error: InputError) -> InputError:
+        return InputError(f"in seed {self.seeds[place]}, {error}")
 
     def _step(self, episode: Episode, answers: dict[int, Any], actions: list[int]) -> None:
         for reference in actions:
@@ -85,8 +119,5 @@ class Batch:
     def _decide(self, asking: list[int]) -> list[Any]:
         observations = stacked([self.episodes[place].note_observation() for place in asking])
         self.stream.take_all()
-        decisions = self.scene.read_decisions(unstacked(self.decide_all(observations), len(asking)))
-        for place, decision in zip(asking, decisions):
-            self.answers[place][self.counts[place]] = decision
-            self.counts[place] += 1
-        return decisions
+        beat()
+        return self.scene.read_decisions(unstacked(self.decide_all(observations), len(asking)))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
-import struct
 import time
-from base64 import b64decode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tickgap import Chunk, Timing
@@ -22,12 +22,22 @@ from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
+RARER_COLLECTIONS = 100
 
 
-def _begin_loading() -> None:
+@contextmanager
+def _loading() -> Iterator[None]:
     """A file may draw as it loads, as an untrained network does, and every worker must get the same."""
     reads.begin_work()
     Stream(0, "loading").take_all()
+    # Importing a framework makes little garbage, and looking for it as often as usual takes a quarter of the time.
+    usual = gc.get_threshold()
+    gc.set_threshold(usual[0] * RARER_COLLECTIONS)
+    try:
+        yield
+    finally:
+        if gc.get_threshold()[0] == usual[0] * RARER_COLLECTIONS:
+            gc.set_threshold(usual[0])
 
 
 def _ms_since(started: float) -> float:
@@ -48,8 +58,8 @@ class Bridge:
         self.maps: dict[str, UserFile] = {}
 
     def open_scene(self, name: str) -> dict[str, Any]:
-        _begin_loading()
-        self.scene = Scene(name, self.objects)
+        with _loading():
+            self.scene = Scene(name, self.objects)
         return self.scene.describe()
 
     def set_idle(self, action: Any) -> None:
@@ -60,8 +70,8 @@ class Bridge:
     def load_policy(self, source: str, memory: int = 0) -> dict[str, Any]:
         """Gives the policy's name in this process."""
         if source not in self.loaded:
-            _begin_loading()
-            self.loaded[source] = self.objects.get(source).load() if is_object(source) else load_file(source)
+            with _loading():
+                self.loaded[source] = self.objects.get(source).load() if is_object(source) else load_file(source)
         start, _, batches = self.loaded[source]
         self.policies[source] = start
         if memory == 0:
@@ -77,17 +87,20 @@ class Bridge:
         decide_all = self.loaded[source].decide_all
         assert self.scene and decide_all
         while len(self.copies) < len(seeds) - 1:
-            _begin_loading()
-            self.copies.append(self.scene.copy())
+            with _loading():
+                self.copies.append(self.scene.copy())
         reads.begin_work()
         self.batch = Batch([self.scene, *self.copies], seeds, fingerprint, decide_all)
+
+    def follow_batch(self, blocks: list[tuple[int, str]]) -> dict[str, Any]:
+        return self.batch.follow(blocks)
 
     def play_batch(self, orders: list[Any]) -> dict[str, Any]:
         return self.batch.play(orders)
 
     def load_map(self, source: str) -> dict[str, bool]:
-        _begin_loading()
-        file = self.maps[source] = UserFile(source)
+        with _loading():
+            file = self.maps[source] = UserFile(source)
         to_server = file.function("to_server")
         return {
             "toServer": bool(to_server),
@@ -112,8 +125,8 @@ class Bridge:
     def shoot(self, actions: list[dict[str, Any]], start: dict[str, Any] | None = None) -> Any:
         """Takes these steps in a scene that renders, and gives the picture of where they end."""
         if start:
-            _begin_loading()
-            self.scene = Scene(start["name"], self.objects, renders=True)
+            with _loading():
+                self.scene = Scene(start["name"], self.objects, renders=True)
             self._begin({"seed": start["seed"], "fingerprint": False})
         for action in actions:
             if not self.episode.done:
@@ -138,10 +151,17 @@ class Bridge:
         self._begin(start)
         if start:
             self.follower = Player(self.policies[source], start["seed"])
-        player, ticks = self.follower, struct.iter_unpack("3i", b64decode(block))
-        if player.takes_timing or player.hook or not self.episode.follow(player.decide, ticks):
+        player, episode = self.follower, self.episode
+        if player.takes_timing or player.hook:
             return {"outgrowsBlocks": True}
-        return self.episode.progress()
+        decide, read_action = player.decide, episode.scene.read_action
+        for _ in episode.follow(block):
+            beat()
+            decision = decide(episode.observe())
+            if isinstance(decision, Chunk):
+                return {"outgrowsBlocks": True}
+            episode.pending.append(read_action(decision))
+        return episode.progress()
 
     def _decode_action(self, action: dict[str, Any]) -> Any:
         if "exact" in action:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import json
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+from zipfile import BadZipFile, ZipFile
 
 from tickgap.batch import one_at_a_time
 from tickgap.channel import InputError
@@ -117,10 +119,13 @@ def _is_baselines(model: Any) -> bool:
 def _open_baselines(path: str) -> Any:
     """The file names its policy's class and not its algorithm. Those that share a class predict alike."""
     import stable_baselines3
-    from stable_baselines3.common.save_util import load_from_zip_file
 
-    module = load_from_zip_file(path, device="cpu")[0]["policy_class"].__module__
-    package, family = module.split(".")[:2]
+    try:
+        with ZipFile(path) as archive:
+            module = json.loads(archive.read("data"))["policy_class"]["__module__"]
+    except (BadZipFile, KeyError, ValueError):
+        raise InputError(f"{path} is no model that Stable-Baselines3 has saved.") from None
+    package, family = f"{module}.".split(".")[:2]
     library = import_module(package) if package == "sb3_contrib" else stable_baselines3
     name = "RecurrentPPO" if "recurrent" in module else "PPO" if family == "common" else family.upper()
     if not hasattr(library, name):

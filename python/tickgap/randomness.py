@@ -35,11 +35,24 @@ def _numpy_generator(module: Any) -> Generator:
     return Generator(module.seed, get_state, module.set_state, operator.eq)
 
 
+def _torch_generator(module: Any) -> Generator:
+    def seed(number: int) -> None:
+        """For each kind of device that has not started, PyTorch writes out the whole stack, unless that is limited."""
+        usual = getattr(sys, "tracebacklimit", None)
+        sys.tracebacklimit = 0
+        try:
+            module.manual_seed(number)
+        finally:
+            sys.tracebacklimit = usual
+
+    return Generator(seed, module.get_rng_state, module.set_rng_state, module.equal)
+
+
 GENERATORS = [Generator(random.seed, random.getstate, random.setstate, operator.eq)]
 # tickgap imports neither, so each joins when the user's code imports it.
 LIBRARIES: dict[str, Callable[[Any], Generator]] = {
     "numpy.random": _numpy_generator,
-    "torch": lambda module: Generator(module.manual_seed, module.get_rng_state, module.set_rng_state, module.equal),
+    "torch": _torch_generator,
 }
 
 

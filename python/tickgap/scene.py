@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import struct
 import sys
+from base64 import b64decode
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import partial
 from typing import Any
@@ -211,12 +213,13 @@ class Episode:
 
     def step(self, action: Any) -> None:
         beat()
+        given = action if type(action) is int else copy_of(action)
         if self.ticks == 0:
-            stepped = self.stream.watching(lambda: self.scene.step(copy_of(action)), self.generators)
+            stepped = self.stream.watching(partial(self.scene.step, given), self.generators)
         else:
             if self.generators:
                 self.stream.take(self.generators)
-            stepped = self.scene.step(copy_of(action))
+            stepped = self.scene.step(given)
         if not (isinstance(stepped, tuple) and len(stepped) == 5):
             raise InputError(
                 f"The scene's step must return (observation, reward, terminated, truncated, info). {OLD_GYM_ADVICE}"
@@ -224,28 +227,24 @@ class Episode:
         self.observation, reward, terminated, truncated, info = stepped
         self.tally.add(reward, info)
         self.ticks += 1
-        self.done = bool(terminated or truncated)
-        if self.hooks and not self.done:
+        if terminated or truncated:
+            self.done = True
+        elif self.hooks:
             for hook in self.hooks:
                 hook(copy_of(self.observation))
 
-    def follow(self, policy: Callable[[Any], Any], ticks: Iterable[tuple[int, ...]]) -> bool:
-        """Plays a block: three numbers for each tick. It gives up, with False, if the policy answers with a chunk."""
-        idle, read_action = self.scene.idle, self.scene.read_action
-        for asks, takes_over, plays in ticks:
+    def follow(self, block: str) -> Iterator[bool]:
+        """Plays a block of three numbers for each tick. Wherever it stops, it needs one more action in `pending`."""
+        idle, step = self.scene.idle, self.step
+        for asks, takes_over, plays in struct.iter_unpack("3i", b64decode(block)):
             while asks:
                 asks -= 1
-                beat()
-                decision = policy(self.observe())
-                if isinstance(decision, Chunk):
-                    return False
-                self.pending.append(read_action(decision))
+                yield True
             if takes_over:
                 self.in_force = self.pending.popleft()
-            self.step(self.in_force if plays else idle)
+            step(self.in_force if plays else idle)
             if self.done:
-                break
-        return True
+                return
 
     def progress(self) -> dict[str, Any]:
         if not self.done:

@@ -25,11 +25,20 @@ def is_continuous(space: Any) -> bool:
     return is_kind(space, "Box") and space.dtype.kind == "f"
 
 
+class _Copiers(dict[type, Callable[[Any], Any]]):
+    """The quickest way to copy each type, which is looked for once."""
+
+    def __missing__(self, kind: Any) -> Callable[[Any], Any]:
+        self[kind] = int if kind is int else kind.copy if kind.__name__ == "ndarray" else deepcopy
+        return self[kind]
+
+
+_copiers = _Copiers()
+
+
 def copy_of(value: Any) -> Any:
     """Scenes and policies both reuse their arrays and write into those they are given, so none is ever shared."""
-    if type(value) is int:
-        return value
-    return value.copy() if type(value).__name__ == "ndarray" else deepcopy(value)
+    return _copiers[type(value)](value)
 
 
 def _discrete_reader(space: Any) -> Reader:

@@ -30,8 +30,8 @@ class Tally:
         self.lasts: dict[object, float] = {}
 
     def add(self, reward: Any, info: Mapping[object, Any]) -> None:
-        # Spares a call in the usual case. Only a finite number is 0 away from itself.
-        number = reward if type(reward) is float and reward - reward == 0 else _finite_number(reward)
+        # Spares a call in the usual case.
+        number = float(reward) if isinstance(reward, float) and math.isfinite(reward) else _finite_number(reward)
         if number is None:
             raise InputError(f"The scene's reward must be a finite number, but it was {reward!r:.80}.")
         self.total_reward += number

@@ -1,9 +1,14 @@
 // A policy that hands out one action a call from a queue of its own takes each call for a tick. On a schedule that skips
 // ticks it then plays every action for too long, and its score says nothing of the policy.
 import { isSameAction, type Policy } from "../engine/policy.js";
+import { createRandom, shuffled } from "../engine/random.js";
 
 /** Calls in each trial: three rounds of the longest usual queue, which is ACT's 100. */
 export const TRIAL_CALLS = 300;
+/** Calls in the short trial that comes first, and that a policy without state passes. */
+export const SHORT_TRIAL_CALLS = 32;
+/** In it the answer must change this often, or a queue could pass by luck. */
+const LEAST_TURNS = 8;
 /** Far apart, so that a policy which paces itself by the tick, as it should, has nothing to hand out. */
 const TICKS_APART = 1009;
 /** A queue whose first actions are alike this far is taken for a constant answer. */
@@ -68,6 +73,16 @@ async function periodOnOneObservation(
     answers.push(answers[answers.length - period]);
   }
   return undefined;
+}
+
+/** Whether the answers vary, and a fresh player gives the same in another order. No queue does that. */
+export async function answersInAnyOrder(start: StartCalls, calls: readonly Call[]): Promise<boolean> {
+  const mixed = shuffled(calls, createRandom(0, "order of calls"));
+  const turns = mixed.filter(({ answer }, call) => call > 0 && !isSameAction(answer, mixed[call - 1].answer));
+  return (
+    turns.length >= LEAST_TURNS &&
+    (await firstChange(start, mixed, (call) => mixed[call].observation)) === undefined
+  );
 }
 
 /**

@@ -1,7 +1,9 @@
 import {
+  answersInAnyOrder,
   type Call,
   callsOf,
   findHiddenQueue,
+  SHORT_TRIAL_CALLS,
   type StartCalls,
   TRIAL_CALLS,
 } from "../emulator/hidden-queue.js";
@@ -32,21 +34,21 @@ export const hiddenQueueJob = defineJob(
     } = input;
     const runner = await resolveRunner(setup.scene, machine);
     const start = callsOf((await resolvePolicy(spec, setup.scene, machine)).policy, seed, runner.scene.idle);
-    const calls: Call[] = [];
     const isFromPython = runsInPython(setup.scene);
-    let ask: ReturnType<StartCalls> | undefined;
-    const note = async (observation: unknown): Promise<unknown> => {
-      ask ??= start();
-      const answer = await ask(observation);
-      if (
-        isChunk(answer) ||
-        calls.push({ observation: kept(observation, isFromPython), answer: kept(answer, false) }) ===
-          TRIAL_CALLS
-      )
-        throw new Enough("");
-      return answer;
-    };
-    try {
+    /** A fresh player's first calls in a paused episode. */
+    const trial = async (length: number): Promise<Call[]> => {
+      const calls: Call[] = [];
+      let ask: ReturnType<StartCalls> | undefined;
+      const note = async (observation: unknown): Promise<unknown> => {
+        ask ??= start();
+        const answer = await ask(observation);
+        if (
+          isChunk(answer) ||
+          calls.push({ observation: kept(observation, isFromPython), answer: kept(answer, false) }) === length
+        )
+          throw new Enough("");
+        return answer;
+      };
       await runner
         .play(statelessPolicy(note), resolveSchedule(PAUSED_SCHEDULE, runner.scene), seed)
         .catch((error) => {
@@ -55,9 +57,13 @@ export const hiddenQueueJob = defineJob(
       // A short episode is followed by its own observations again, so that a long queue is refilled a few times too.
       const played = calls.length;
       const isVaried = calls.some(({ answer }) => !isSameAction(answer, calls[0].answer));
-      while (isVaried && calls.length < TRIAL_CALLS - 1)
+      while (isVaried && calls.length < length - 1)
         await note(calls[(7 * calls.length) % played].observation);
-      return (await findHiddenQueue(start, calls)) ?? null;
+      return calls;
+    };
+    try {
+      if (await answersInAnyOrder(start, await trial(SHORT_TRIAL_CALLS))) return null;
+      return (await findHiddenQueue(start, await trial(TRIAL_CALLS))) ?? null;
     } catch {
       return null;
     }

@@ -4,6 +4,8 @@ export interface Machine {
   readonly python?: string;
   /** The socket of a Python program that holds the scene and the policies, which then stands in for every interpreter. */
   readonly caller?: string;
+  /** Set where several workers run side by side, each with a Python of its own. */
+  readonly sharesCores?: boolean;
   /** How long one call of a user's scene, policy or server may take before the run stops. */
   readonly timeoutMs: number;
 }

@@ -4,6 +4,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import type { Machine } from "../loaders/machine.js";
 import type { Job, JobRunner, Probe } from "./job.js";
+import { MOST_IN_GROUP } from "./job-groups.js";
 import type { TaskReply } from "./worker.js";
 
 export interface PoolRequest {
@@ -36,7 +37,7 @@ export function createPoolInFolder(threads: number, machine: Machine, folder: st
   let nextId = 0;
 
   return {
-    capacity: threads,
+    capacity: threads * MOST_IN_GROUP,
     async run(job, probes) {
       const id = nextId++;
       const reply =

@@ -1,11 +1,18 @@
+import { MessageChannel, receiveMessageOnPort } from "node:worker_threads";
 import { Piscina } from "piscina";
 import { loadingTimeoutMs, type Machine } from "../loaders/machine.js";
 import { userError } from "../loaders/script/error.js";
 import { LOADING, Watch } from "../loaders/script/watch.js";
-import type { Job, JobReply, JobRunner, Probe } from "./job.js";
-import type { Task, TaskReply } from "./worker.js";
+import type { JobRunner } from "./job.js";
+import { type GroupEnd, inGroups, MOST_IN_GROUP } from "./job-groups.js";
+import type { ProbedJob, Task, TaskReply } from "./worker.js";
 
 const CHECK_MS = 100;
+
+interface OpenJob {
+  readonly probed: ProbedJob;
+  answer(reply: TaskReply): void;
+}
 
 /** Calls `onHang` when one call of users' code has been open for longer than the time-out. */
 function guard(watch: Watch, machine: Machine, onHang: (message: string) => void): NodeJS.Timeout {
@@ -31,8 +38,9 @@ function describeDeath(error: unknown): string {
 }
 
 /** Runs jobs on this machine's worker threads. A job whose thread hangs or dies is refused, with its place. */
-export function createPool(threads: number, machine: Machine): JobRunner {
-  const pool = new Piscina<Task, TaskReply>({
+export function createPool(threads: number, given: Machine): JobRunner {
+  const machine = { ...given, sharesCores: threads > 1 };
+  const pool = new Piscina<Task, boolean>({
     filename: new URL("./worker.js", import.meta.url).href,
     // With a minimum of 0, a worker that fails to load would hang the pool.
     minThreads: threads,
@@ -48,26 +56,49 @@ export function createPool(threads: number, machine: Machine): JobRunner {
     idleDeath = describeDeath(error);
   });
 
-  async function run(job: Job, probes: readonly Probe[]): Promise<JobReply> {
-    if (idleDeath) return { refusal: `Between two jobs, ${idleDeath}` };
-    const watch = new Watch();
-    const hang = new AbortController();
+  async function sendGroup(group: readonly OpenJob[]): Promise<GroupEnd> {
+    let done = 0;
+    const answer = (reply: TaskReply): void => group[done++]?.answer(reply);
+    if (closed || idleDeath) {
+      answer(
+        closed
+          ? { fault: new Error("The workers have been stopped.") }
+          : { refusal: `Between two jobs, ${idleDeath}` },
+      );
+      return { done, hadTimeLeft: false };
+    }
+    const [watch, hang, { port1: replies, port2 }] = [
+      new Watch(),
+      new AbortController(),
+      new MessageChannel(),
+    ];
+    replies.on("message", answer);
     const timer = guard(watch, machine, (message) => hang.abort(message));
-    const reply = await pool
-      .run({ job, probes, machine, memory: watch.memory }, { signal: hang.signal })
+    const task = { jobs: group.map(({ probed }) => probed), machine, memory: watch.memory, replies: port2 };
+    const end = await pool
+      .run(task, { signal: hang.signal, transferList: [port2] })
       .catch((error): TaskReply => {
         if (closed || error?.name === "DataCloneError") return { fault: error };
         const cause = hang.signal.aborted ? hang.signal.reason : describeDeath(error);
-        return { refusal: `${watch.place || `A job (${job.kind})`}: ${cause}` };
+        return { refusal: `${watch.place || `A job (${task.jobs[0].job.kind})`}: ${cause}` };
       });
     clearInterval(timer);
-    if ("fault" in reply) throw reply.fault;
-    return reply;
+    // The end comes by another way, and may overtake the last replies.
+    for (let late = receiveMessageOnPort(replies); late; late = receiveMessageOnPort(replies))
+      answer(late.message);
+    replies.close();
+    if (typeof end !== "boolean") answer(end);
+    return { done, hadTimeLeft: end === true };
   }
+  const send = inGroups(threads, sendGroup);
 
   return {
-    capacity: threads,
-    run,
+    capacity: threads * MOST_IN_GROUP,
+    async run(job, probes) {
+      const reply = await new Promise<TaskReply>((answer) => send({ probed: { job, probes }, answer }));
+      if ("fault" in reply) throw reply.fault;
+      return reply;
+    },
     close() {
       closed = true;
       return pool.destroy();

@@ -129,7 +129,7 @@ export class Session {
       this.hasFailed = true;
       throw error;
     };
-    // Two lanes for each worker, so that none idles while this thread is busy.
+    // Twice what the workers can take, so that none idles while this thread is busy.
     const lanes = this.isSerial ? 1 : 2 * this.workers().capacity;
     await Promise.all(Array.from({ length: lanes }, () => lane().catch(stopLanes)));
     return outputs;

@@ -1,17 +1,28 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { callsOf, findHiddenQueue, TRIAL_CALLS } from "../../src/emulator/hidden-queue.js";
+import {
+  answersInAnyOrder,
+  callsOf,
+  findHiddenQueue,
+  SHORT_TRIAL_CALLS,
+  TRIAL_CALLS,
+} from "../../src/emulator/hidden-queue.js";
 import { createRandom } from "../../src/engine/random.js";
 
-async function lengthFound(makePlayer, seed = 1) {
+async function trial(makePlayer, length, seed = 1) {
   const start = callsOf({ start: () => ({ decide: makePlayer() }) }, seed, 0);
   const [ask, random, calls] = [start(), createRandom(seed, "observations"), []];
-  while (calls.length < TRIAL_CALLS - 1) {
+  while (calls.length < length) {
     const observation = Math.sin(calls.length / 20) + random() / 10;
     calls.push({ observation, answer: await ask(observation) });
   }
-  return findHiddenQueue(start, calls);
+  return [start, calls];
 }
+
+const lengthFound = async (makePlayer, seed = 1) =>
+  findHiddenQueue(...(await trial(makePlayer, TRIAL_CALLS - 1, seed)));
+const passesShortTrial = async (makePlayer, seed = 1) =>
+  answersInAnyOrder(...(await trial(makePlayer, SHORT_TRIAL_CALLS, seed)));
 
 const queueOf = (length, plan) => () => {
   const queue = [];
@@ -34,6 +45,21 @@ test("a queue of any length is found, whether or not it outlives an episode", as
       },
     ),
     { numRuns: 40 },
+  );
+});
+
+test("the short trial passes a plain policy, and no queue, wherever that stands and however few its actions", async () => {
+  expect(await passesShortTrial(() => (observation) => Number(observation > 0.5))).toBe(true);
+  await fc.assert(
+    fc.asyncProperty(fc.integer({ min: 2, max: 100 }), fc.nat(), fc.nat(100), async (length, seed, used) => {
+      const fresh = queueOf(length, (observation, at) => Number(Math.sin(40 * observation + at) > 0));
+      const shared = fresh();
+      for (let call = 0; call < used; call++) shared(call);
+      expect([await passesShortTrial(fresh, seed), await passesShortTrial(() => shared, seed)]).toEqual([
+        false,
+        false,
+      ]);
+    }),
   );
 });
 

@@ -1,4 +1,4 @@
-// Many episodes in one round trip. Each has the usual stepper here, and its actions stay in Python under a number.
+// Many episodes in one round trip, for a policy that answers a batch of observations in one call.
 
 import { Client } from "../../emulator/client.js";
 import type { PlayOptions, RunOutcome } from "../../emulator/scene-runner.js";
@@ -6,14 +6,21 @@ import type { Schedule, Timeline } from "../../emulator/timeline.js";
 import { chunk } from "../../engine/policy.js";
 import { IDLE } from "./blocks.js";
 import type { Bridge } from "./bridge.js";
+import { Follower } from "./follower.js";
 import { type Progress, refuseEndless } from "./progress.js";
 import { Stretches } from "./stretches.js";
 
 /** As in python/tickgap/batch.py. */
 const MOST_IN_CHUNK = 1 << 16;
 
+type Ends = readonly (readonly [place: number, progress: Required<Pick<Progress, "ticks" | "end">>])[];
+
+/** The episodes that have ended, and those that need their next block. */
+type Followed =
+  { readonly ends: Ends; readonly spent: readonly number[] } | { readonly outgrowsBlocks: true };
+
 interface Round {
-  readonly ends: readonly (readonly [place: number, progress: Required<Pick<Progress, "ticks" | "end">>])[];
+  readonly ends: Ends;
   /** For each episode that was asked: null for a single action, and else its chunk's length. */
   readonly chunks: readonly (number | null)[];
 }
@@ -41,20 +48,44 @@ class Member extends Stretches<number> {
   }
 }
 
-export async function playBatch(
+export interface Batch {
+  readonly source: string;
+  readonly schedule: Schedule;
+  readonly seeds: readonly number[];
+  readonly options: PlayOptions;
+}
+
+async function begin(
   bridge: Bridge,
-  source: string,
-  schedule: Schedule,
-  seeds: readonly number[],
-  options: PlayOptions,
-): Promise<RunOutcome[]> {
+  { source, seeds, options: { fingerprint = false } }: Batch,
+): Promise<void> {
+  await bridge.request("begin_batch", { source, seeds, fingerprint }, bridge.loadingMs);
+}
+
+/** Python follows planned blocks by itself. It gives up, with false, if the policy answers with a chunk. */
+export async function playBatchByBlock(bridge: Bridge, batch: Batch): Promise<RunOutcome[] | false> {
+  const { schedule, seeds, options } = batch;
+  const followers = seeds.map((seed) => new Follower(schedule(seed), options));
+  const outcomes = new Array<RunOutcome>(seeds.length);
+  await begin(bridge, batch);
+  for (let spent: readonly number[] = [...seeds.keys()]; spent.length > 0; ) {
+    const followed: Followed = await bridge.request("follow_batch", {
+      blocks: spent.map((place) => [place, followers[place].nextBlock()]),
+    });
+    if ("outgrowsBlocks" in followed) return false;
+    for (const [place, { ticks, end }] of followed.ends)
+      outcomes[place] = followers[place].outcome(ticks, end);
+    spent = followed.spent;
+  }
+  return outcomes;
+}
+
+/** Each episode has the usual stepper here, and its actions stay in Python under a number. */
+export async function playBatchByDecision(bridge: Bridge, batch: Batch): Promise<RunOutcome[]> {
+  const { schedule, seeds, options } = batch;
   const members = seeds.map((seed, place) => new Member(place, schedule(seed), options));
   const outcomes = new Array<RunOutcome>(seeds.length);
-  await bridge.request(
-    "begin_batch",
-    { source, seeds, fingerprint: options.fingerprint ?? false },
-    bridge.loadingMs,
-  );
+  await begin(bridge, batch);
   for (let playing = members; playing.length > 0; ) {
     const { ends, chunks } = await bridge.request<Round>("play_batch", {
       orders: playing.map((member) => member.order()),

@@ -4,6 +4,15 @@ import { spawn } from "node:child_process";
 import { connect, type Socket } from "node:net";
 import { delimiter, resolve } from "node:path";
 import { packagePath } from "../../io/files.js";
+import type { Machine } from "../machine.js";
+
+/** A Python that is alone goes without these, so that a policy is timed as it would run anywhere. */
+const AMONG_WORKERS = {
+  // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
+  OMP_WAIT_POLICY: "PASSIVE",
+  // glibc would give a batch's activations back to the system after each call, and fault them in again.
+  MALLOC_TOP_PAD_: String(64 << 20),
+};
 
 export interface Link {
   readonly requests: Socket;
@@ -21,7 +30,10 @@ function quiet(pipe: Socket): Socket {
 }
 
 /** Runs a script from the package's `python/` folder. It ends, with all that it started, when this thread does. */
-export function startPython(script: string, python = process.env.TICKGAP_PYTHON ?? "python3"): Link {
+export function startPython(
+  script: string,
+  { python = process.env.TICKGAP_PYTHON ?? "python3", sharesCores }: Machine,
+): Link {
   const folder = packagePath("python");
   const child = spawn(python, ["-B", "-u", resolve(folder, script)], {
     stdio: ["ignore", 2, 2, "pipe", "pipe", "pipe"],
@@ -30,8 +42,7 @@ export function startPython(script: string, python = process.env.TICKGAP_PYTHON 
     env: {
       // Otherwise the order of a set of strings would differ from one worker to the next.
       PYTHONHASHSEED: "0",
-      // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
-      OMP_WAIT_POLICY: "PASSIVE",
+      ...(sharesCores && AMONG_WORKERS),
       ...process.env,
       PYTHONPATH: [folder, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
     },

@@ -34,8 +34,7 @@ export class PythonProcess {
     script: string,
     readonly machine: Machine,
   ) {
-    this.link =
-      machine.caller === undefined ? startPython(script, machine.python) : connectToCaller(machine.caller);
+    this.link = machine.caller === undefined ? startPython(script, machine) : connectToCaller(machine.caller);
     this.link.replies.on(
       "data",
       messageReader((reply) => this.receive(reply as Reply | undefined)),

@@ -4,11 +4,11 @@ import type { Timeline } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
 import type { Picture } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
-import { playBatch } from "./batch.js";
-import { NUMBERS_PER_TICK, planBlocks } from "./blocks.js";
+import { playBatchByBlock, playBatchByDecision } from "./batch.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
-import { outcomeOf, type Progress, refuseEndless } from "./progress.js";
+import { Follower } from "./follower.js";
+import { type Progress, refuseEndless } from "./progress.js";
 import { type Description, readSettings, type Settings } from "./settings.js";
 import { Stretches } from "./stretches.js";
 import { wordsOf } from "./words.js";
@@ -43,16 +43,11 @@ class PythonSceneRunner implements SceneRunner {
     const start = { seed, fingerprint: options.fingerprint ?? false };
     const source = this.bridge.sourceOf(policy);
     try {
-      const isPlain =
-        source !== undefined &&
-        !options.observer &&
-        (options.execute ?? options.blend ?? options.ensemble) === undefined;
-      const planned =
-        isPlain &&
-        !this.playedByDecision.has(source) &&
-        (await this.playByBlock(source, schedule(seed), start, options));
-      if (isPlain && !planned) this.playedByDecision.add(source);
-      return planned || (await this.playByDecision(policy, schedule(seed), start, options));
+      return (
+        (await this.tryBlocks(source, options, (name) =>
+          this.playByBlock(name, schedule(seed), start, options),
+        )) || (await this.playByDecision(policy, schedule(seed), start, options))
+      );
     } finally {
       this.bridge.present = undefined;
     }
@@ -61,7 +56,24 @@ class PythonSceneRunner implements SceneRunner {
   async playTogether(
     ...[policy, schedule, seeds, options]: Parameters<NonNullable<SceneRunner["playTogether"]>>
   ): Promise<RunOutcome[]> {
-    return playBatch(this.bridge, this.bridge.sourceOf(policy) as string, schedule, seeds, options);
+    const batch = { source: this.bridge.sourceOf(policy) as string, schedule, seeds, options };
+    return (
+      (await this.tryBlocks(batch.source, options, () => playBatchByBlock(this.bridge, batch))) ||
+      playBatchByDecision(this.bridge, batch)
+    );
+  }
+
+  /** False where the policy or its client needs more than a block can plan for. */
+  private async tryBlocks<Outcome>(
+    source: string | undefined,
+    { observer, execute, blend, ensemble }: PlayOptions,
+    play: (source: string) => Promise<Outcome | false>,
+  ): Promise<Outcome | false> {
+    if (source === undefined || this.playedByDecision.has(source)) return false;
+    if (observer || (execute ?? blend ?? ensemble) !== undefined) return false;
+    const outcome = await play(source);
+    if (!outcome) this.playedByDecision.add(source);
+    return outcome;
   }
 
   /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
@@ -71,22 +83,15 @@ class PythonSceneRunner implements SceneRunner {
     start: Start,
     options: PlayOptions,
   ): Promise<RunOutcome | false> {
-    const blocks = planBlocks(timeline, options);
-    let [played, decisions] = [0, 0];
+    const follower = new Follower(timeline, options);
     for (let first: Start | undefined = start; ; first = undefined) {
-      const block = blocks.next().value;
-      // As bytes, since writing and parsing the numbers would cost a good part of a cheap environment's step.
-      const packed = Buffer.from(block.buffer).toString("base64");
       const { ticks, end, outgrowsBlocks }: Progress = await this.bridge.request("follow", {
         source,
-        block: packed,
+        block: follower.nextBlock(),
         start: first,
       });
       if (outgrowsBlocks) return false;
-      for (let tick = 0; tick < ticks - played; tick++) if (block[tick * NUMBERS_PER_TICK] > 0) decisions++;
-      if (end) return outcomeOf(ticks, decisions, end);
-      refuseEndless(ticks);
-      played = ticks;
+      if (end) return follower.outcome(ticks, end);
     }
   }
 

@@ -33,6 +33,7 @@ const FILES = {
   "many_single.py": batched("single"),
   "many_chunks.py": batched("chunks"),
   "walk.py": WALK,
+  "long_walk.py": WALK.replace("5 + seed * 7 % 23", "256 * seed - seed % 3"),
   "back.py": "policy = lambda seen: 2 * int(seen[0] < 0)",
   "many_back.py":
     "open('loads', 'a').write('x')\ndef policy_batch(seen):\n    print(len(seen), file=open('sizes', 'a'))\n    return 2 * (seen[:, 0] < 0)",
@@ -53,6 +54,7 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
     ["scene.py", "chunks.py,execute=3", "fixed:150ms"],
     ["scene.py", "chunks.py,blend=0.7", "bursty:30%"],
     ["walk.py", "back.py", "iid:40% --on-skip idle --observation-delay 2"],
+    ["long_walk.py", "back.py", "bursty:30%"],
   ])("equals those played one by one: %s, %s on %s", async (scene, policy, schedule) => {
     const cwd = projectWith(FILES);
     const play = `play --scene ${scene} --threads 1 --schedule ${schedule} --policy mine=`;
@@ -104,12 +106,17 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
   it.skipIf(!pythonHas("stable_baselines3"))(
     "needs only --batch for a saved Stable-Baselines3 model",
     async () => {
-      const cwd = projectWith({});
+      const cwd = projectWith({ "notes.zip": "no archive" });
       const save =
         "from stable_baselines3 import PPO\nPPO('MlpPolicy', 'CartPole-v1', seed=0).save('ppo.zip')";
       execFileSync(PYTHON, ["-c", save], { cwd });
       const play = "play --scene gym:CartPole-v1 --tick 20ms --idle 0 --lag 0 --policy ppo.zip --threads 1";
       expect(await episodes(cwd, `${play} --batch 6`, "many")).toBe(await episodes(cwd, play, "one"));
+      await expectRefusal(
+        `${play.replace("ppo", "notes")} ${RUN}`,
+        /notes.zip is no model that Stable-Baselines3/,
+        { cwd },
+      );
     },
   );
 });

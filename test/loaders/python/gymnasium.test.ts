@@ -1,5 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { analyze, split } from "../../../dist/index.js";
 import { expectRefusal, ROOT, scratchFolder, tickgap, tickgapJson } from "../../support/cli.js";
@@ -136,6 +138,38 @@ def make_env():
       /^error: mine on iid:8%, seed 3: Traceback .*\n {2}File ".*bad.py", line 2.*\n(.*\n)*ZeroDivisionError/,
       { cwd },
     );
+  });
+
+  test("what a policy has written and never closed is kept, and its exit handlers run", async () => {
+    const cwd = projectWith({
+      "sibling.py": "import gzip\npacked = gzip.open('packed.gz', 'wt')\ndef note(): packed.write('x')",
+      "writer.py": `
+import atexit, sibling
+class Loop: pass
+loop = Loop()
+loop.loop, loop.file = loop, open("in-a-cycle", "w")
+atexit.register(lambda: loop.file.write("end"))
+def policy(observation):
+    sibling.note()
+    loop.file.write("x")
+    return 0
+`,
+    });
+    await tickgap(`play ${ON_CARTPOLE} --policy writer.py --seeds 1 --threads 1`, { cwd, isChild: true });
+    const calls = gunzipSync(readFileSync(join(cwd, "packed.gz"))).toString();
+    expect(calls).toMatch(/^x+$/);
+    expect(readFileSync(join(cwd, "in-a-cycle"), "utf8")).toBe(`${calls}end`);
+  });
+
+  test("only workers that share the cores have their Python tuned for that, so time measures a policy as it is", async () => {
+    const cwd = projectWith({
+      "tell.py":
+        "import os\nprint(os.environ.get('OMP_WAIT_POLICY'), file=open('told', 'w'))\npolicy = lambda seen: 0",
+    });
+    await tickgapJson(`time ${ON_CARTPOLE.replace(/ --threads \d/, "")} --policy tell.py --calls 5`, { cwd });
+    expect(readFileSync(join(cwd, "told"), "utf8")).toBe(`${process.env.OMP_WAIT_POLICY ?? "None"}\n`);
+    await tickgapJson(`play ${ON_CARTPOLE} --policy tell.py --seeds 1 --threads 2`, { cwd });
+    expect(readFileSync(join(cwd, "told"), "utf8")).toBe(`${process.env.OMP_WAIT_POLICY ?? "PASSIVE"}\n`);
   });
 
   test("a policy that hangs stops the run", () => {
