@@ -1,5 +1,5 @@
 import type { RunOutcome } from "../emulator/scene-runner.js";
-import type { Counts, Metric } from "../engine/metric.js";
+
 import { createRandom, shuffled } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
@@ -10,34 +10,14 @@ import type { InputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
 import { distinctSchedules, NO_WAITING_SCHEDULE, PAUSED_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import { type EpisodeRow, findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
+import { findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
+import { type Cell, CellRows, type Played } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { playJob, timelinesJob } from "./jobs.js";
 
-/** One policy on one schedule, to be played on every seed. */
-export interface Cell {
-  readonly arm: string;
-  readonly policy: PolicySpec;
-  readonly schedule: ScheduleSpec;
-  /** Set where the arm stands for several policies. */
-  readonly model?: string;
-  /** As in its rows. */
-  readonly sameAs?: string;
-}
-
-export interface Played {
-  /** By cell and then by seed. */
-  readonly rows: EpisodeRow[];
-  readonly gameOf: ReadonlyMap<number, number>;
-  /** The arms that answered in chunks. */
-  readonly chunking: ReadonlySet<string>;
-  /** The counts that any episode had. */
-  readonly counted: ReadonlySet<string>;
-}
-
 /** The most episodes in one run. Their rows stay in memory, at about this many bytes each. */
 export const MAX_EPISODES = 4_000_000;
-const BYTES_PER_EPISODE = 500;
+const BYTES_PER_EPISODE = 300;
 /** Roughly what a bundled decider's episode takes on one thread. */
 const MS_PER_EPISODE = 2;
 
@@ -71,19 +51,6 @@ export function limitEpisodes(episodes: number): void {
 export function batchesFor({ setup }: Experiment, policy: PolicySpec, seeds: SeedRange): SeedRange[] {
   const { isCode, isServer } = policyLoaderOf(policy);
   return seedBatches(seeds, isCode || isServer || sceneLoaderOf(setup.scene).isCode ? 1 : 25);
-}
-
-/** The scene's own counts that a metric is made of. */
-export function countsOfMetric({ count, per }: Metric): string[] {
-  return (per === undefined ? [count] : [count, per]).filter(
-    (name) => name !== "ticks" && name !== "decisions",
-  );
-}
-
-/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
-export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
-  const zeros = Object.fromEntries(names.map((name) => [name, 0]));
-  return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
 }
 
 /** By each schedule's text, a name that those with the same timeline share. */
@@ -122,44 +89,14 @@ function inFairOrder(inputs: readonly InputOf<typeof playJob>[]): number[] {
 }
 
 /** Each seed's game is the lowest seed with the same fingerprint. */
-function gamesOf(outcomes: readonly RunOutcome[], firstSeed: number): Map<number, number> {
-  const seedsByGame = groupBy(outcomes.keys(), (index) => outcomes[index].fingerprint).values();
-  return new Map(
-    [...seedsByGame].flatMap((members) =>
-      members.map((index) => [firstSeed + index, firstSeed + members[0]]),
-    ),
-  );
-}
-
-/** The rows of each cell's outcomes, which start at the experiment's first seed. */
-export function rowsOfCells(
-  { seeds, definition }: Experiment,
-  cells: readonly Cell[],
-  outcomes: readonly (readonly RunOutcome[])[],
-  gameOf: ReadonlyMap<number, number>,
-): Played {
-  const counted = new Set<string>();
-  for (const cell of outcomes) for (const { counts } of cell) for (const name in counts) counted.add(name);
-  const complete = completeCounts([...counted, ...countsOfMetric(definition)]);
-  const rows = cells.flatMap(({ arm, schedule: { text: schedule }, model, sameAs }, cell) =>
-    outcomes[cell].map(({ ticks, decisions, counts, chunks }, index): EpisodeRow => {
-      const seed = seeds.first + index;
-      const row = {
-        arm,
-        schedule,
-        seed,
-        game: gameOf.get(seed) ?? seed,
-        ticks,
-        decisions,
-        counts: complete(counts),
-      };
-      return model || sameAs || chunks
-        ? { ...row, ...(model && { model }), ...(sameAs && { sameAs }), ...(chunks && { chunks }) }
-        : row;
-    }),
-  );
-  const chunking = cells.filter((_, cell) => outcomes[cell].some(({ chunked }) => chunked));
-  return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
+function gamesOf(fingerprints: readonly (string | undefined)[], firstSeed: number): Map<number, number> {
+  const [gameOf, firsts] = [new Map<number, number>(), new Map<string | undefined, number>()];
+  for (const [index, fingerprint] of fingerprints.entries()) {
+    const seed = firstSeed + index;
+    if (!firsts.has(fingerprint)) firsts.set(fingerprint, seed);
+    gameOf.set(seed, firsts.get(fingerprint) as number);
+  }
+  return gameOf;
 }
 
 /**
@@ -181,14 +118,18 @@ export async function playCells(
     [reference, ...cells].map(({ schedule }) => schedule),
   );
   const inputs: InputOf<typeof playJob>[] = [];
-  const jobsByWork = new Map<string, number[]>();
   // Cells with one policy and timeline share their episodes.
-  const jobsOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
+  const cellsByWork = new Map<string, number[]>();
+  const cellsByJob: number[][] = [];
+  const sharersOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
     const timeline = timelines.get(stated.text);
     const schedule = [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find(({ text }) => text === timeline) ?? stated;
     const work = JSON.stringify([formatPolicy(policy), timeline]);
+    const sharers = cellsByWork.get(work) ?? [];
+    if (cellsByWork.has(work)) return sharers;
+    cellsByWork.set(work, sharers);
     const size = experiment.batchSizes.get(policy.source);
-    const add = (batch: SeedRange): number =>
+    for (const batch of size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)) {
       inputs.push({
         setup,
         arm,
@@ -197,32 +138,35 @@ export async function playCells(
         seeds: batch,
         fingerprint,
         ...(size && { together: true }),
-      }) - 1;
-    if (!jobsByWork.has(work))
-      jobsByWork.set(
-        work,
-        (size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)).map(add),
-      );
-    return jobsByWork.get(work) as number[];
+      });
+      cellsByJob.push(sharers);
+    }
+    return sharers;
   };
-  const referenceJobs = gameOf ? [] : jobsOf(reference, true);
-  const cellJobs = cells.map((cell) => jobsOf(cell));
-  const order = inFairOrder(inputs);
-  const played = await session.run(
-    playJob,
-    order.map((job) => inputs[job]),
-    "playing",
-  );
-  const outputs = new Array<RunOutcome[]>(inputs.length);
-  for (const [place, job] of order.entries()) outputs[job] = played[place];
+  if (!gameOf) sharersOf(reference, true);
+  for (const [index, cell] of cells.entries()) sharersOf(cell).push(index);
 
-  const outcomesOf = (jobs: readonly number[]): RunOutcome[] => jobs.flatMap((job) => outputs[job]);
-  return rowsOfCells(
+  const rows = new CellRows(
     experiment,
     markCopies(experiment, cells, (schedule) => timelines.get(schedule)),
-    cellJobs.map(outcomesOf),
-    gameOf ?? gamesOf(outcomesOf(referenceJobs), seeds.first),
+    countSeeds(seeds),
   );
+  const fingerprints = new Array<string | undefined>(gameOf ? 0 : countSeeds(seeds));
+  const order = inFairOrder(inputs);
+  const take = (outcomes: readonly RunOutcome[], place: number): void => {
+    const { seeds: own, fingerprint } = inputs[order[place]];
+    const first = own.first - seeds.first;
+    rows.add(cellsByJob[order[place]], first, outcomes);
+    if (fingerprint)
+      for (const [index, outcome] of outcomes.entries()) fingerprints[first + index] = outcome.fingerprint;
+  };
+  await session.runEach(
+    playJob,
+    order.map((job) => inputs[job]),
+    take,
+    "playing",
+  );
+  return rows.finish(gameOf ?? gamesOf(fingerprints, seeds.first));
 }
 
 /** Each seed's game, for a study that plays its episodes in another way. */

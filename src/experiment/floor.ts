@@ -6,7 +6,7 @@ import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
 import { countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
 import { episodeScore } from "../stats/scale.js";
 import { Scores } from "../stats/scores.js";
-import { rowsOfCells } from "./cells.js";
+import { rowsOfCells } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { IDLE_POLICY, idleJob } from "./jobs.js";
 

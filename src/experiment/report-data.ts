@@ -1,6 +1,6 @@
 // What a page shows beyond a result's figures.
-import type { Metric } from "../engine/metric.js";
 
+import type { Metric } from "../engine/metric.js";
 import type { Session } from "../run/session.js";
 import type { ScheduleDescription } from "../schedules/description.js";
 import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
@@ -8,7 +8,7 @@ import type { ScheduleSpec } from "../schedules/spec.js";
 import { pairGames } from "../stats/game-scores.js";
 import { mean } from "../stats/moments.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "../stats/rows.js";
-import { countsOfMetric } from "./cells.js";
+import { countsOfMetric } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { type FilmFault, filmJob, type Track } from "./film-job.js";
 import { describeJob } from "./jobs.js";

@@ -7,7 +7,8 @@ import { listFlag, switchFlag, wholeFlag } from "../run/options.js";
 import type { Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
 import type { EpisodeRow } from "../stats/rows.js";
-import { type Cell, playCells } from "./cells.js";
+import type { Cell } from "./cell-rows.js";
+import { playCells } from "./cells.js";
 import {
   type Experiment,
   prepareExperiment,

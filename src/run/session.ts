@@ -111,6 +111,20 @@ export class Session {
     activity?: string,
   ): Promise<Output[]> {
     const outputs = new Array<Output>(inputs.length);
+    const take = (output: Output, index: number): void => {
+      outputs[index] = output;
+    };
+    await this.runEach(kind, inputs, take, activity);
+    return outputs;
+  }
+
+  /** The same for outputs that are too many to keep as they are. Each is handed on as it comes, with its input's index. */
+  async runEach<Input, Output>(
+    kind: JobKind<Input, Output>,
+    inputs: readonly NoInfer<Input>[],
+    take: (output: Output, index: number) => void,
+    activity?: string,
+  ): Promise<void> {
     let [next, done] = [0, 0];
     const lane = async (): Promise<void> => {
       while (next < inputs.length && !this.hasFailed) {
@@ -118,10 +132,10 @@ export class Session {
         const index = next++;
         const input = inputs[index];
         const recalled = this.recall(kind, input);
-        outputs[index] = recalled === undefined ? await this.runAfresh(kind, input) : recalled;
+        const output = recalled === undefined ? await this.runAfresh(kind, input) : recalled;
         // After a failed write the journal may end in half a line, which nothing may follow.
-        if (recalled === undefined && !this.hasFailed)
-          this.out?.journal.record(jobOf(kind, input), outputs[index]);
+        if (recalled === undefined && !this.hasFailed) this.out?.journal.record(jobOf(kind, input), output);
+        take(output, index);
         if (activity) this.context.onProgress?.({ activity, done: ++done, total: inputs.length });
       }
     };
@@ -132,7 +146,6 @@ export class Session {
     // Twice what the workers can take, so that none idles while this thread is busy.
     const lanes = this.isSerial ? 1 : 2 * this.workers().capacity;
     await Promise.all(Array.from({ length: lanes }, () => lane().catch(stopLanes)));
-    return outputs;
   }
 
   /** A job's output from an interrupted attempt at this run, if there is one. */

@@ -7,7 +7,7 @@ import { countOf, type EpisodeRow, groupBy } from "./rows.js";
 /** The seeds or games that are resampled, numbered from 0. */
 export interface Units {
   readonly count: number;
-  readonly ofSeed: ReadonlyMap<number, number>;
+  readonly ofSeed: Readonly<Record<number, number | undefined>>;
 }
 
 /** Ways in which an arm can play one seed several times. */
@@ -33,7 +33,7 @@ export class Cell {
   readonly shifts = new Map<string, Float64Array>();
   /** The value in each resample. All cells are resampled together, which is what pairs them. */
   resamples: Float64Array = new Float64Array();
-  private readonly sizes: Float64Array;
+  private readonly sizes: Uint32Array;
   private readonly factor: number;
 
   constructor(
@@ -43,17 +43,20 @@ export class Cell {
     repetitions: readonly Repetition[],
   ) {
     const [{ arm, schedule }] = rows;
-    const [numerators, denominators, sizes] = [0, 0, 0].map(() => new Float64Array(units.count));
+    const [numerators, denominators] = [0, 0].map(() => new Float64Array(units.count));
+    const sizes = new Uint32Array(units.count);
     for (const row of rows) {
-      const unit = units.ofSeed.get(row.seed) as number;
+      const unit = units.ofSeed[row.seed] as number;
       numerators[unit] += partOf(row, metric.count);
       denominators[unit] += partOf(row, metric.per);
       sizes[unit]++;
     }
     if (sizes.includes(0)) throw new InputError(`${arm} on ${schedule} lacks seeds that other arms played.`);
-    this.numerators = numerators.map((total, unit) => total / sizes[unit]);
-    this.denominators = denominators.map((total, unit) => total / sizes[unit]);
-    this.sizes = sizes;
+    for (let unit = 0; unit < units.count; unit++) {
+      numerators[unit] /= sizes[unit];
+      denominators[unit] /= sizes[unit];
+    }
+    [this.numerators, this.denominators, this.sizes] = [numerators, denominators, sizes];
     this.factor = isPercent(metric) ? 100 : 1;
     const totals = [sum(this.numerators), sum(this.denominators)] as const;
     this.value = this.score(...totals);
@@ -87,7 +90,7 @@ export class Cell {
 
   /** The value without some rows. A unit that has no others drops out. */
   private without(rows: readonly EpisodeRow[], numerator: number, denominator: number): number {
-    const byUnit = [...groupBy(rows, ({ seed }) => this.units.ofSeed.get(seed) as number)];
+    const byUnit = [...groupBy(rows, ({ seed }) => this.units.ofSeed[seed] as number)];
     const change = (means: Float64Array, count: string | undefined): number =>
       sum(
         byUnit.map(([unit, left]) => {

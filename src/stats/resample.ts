@@ -3,19 +3,21 @@ import { startKernel } from "../io/kernel.js";
 import { studentQuantile } from "./distributions.js";
 import { type Bounds, quantileInPlace } from "./interval.js";
 import { sum, variance } from "./moments.js";
+import { groupBy } from "./rows.js";
 import type { Resampling } from "./sample.js";
 
 export const BOOTSTRAP_RESAMPLES = 10_000;
 const PURPOSE = "bootstrap";
-/** The kernel reads a column once for this many resamples. */
-const AT_ONCE = 4;
+/** So many resamples are summed together, over so many units at a time. A column then comes from memory once for all. */
+const [AT_ONCE, TILE_UNITS] = [16, 1024];
 const PAGE_BYTES = 65_536;
 
 /** See assembly/kernel.ts. */
 interface Kernel {
   seed(...state: readonly number[]): void;
-  draw(timesDrawn: number, units: number): void;
-  totalFour(totals: number, column: number, timesDrawn: number, bytes: number): void;
+  draw(tally: number, units: number): void;
+  widen(doubles: number, bytes: number, count: number): void;
+  addFour(sums: number, column: number, timesDrawn: number, bytes: number): void;
 }
 
 /** Calls back with how often each unit was drawn, for each resample with replacement. The array is reused. */
@@ -35,32 +37,66 @@ export function forEachResample(
 
 /** Each column's total in the resamples of `forEachResample`. All columns get the same draws, which is what pairs them. */
 export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[] {
-  // A mean's denominators are all 1, and so total the same in every resample.
-  const varied = columns.filter((column) => column.some((value) => value !== 1));
+  // A mean's denominators are all 1, and so total the same in every resample. Metrics may have a count in common.
+  const firsts = columns.map(
+    (column) => columns.find((other) => other.every((value, unit) => value === column[unit])) ?? column,
+  );
+  const varied = [...new Set(firsts)].filter((column) => column.some((value) => value !== 1));
   const totals = varied.length > 0 ? drawTotals(varied) : [];
-  return columns.map(
+  return firsts.map(
     (column) => totals[varied.indexOf(column)] ?? new Float64Array(BOOTSTRAP_RESAMPLES).fill(column.length),
   );
 }
 
 function drawTotals(columns: readonly Float64Array[]): Float64Array[] {
-  // lay out the counts of draws, the columns, and their totals
+  // lay out a tile of counts, the sums in two lanes, the columns, and the tallies of draws
   const units = columns[0].length;
-  const bytes = 16 * Math.ceil(units / 2);
-  const columnAt = (column: number): number => (AT_ONCE + column) * bytes;
-  const totalsAt = (column: number): number => columnAt(columns.length) + 8 * BOOTSTRAP_RESAMPLES * column;
-  const { memory, seed, draw, totalFour } = startKernel<Kernel>("stats");
-  memory.grow(Math.ceil(totalsAt(columns.length) / PAGE_BYTES));
+  const padded = 4 * Math.ceil(units / 4);
+  const sumsAt = (column: number): number => 32 * TILE_UNITS + 16 * AT_ONCE * column;
+  const columnAt = (column: number): number => sumsAt(columns.length) + 8 * padded * column;
+  const tallyAt = (resample: number): number => columnAt(columns.length) + padded * resample;
+  const { memory, seed, draw, widen, addFour } = startKernel<Kernel>("stats");
+  memory.grow(Math.ceil(tallyAt(AT_ONCE) / PAGE_BYTES));
   for (const [column, values] of columns.entries())
     new Float64Array(memory.buffer, columnAt(column)).set(values);
 
+  const sumTile = (firstUnit: number): void => {
+    const length = Math.min(TILE_UNITS, padded - firstUnit);
+    for (let four = 0; four < AT_ONCE; four += 4) {
+      for (let each = 0; each < 4; each++) widen(8 * length * each, tallyAt(four + each) + firstUnit, length);
+      for (let column = 0; column < columns.length; column++)
+        addFour(sumsAt(column) + 16 * four, columnAt(column) + 8 * firstUnit, 0, 8 * length);
+    }
+  };
+  const lanes = new Float64Array(memory.buffer, sumsAt(0), 2 * AT_ONCE * columns.length);
+  const totals = columns.map(() => new Float64Array(BOOTSTRAP_RESAMPLES));
   seed(...randomState(0, PURPOSE));
-  for (let resample = 0; resample < BOOTSTRAP_RESAMPLES; resample += AT_ONCE) {
-    for (let each = 0; each < AT_ONCE; each++) draw(each * bytes, units);
-    for (let column = 0; column < columns.length; column++)
-      totalFour(totalsAt(column) + 8 * resample, columnAt(column), 0, bytes);
+  for (let first = 0; first < BOOTSTRAP_RESAMPLES; first += AT_ONCE) {
+    for (let each = 0; each < AT_ONCE; each++) draw(tallyAt(each), units);
+    lanes.fill(0);
+    for (let unit = 0; unit < padded; unit += TILE_UNITS) sumTile(unit);
+    let lane = 0;
+    for (const own of totals)
+      for (let each = 0; each < AT_ONCE; each++) own[first + each] = lanes[lane++] + lanes[lane++];
   }
-  return columns.map((_, column) => new Float64Array(memory.buffer, totalsAt(column), BOOTSTRAP_RESAMPLES));
+  return totals;
+}
+
+/** Gathers the columns of several tables, since drawing costs more than summing and equally long ones get the same draws. */
+export class Bootstraps {
+  private readonly wanted: { columns: readonly Float64Array[]; take(totals: Float64Array[]): void }[] = [];
+
+  /** `take` is given the columns' `bootstrapTotals` during `run`. */
+  add(columns: readonly Float64Array[], take: (totals: Float64Array[]) => void): void {
+    this.wanted.push({ columns, take });
+  }
+
+  run(): void {
+    for (const alike of groupBy(this.wanted.splice(0), ({ columns }) => columns[0].length).values()) {
+      const totals = bootstrapTotals(alike.flatMap(({ columns }) => columns));
+      for (const { columns, take } of alike) take(totals.splice(0, columns.length));
+    }
+  }
 }
 
 /** Each column's total with one unit left out in turn. */

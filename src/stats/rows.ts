@@ -77,6 +77,11 @@ export function countOf(row: Scored, name: string): number | undefined {
   return name === "ticks" || name === "decisions" ? row[name] : undefined;
 }
 
+/** A copy that takes no more memory than it must, as its own copies do. V8 gives an object that grew room to spare. */
+export function compactCounts(counts: Counts): Counts {
+  return JSON.parse(JSON.stringify(counts));
+}
+
 /** A count summed over rows. */
 export function totalOf(rows: readonly EpisodeRow[], name: string): number {
   return rows.reduce((total, row) => total + (countOf(row, name) ?? Number.NaN), 0);
@@ -89,12 +94,41 @@ export function skippedShareOf(rows: readonly EpisodeRow[]): number | null {
 
 /** Items by key, with keys and items in their first order. */
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
+  // Counted first, since lists that grow to millions leave twice their size in garbage.
+  const all: readonly Item[] = Array.isArray(items) ? items : [...items];
+  const [numbers, sizes, groupOf] = [new Map<Key, number>(), [] as number[], new Uint32Array(all.length)];
+  for (let index = 0; index < all.length; index++) {
+    const key = keyOf(all[index]);
+    let group = numbers.get(key);
+    if (group === undefined) {
+      group = sizes.push(0) - 1;
+      numbers.set(key, group);
+    }
+    groupOf[index] = group;
+    sizes[group]++;
   }
-  return groups;
+  const groups = sizes.map((size) => new Array<Item>(size));
+  for (let index = all.length - 1; index >= 0; index--)
+    groups[groupOf[index]][--sizes[groupOf[index]]] = all[index];
+  return new Map([...numbers].map(([key, group]) => [key, groups[group]]));
+}
+
+/** An empty record by seed. Where seeds are near each other it is an array inside, and a tenth of a `Map`'s cost. */
+export function bySeed<Value>(): Record<number | string, Value | undefined> {
+  return Object.create(null);
+}
+
+/** The items that pass the test. Mostly all do, and then millions of them are not copied. */
+export function keeping<Item>(items: readonly Item[], test: (item: Item) => boolean): readonly Item[] {
+  return items.every(test) ? items : items.filter(test);
+}
+
+/** Each side that has rows, once. */
+export function sidesOf(rows: readonly Side[]): Side[] {
+  const schedulesByArm = new Map<string, Set<string>>();
+  for (const { arm, schedule } of rows)
+    schedulesByArm.set(arm, (schedulesByArm.get(arm) ?? new Set<string>()).add(schedule));
+  return [...schedulesByArm].flatMap(([arm, schedules]) =>
+    [...schedules].map((schedule) => ({ arm, schedule })),
+  );
 }

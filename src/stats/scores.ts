@@ -1,5 +1,6 @@
 import type { Metric } from "../engine/metric.js";
 import type { Bounds } from "./interval.js";
+import { Bootstraps } from "./resample.js";
 import { type EpisodeRow, groupBy, type Side } from "./rows.js";
 import type { Sample, Unit } from "./sample.js";
 import { hull, scaleOf, seenIn } from "./scale.js";
@@ -80,16 +81,33 @@ export class Scores extends ScoreView {
   /** What is resampled in a suite whose tasks cannot be resampled one by one. */
   readonly pooledBy?: PooledBy;
 
+  /** For each of several metrics, from one drawing of the resamples. */
+  static ofEach(
+    all: readonly EpisodeRow[],
+    metrics: Iterable<readonly [name: string, metric: Metric]>,
+    unit: Unit,
+  ): Map<string, Scores> {
+    const shared = new Bootstraps();
+    const scores = new Map(
+      [...metrics].map(([name, metric]) => [name, new Scores(all, metric, unit, [], shared)]),
+    );
+    shared.run();
+    return scores;
+  }
+
   /** Episodes `beside` the table are not scored. They only show what scores can occur. */
   constructor(
     all: readonly EpisodeRow[],
     metric: Metric,
     unit: Unit = "seed",
     beside: readonly EpisodeRow[] = [],
+    shared?: Bootstraps,
   ) {
+    const bootstraps = shared ?? new Bootstraps();
     const known = beside.length > 0 ? all.concat(beside) : all;
     const scale = { seen: seenIn(known, metric), ...(unit === "game" ? UNBOUNDED : scaleOf(known, metric)) };
-    const tableOf = (rows: readonly EpisodeRow[]): TaskTable => new TaskTable(rows, metric, unit, scale);
+    const tableOf = (rows: readonly EpisodeRow[]): TaskTable =>
+      new TaskTable(rows, metric, unit, scale, bootstraps);
     const byTask = groupBy(all, ({ task }) => task ?? "");
     // By name, so that the order of the rows changes nothing.
     const names = [...byTask.keys()].sort();
@@ -100,6 +118,7 @@ export class Scores extends ScoreView {
       (names.length > 1 && tables.some(({ basis }) => basis.resampling === "none"));
     const pool = isPooled ? pooled(names.map(rowsOf)) : undefined;
     super(pool ? [tableOf(pool.rows)] : tables, metric, names.length > 1 ? groupBySide(all) : tables[0].rows);
+    if (!shared) bootstraps.run();
     this.pooledBy = pool?.pooledBy;
     const tableNamed = (name: string): TaskTable => tables[names.indexOf(name)];
     this.tasks = new Map(

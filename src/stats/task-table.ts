@@ -3,8 +3,8 @@
 import type { Metric } from "../engine/metric.js";
 import { Cell, type Units } from "./cell.js";
 import type { Bounds } from "./interval.js";
-import { bootstrapTotals, jackknifeTotals } from "./resample.js";
-import { type EpisodeRow, groupBy, nameOfSide, type Side } from "./rows.js";
+import { type Bootstraps, jackknifeTotals } from "./resample.js";
+import { bySeed, type EpisodeRow, groupBy, nameOfSide, type Side } from "./rows.js";
 import { resamplingFor, type Sample, type Unit } from "./sample.js";
 import { type Scale, seenIn } from "./scale.js";
 import type { Basis } from "./task-statistic.js";
@@ -18,23 +18,20 @@ export function groupBySide(rows: readonly EpisodeRow[]): RowsBySide {
 }
 
 function unitsOf(rows: readonly EpisodeRow[], unit: Unit): Units & { games: number; seeds: number[] } {
-  const gameOfSeed = new Map<number, number>();
-  for (const { seed, game } of rows) gameOfSeed.set(seed, game);
-  const games = new Set(gameOfSeed.values()).size;
+  const [gameOfSeed, seeds] = [bySeed<number>(), [] as number[]];
+  for (const { seed, game } of rows) {
+    if (gameOfSeed[seed] === undefined) seeds.push(seed);
+    gameOfSeed[seed] = game;
+  }
   // Units are numbered by their lowest seed, so that the order of the rows changes no draw.
-  const seeds = [...gameOfSeed.keys()].sort((one, other) => one - other);
-  const ofSeed = new Map<number, number>();
-  if (unit === "seed" || games === 1) {
-    for (const seed of seeds) ofSeed.set(seed, ofSeed.size);
-    return { count: seeds.length, ofSeed, games, seeds };
-  }
-  const ofGame = new Map<number | undefined, number>();
-  for (const seed of seeds) {
-    const game = gameOfSeed.get(seed);
-    if (!ofGame.has(game)) ofGame.set(game, ofGame.size);
-    ofSeed.set(seed, ofGame.get(game) as number);
-  }
-  return { count: games, ofSeed, games, seeds };
+  seeds.sort((one, other) => one - other);
+  const [ofGame, ofSeed] = [bySeed<number>(), bySeed<number>()];
+  let games = 0;
+  for (const seed of seeds) ofGame[gameOfSeed[seed] as number] ??= games++;
+  const isBySeed = unit === "seed" || games === 1;
+  for (const [index, seed] of seeds.entries())
+    ofSeed[seed] = isBySeed ? index : ofGame[gameOfSeed[seed] as number];
+  return { count: isBySeed ? seeds.length : games, ofSeed, games, seeds };
 }
 
 export class TaskTable {
@@ -43,7 +40,14 @@ export class TaskTable {
   readonly rows: RowsBySide;
   private readonly cells = new Map<readonly EpisodeRow[] | undefined, { cell: Cell; seen: Bounds }>();
 
-  constructor(all: readonly EpisodeRow[], metric: Metric, unit: Unit, scale: Scale & Pick<Basis, "seen">) {
+  /** It has no intervals until `bootstraps` has run. */
+  constructor(
+    all: readonly EpisodeRow[],
+    metric: Metric,
+    unit: Unit,
+    scale: Scale & Pick<Basis, "seen">,
+    bootstraps: Bootstraps,
+  ) {
     this.rows = groupBySide(all);
     const units = unitsOf(all, unit);
 
@@ -58,13 +62,15 @@ export class TaskTable {
 
     const resampling = resamplingFor(units.count, unit);
     const distinct = [...new Set([...this.cells.values()].map(({ cell }) => cell))];
-    const totals = (resampling === "bootstrap" ? bootstrapTotals : jackknifeTotals)(
-      distinct.flatMap(({ numerators, denominators }) => [numerators, denominators]),
-    );
-    for (const [index, cell] of distinct.entries())
-      cell.resamples = totals[2 * index].map((total, resample) =>
-        cell.score(total, totals[2 * index + 1][resample]),
-      );
+    const columns = distinct.flatMap(({ numerators, denominators }) => [numerators, denominators]);
+    const take = (totals: readonly Float64Array[]): void => {
+      for (const [index, cell] of distinct.entries())
+        cell.resamples = totals[2 * index].map((total, resample) =>
+          cell.score(total, totals[2 * index + 1][resample]),
+        );
+    };
+    if (resampling === "bootstrap") bootstraps.add(columns, take);
+    else take(jackknifeTotals(columns));
 
     this.basis = { ...scale, unit, units: units.count, seeds: units.seeds, resampling };
     this.sample = {

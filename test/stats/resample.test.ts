@@ -1,6 +1,11 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { BOOTSTRAP_RESAMPLES, bootstrapTotals, forEachResample } from "../../src/stats/resample.js";
+import {
+  BOOTSTRAP_RESAMPLES,
+  Bootstraps,
+  bootstrapTotals,
+  forEachResample,
+} from "../../src/stats/resample.js";
 
 it("totals every column in the kernel as a plain loop over the same draws does", () => {
   const anyColumns = fc.integer({ min: 1, max: 70 }).chain((units) =>
@@ -20,6 +25,32 @@ it("totals every column in the kernel as a plain loop over the same draws does",
         plain.map(String),
       );
     }),
-    { numRuns: 15 },
+    {
+      numRuns: 15,
+      examples: [[[1, 2].map((step) => Array.from({ length: 2051 }, (_, unit) => (unit * step) % 13))]],
+    },
+  );
+});
+
+it("gives tables that are resampled together what each would get alone", () => {
+  const tables = [
+    [
+      [1, 2, 3],
+      [1, 1, 1],
+    ],
+    [[4, 0, 2, 9]],
+    [
+      [7, 7, 0],
+      [1, 2, 3],
+    ],
+  ].map((columns) => columns.map((column) => Float64Array.from(column)));
+  const [together, taken] = [new Bootstraps(), []];
+  for (const [index, columns] of tables.entries())
+    together.add(columns, (totals) => {
+      taken[index] = totals.map(String);
+    });
+  together.run();
+  expect(taken).toEqual(
+    tables.map((columns) => columns.map((column) => String(bootstrapTotals([column])[0]))),
   );
 });

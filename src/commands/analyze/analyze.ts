@@ -5,7 +5,7 @@ import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
-import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
+import { type EpisodeRow, keeping, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { checkRequirements, parseRequirements, type RequirementChecks } from "../split/requirements.js";
@@ -36,9 +36,10 @@ export type AnalyzeResult = Result &
   };
 
 function splitImported(
-  { source, scene, metric, definition, episodes, pairedBy }: Imported,
+  { source, scene, metric, definition, pairedBy }: Imported,
   checked: z.output<typeof analyzeOptions>,
 ): Omit<AnalyzeResult, "version" | "plan"> {
+  const { episodes } = source;
   unifySpellings(episodes);
   assignRole(episodes, "arm", TEACHER, checked.teacher, option("teacher"));
   assignRole(episodes, "arm", SENTENCE_TEACHER);
@@ -59,7 +60,7 @@ function splitImported(
   const usedSchedules = new Set([PAUSED, ...coreSchedules, ...chosenSchedules.map(knownConversionOf)]);
   const rows = pairEpisodes(
     source,
-    episodes.filter(({ arm, schedule }) => usedArms.has(arm) && usedSchedules.has(schedule)),
+    keeping(episodes, ({ arm, schedule }) => usedArms.has(arm) && usedSchedules.has(schedule)),
     ({ arm, schedule }) => arm === SENTENCE_TEACHER || !coreSchedules.has(schedule),
   );
   checkMargin(definition, checked.margin, rows);

@@ -3,20 +3,19 @@ import { MAX_EPISODES } from "../../experiment/cells.js";
 import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
-import { type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
+import { compactCounts, type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
 import type { EpisodeColumns } from "./options.js";
 
-/** An episode as its table has it, before arms and schedules are given their roles. */
+/** An episode as its table has it. Names become roles and numbers in place, since millions of copies would be dear. */
 export interface TableEpisode
-  extends Omit<EpisodeRow, "seed" | "game" | "run" | "arm" | "schedule" | "task"> {
-  readonly table: Table;
-  readonly line: number;
+  extends Pick<EpisodeRow, "sameAs" | "ticks" | "decisions" | "counts" | "whenIdle"> {
   task?: string;
   arm: string;
   schedule: string;
-  readonly seed: Identifier;
-  readonly game: Identifier;
-  readonly run?: Identifier;
+  seed: Identifier;
+  game: Identifier;
+  model?: string;
+  run?: Identifier;
 }
 
 /** An episode of a file that holds one run. */
@@ -25,6 +24,13 @@ export interface RunEpisode extends Omit<TableEpisode, "arm" | "schedule" | "see
   readonly game?: Identifier;
   /** Among the episodes of its task, from 0. */
   readonly position: number;
+}
+
+/** The episodes of one file, and the line that each stands in. */
+export interface Sheet<Episode = TableEpisode> {
+  readonly table: Table;
+  readonly episodes: readonly Episode[];
+  readonly lines: readonly number[];
 }
 
 /** Which counts are read: the metric's, and whichever of the others are numbers. */
@@ -88,6 +94,9 @@ export function foldLabel(label: string): string {
 
 /** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
 function unifyField(episodes: readonly TableEpisode[], field: (typeof NAMED_FIELDS)[number]): void {
+  const names = new Set<string>();
+  for (const episode of episodes) names.add(episode[field] ?? "");
+  if (new Set([...names].map(foldLabel)).size === names.size) return;
   const spellings = groupBy(
     groupBy(episodes, (episode) => episode[field] ?? ""),
     ([name]) => foldLabel(name),
@@ -116,8 +125,8 @@ function readRows<Episode>(
   naming: readonly Column[],
   { gameColumn, taskColumn }: EpisodeColumns,
   { metric, others }: WantedCounts,
-  complete: (episode: Omit<RunEpisode, "position">, row: Row, remarks?: Remarks) => Episode,
-): Episode[] {
+  complete: (episode: Omit<RunEpisode, "position">, row: Row, remarks: Remarks) => Episode,
+): Sheet<Episode> {
   const optional = (name: string): Column | undefined => {
     const column = table.find(name);
     return column && !naming.includes(column) ? column : undefined;
@@ -145,24 +154,24 @@ function readRows<Episode>(
     const column = table.find(idleColumn(name));
     return column ? { name, column } : [];
   });
-  const whenIdleIn = (row: Row): EpisodeRow["whenIdle"] =>
-    idling.length === needed.length && idling[0].column.text(row)
-      ? Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]))
-      : undefined;
-  // Most tables have none of these, and their episodes are spared the fields.
-  const hasRemarks = (task ?? model ?? run ?? sameAs ?? idling[0]) !== undefined;
-  const remarksIn = (row: Row): Remarks => ({
-    task: task && nameIn(task, row),
-    model: model?.text(row) ? nameIn(model, row) : undefined,
-    run: run?.text(row) ? identifierIn(run, row) : undefined,
-    sameAs: sameAs?.text(row) ? nameIn(sameAs, row) : undefined,
-    whenIdle: whenIdleIn(row),
-  });
+
+  const remarksIn = (row: Row): Remarks => {
+    // Most episodes have none of these, and are spared the fields.
+    const remarks: { -readonly [Key in keyof Remarks]: Remarks[Key] } = {};
+    if (task) remarks.task = nameIn(task, row);
+    if (model?.text(row)) remarks.model = nameIn(model, row);
+    if (run?.text(row)) remarks.run = identifierIn(run, row);
+    if (sameAs?.text(row)) remarks.sameAs = nameIn(sameAs, row);
+    if (idling.length === needed.length && idling[0].column.text(row))
+      remarks.whenIdle = Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]));
+    return remarks;
+  };
   const extras = others.map((name) => ({ name, column: table.column(name) }));
   const required = [...naming, ...needed.map(({ column }) => column)];
 
+  const blankCounts = compactCounts(Object.fromEntries([...extras, ...needed].map(({ name }) => [name, 0])));
   const episodes: Episode[] = [];
-  const strayLines: number[] = [];
+  const [lines, strayLines]: number[][] = [[], []];
   table.forEach((row) => {
     // JSON lines may mix in records of other kinds, such as steps.
     if (required.some((column) => column.value(row) === undefined)) {
@@ -174,22 +183,21 @@ function readRows<Episode>(
         `${table.path} is over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
       );
     }
-    const counts: Record<string, number> = {};
+    const counts: Record<string, number> = { ...blankCounts };
     for (const { name, column } of extras) counts[name] = column.numberOrNaN(row);
     for (const { name, column } of needed) counts[name] = countIn(column, row);
     const episode = complete(
       {
-        table,
-        line: row.line,
         game: game && identifierIn(game, row),
         ticks: ticks?.numberOrNaN(row) ?? Number.NaN,
         decisions: decisions?.numberOrNaN(row) ?? Number.NaN,
         counts,
       },
       row,
-      hasRemarks ? remarksIn(row) : undefined,
+      remarksIn(row),
     );
     episodes.push(episode);
+    lines.push(row.line);
   });
   const keys = required.map(({ name }) => name).join(", ");
   if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
@@ -198,7 +206,7 @@ function readRows<Episode>(
       `${table.path}: records that lack one of ${keys} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
     );
   }
-  return episodes;
+  return { table, episodes, lines };
 }
 
 function findArmColumn(table: Table, given?: string): Column {
@@ -214,7 +222,7 @@ function findArmColumn(table: Table, given?: string): Column {
 }
 
 /** The episodes of a table that names their arms, schedules and seeds. */
-export function readEpisodes(table: Table, names: EpisodeColumns, wanted: WantedCounts): TableEpisode[] {
+export function readEpisodes(table: Table, names: EpisodeColumns, wanted: WantedCounts): Sheet {
   const arm = findArmColumn(table, names.armColumn);
   const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
   const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
@@ -223,12 +231,10 @@ export function readEpisodes(table: Table, names: EpisodeColumns, wanted: Wanted
     [arm, schedule, seed],
     names,
     wanted,
-    ({ line, game, ticks, decisions, counts }, row, remarks) => {
+    ({ game, ticks, decisions, counts }, row, remarks) => {
       const id = identifierIn(seed, row);
       // One literal, since an object that grows takes half as much memory again.
       const episode = {
-        table,
-        line,
         arm: nameIn(arm, row),
         schedule: nameIn(schedule, row),
         seed: id,
@@ -248,12 +254,12 @@ export function readRunEpisodes(
   names: EpisodeColumns,
   wanted: WantedCounts,
   numbers?: Column,
-): RunEpisode[] {
+): Sheet<RunEpisode> {
   const seed = names.seedColumn === undefined ? table.find("seed") : table.column(names.seedColumn);
 
   const earlier = new Map<string, number>();
   return readRows(table, [], names, wanted, (episode, row, remarks) => {
-    const series = `${remarks?.task}\n${remarks?.model}\n${remarks?.run}`;
+    const series = `${remarks.task}\n${remarks.model}\n${remarks.run}`;
     const position = earlier.get(series) ?? 0;
     earlier.set(series, position + 1);
     return Object.assign(episode, remarks, {

@@ -8,11 +8,11 @@ import { resolveMetric } from "../../experiment/metric.js";
 import type { MetricChoice } from "../../experiment/options.js";
 import { InputError } from "../../io/input-error.js";
 import { foldName, type Table } from "../../io/table/table.js";
-import { readEpisodes, readRunEpisodes, type TableEpisode } from "./episode-table.js";
+import { readEpisodes, readRunEpisodes } from "./episode-table.js";
 import type { EpisodeColumns } from "./options.js";
-import type { Source } from "./pairing.js";
 import { EPISODE_NUMBER, openRunFile } from "./run-file.js";
 import { joinRuns, type NamedRun, type PairedBy } from "./runs.js";
+import { Source } from "./source.js";
 
 export interface Imported {
   readonly source: Source;
@@ -20,7 +20,7 @@ export interface Imported {
   readonly scene: string | null;
   readonly metric: string;
   readonly definition: Metric;
-  readonly episodes: readonly TableEpisode[];
+
   readonly pairedBy?: PairedBy;
 }
 
@@ -59,13 +59,8 @@ export function importTable(path: string, options: EpisodeColumns & MetricChoice
   }
   const scene = recogniseScene(table);
   const chosen = chooseMetric(table, scene, options);
-  const episodes = readEpisodes(table, options, { metric: chosen.definition, others: scene?.counts ?? [] });
-  return {
-    source: { name: path, warnings: table.warnings },
-    scene: scene?.name ?? null,
-    ...chosen,
-    episodes,
-  };
+  const sheet = readEpisodes(table, options, { metric: chosen.definition, others: scene?.counts ?? [] });
+  return { source: new Source(path, [sheet], table.warnings), scene: scene?.name ?? null, ...chosen };
 }
 
 export function importRuns(runs: readonly NamedRun[], options: EpisodeColumns & MetricChoice): Imported {
@@ -80,19 +75,20 @@ export function importRuns(runs: readonly NamedRun[], options: EpisodeColumns & 
   const wanted = { metric: chosen.definition, others: scene?.counts ?? [] };
   let count = 0;
   const read = files.map(({ table, tool, ...run }) => {
-    const episodes = readRunEpisodes(table, options, wanted, tool ? table.find(EPISODE_NUMBER) : undefined);
-    count += episodes.length;
+    const sheet = readRunEpisodes(table, options, wanted, tool ? table.find(EPISODE_NUMBER) : undefined);
+    count += sheet.episodes.length;
     if (count > MAX_EPISODES)
       throw new InputError(
         `The files are over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
       );
-    return { ...run, episodes };
+    return { ...run, ...sheet };
   });
   const warnings = files.flatMap(({ table }) => table.warnings);
+  const { sheets, pairedBy } = joinRuns(read, warnings);
   return {
-    source: { name: "The runs", warnings },
+    source: new Source("The runs", sheets, warnings),
     scene: scene?.name ?? null,
     ...chosen,
-    ...joinRuns(read, warnings),
+    pairedBy,
   };
 }

@@ -1,7 +1,15 @@
 import { InputError, type Where } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { conversionOf, parseSchedule } from "../../schedules/schedules.js";
-import { type EpisodeRow, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
+import {
+  type EpisodeRow,
+  NO_WAITING,
+  nameOfSide,
+  PAUSED,
+  SENTENCE_TEACHER,
+  sidesOf,
+  TEACHER,
+} from "../../stats/rows.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { foldLabel, type TableEpisode } from "./episode-table.js";
 
@@ -74,7 +82,7 @@ export function missingArmWarnings(
   policies: readonly string[],
 ): string[] {
   const [arms, schedules] = [namesOf(rows, "arm"), namesOf(rows, "schedule")];
-  const played = new Set(rows.map(({ arm, schedule }) => `${arm} on ${schedule}`));
+  const played = new Set(sidesOf(rows).map(nameOfSide));
   const needed = [
     ...[TEACHER, ...policies].flatMap((arm) =>
       schedules.includes(NO_WAITING) && arms.includes(arm) ? `${arm} on ${NO_WAITING}` : [],

@@ -5,7 +5,7 @@ import { InputError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { groupBy, nameOfSide, type Side } from "../../stats/rows.js";
-import type { RunEpisode, TableEpisode } from "./episode-table.js";
+import type { RunEpisode, Sheet, TableEpisode } from "./episode-table.js";
 
 /** What made an episode of one file the same as an episode of another. */
 export type PairedBy = `${"task and " | ""}${"seed" | "position"}`;
@@ -14,8 +14,7 @@ export interface NamedRun extends Side {
   readonly path: string;
 }
 
-export interface ReadRun extends NamedRun {
-  readonly episodes: readonly RunEpisode[];
+export interface ReadRun extends NamedRun, Sheet<RunEpisode> {
   readonly baseSeed?: number;
 }
 
@@ -56,24 +55,24 @@ function sharesSeeds(sides: readonly (readonly ReadRun[])[]): boolean {
 }
 
 /** Files of one arm and schedule are parts of one run if their episodes differ, and otherwise a run each. */
-function joinFiles(files: readonly (readonly TableEpisode[])[], warnings: string[]): TableEpisode[] {
+function numberRuns(sheets: readonly Sheet[], warnings: string[]): void {
+  const files = sheets.map(({ episodes }) => episodes);
   const keys = files.flatMap((own) => [
     ...new Set(own.map(({ task, seed, model, run }) => `${task}\n${seed}\n${model}\n${run}`)),
   ]);
-  if (new Set(keys).size === keys.length) return files.flat();
+  if (new Set(keys).size === keys.length) return;
   warnings.push(
     `${nameOfSide(files[0][0])} has the same episodes in ${files.length} files, so each file counts as a run, in the order given.`,
   );
-  return files.flatMap((own, file) =>
-    own.map((episode) => ({ ...episode, run: episode.run === undefined ? file : `${file} ${episode.run}` })),
-  );
+  for (const [file, own] of files.entries())
+    for (const episode of own) episode.run = episode.run === undefined ? file : `${file} ${episode.run}`;
 }
 
 /** Names each episode alike in every file: by its seed if all files have seeds in common, and otherwise by its position. */
 export function joinRuns(
   runs: readonly ReadRun[],
   warnings: string[],
-): { episodes: TableEpisode[]; pairedBy: PairedBy } {
+): { sheets: Sheet[]; pairedBy: PairedBy } {
   const sides = [...groupBy(runs, nameOfSide).values()];
   const allHave = (field: "seed" | "task"): boolean =>
     runs.every(({ episodes }) => episodes.every((episode) => episode[field] !== undefined));
@@ -93,20 +92,19 @@ export function joinRuns(
       `The runs began from the seeds ${listNames(baseSeeds)}, so paired episodes may differ by more than the arm.`,
     );
 
-  const named = ({ arm, schedule, episodes }: ReadRun): TableEpisode[] =>
-    episodes.map(({ task, position, ...episode }) => {
-      const seed = bySeed ? (episode.seed as TableEpisode["seed"]) : position;
-      return {
-        ...episode,
-        task: hasTasks ? task : undefined,
-        arm,
-        schedule,
-        seed,
-        game: episode.game ?? seed,
-      };
-    });
+  const named = ({ arm, schedule, table, lines, episodes }: ReadRun): Sheet => ({
+    table,
+    lines,
+    episodes: episodes.map(({ task, position, seed: own, game, ticks, decisions, counts, ...remarks }) => {
+      const seed = bySeed ? (own as TableEpisode["seed"]) : position;
+      const episode = { arm, schedule, seed, game: game ?? seed, ticks, decisions, counts };
+      return Object.assign(episode, hasTasks && { task }, remarks);
+    }),
+  });
+  const sheets = sides.map((own) => own.map(named));
+  for (const own of sheets) numberRuns(own, warnings);
   return {
-    episodes: sides.flatMap((own) => joinFiles(own.map(named), warnings)),
+    sheets: sheets.flat(),
     pairedBy: `${hasTasks ? "task and " : ""}${bySeed ? "seed" : "position"}`,
   };
 }

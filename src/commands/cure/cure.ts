@@ -134,9 +134,7 @@ async function runCure(
         [other.count, other.per ?? other.count].every((count) => countOf(row, count) !== undefined),
       ),
   );
-  const others = await session.compute(
-    () => new Map(watched.map(([name, other]) => [name, new Scores(rows, other, unit)])),
-  );
+  const others = await session.compute(() => Scores.ofEach(rows, watched, unit));
   const simultaneous = named.length - patients.length;
 
   const policies: [string, PolicyCures][] = [];

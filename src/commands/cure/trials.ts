@@ -1,5 +1,7 @@
 // Plays deployments, each distinct one once, and names their rows.
-import { type Cell, cellsOf, limitEpisodes, playCells, timelinesOf } from "../../experiment/cells.js";
+
+import type { Cell } from "../../experiment/cell-rows.js";
+import { cellsOf, limitEpisodes, playCells, timelinesOf } from "../../experiment/cells.js";
 import type { Experiment } from "../../experiment/experiment.js";
 import { playGuarded } from "../../experiment/preflight.js";
 import { type Suite, withTask } from "../../experiment/suite.js";

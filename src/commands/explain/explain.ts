@@ -1,13 +1,7 @@
 import type { z } from "zod";
 import type { Metric } from "../../engine/metric.js";
-import {
-  type Cell,
-  cellsOf,
-  findGames,
-  limitEpisodes,
-  markCopies,
-  rowsOfCells,
-} from "../../experiment/cells.js";
+import { type Cell, rowsOfCells } from "../../experiment/cell-rows.js";
+import { cellsOf, findGames, limitEpisodes, markCopies } from "../../experiment/cells.js";
 import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
 import { experimentOptions } from "../../experiment/options.js";
 import { preflight } from "../../experiment/preflight.js";

@@ -1,5 +1,6 @@
 import type { RunOutcome } from "../../emulator/scene-runner.js";
-import { batchesFor, type Cell } from "../../experiment/cells.js";
+import type { Cell } from "../../experiment/cell-rows.js";
+import { batchesFor } from "../../experiment/cells.js";
 import type { Experiment } from "../../experiment/experiment.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";

@@ -68,7 +68,7 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
     // Only the chosen metric is known to mean the same in every task.
     const definitions = { ...(suite.length === 1 && facts.metrics), [metric]: definition };
     const scores = await session.compute(() =>
-      mapValues(definitions, (each) => new Scores(rows, each, unit)),
+      Object.fromEntries(Scores.ofEach(rows, Object.entries(definitions), unit)),
     );
     const { sample } = scores[metric];
     const [{ counts, ticks, decisions }] = rows;

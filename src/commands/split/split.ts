@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { type Cell, cellsOf } from "../../experiment/cells.js";
+import type { Cell } from "../../experiment/cell-rows.js";
+import { cellsOf } from "../../experiment/cells.js";
 import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import {
   checkBaseline,

@@ -2,7 +2,8 @@
 
 import type { z } from "zod";
 import { gapTicks } from "../../emulator/gaps.js";
-import { type Cell, cellsOf } from "../../experiment/cells.js";
+import type { Cell } from "../../experiment/cell-rows.js";
+import { cellsOf } from "../../experiment/cells.js";
 import { type Experiment, prepareExperiment, schedulesOf } from "../../experiment/experiment.js";
 import { playJob } from "../../experiment/jobs.js";
 import { InputError, option } from "../../io/input-error.js";

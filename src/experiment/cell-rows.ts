@@ -1,0 +1,99 @@
+// From what each cell's episodes came to, to the rows that are scored.
+import type { RunOutcome } from "../emulator/scene-runner.js";
+import type { Counts, Metric } from "../engine/metric.js";
+import type { PolicySpec } from "../loaders/policies.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import { compactCounts, type EpisodeRow } from "../stats/rows.js";
+import type { Experiment } from "./experiment.js";
+
+/** One policy on one schedule, to be played on every seed. */
+export interface Cell {
+  readonly arm: string;
+  readonly policy: PolicySpec;
+  readonly schedule: ScheduleSpec;
+  /** Set where the arm stands for several policies. */
+  readonly model?: string;
+  /** As in its rows. */
+  readonly sameAs?: string;
+}
+
+export interface Played {
+  /** By cell and then by seed. */
+  readonly rows: EpisodeRow[];
+  readonly gameOf: ReadonlyMap<number, number>;
+  /** The arms that answered in chunks. */
+  readonly chunking: ReadonlySet<string>;
+  /** The counts that any episode had. */
+  readonly counted: ReadonlySet<string>;
+}
+
+type Draft = { -readonly [Field in keyof EpisodeRow]: EpisodeRow[Field] };
+
+/** The scene's own counts that a metric is made of. */
+export function countsOfMetric({ count, per }: Metric): string[] {
+  return (per === undefined ? [count] : [count, per]).filter(
+    (name) => name !== "ticks" && name !== "decisions",
+  );
+}
+
+/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
+export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
+  const zeros = Object.fromEntries(names.map((name) => [name, 0]));
+  return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
+}
+
+/** Takes outcomes in any order and keeps only their rows, since a run may have millions. */
+export class CellRows {
+  private readonly rows: Draft[];
+  private readonly chunking = new Set<number>();
+
+  /** Each cell has so many episodes, from the experiment's first seed on. */
+  constructor(
+    private readonly experiment: Experiment,
+    private readonly cells: readonly Cell[],
+    private readonly episodes: number,
+  ) {
+    this.rows = new Array(cells.length * episodes);
+  }
+
+  /** The outcomes of the cells with these indices, from their episode `first` on. */
+  add(cells: readonly number[], first: number, outcomes: readonly RunOutcome[]): void {
+    for (const [index, { ticks, decisions, counts: given, chunks, chunked }] of outcomes.entries()) {
+      const [seed, counts] = [this.experiment.seeds.first + first + index, compactCounts(given)];
+      for (const cell of cells) {
+        const { arm, schedule, model, sameAs } = this.cells[cell];
+        const row: Draft = { arm, schedule: schedule.text, seed, game: seed, ticks, decisions, counts };
+        if (model) row.model = model;
+        if (sameAs) row.sameAs = sameAs;
+        if (chunks) row.chunks = chunks;
+        if (chunked) this.chunking.add(cell);
+        this.rows[cell * this.episodes + first + index] = row;
+      }
+    }
+  }
+
+  finish(gameOf: ReadonlyMap<number, number>): Played {
+    const { rows, cells } = this;
+    const counted = new Set<string>();
+    for (const { counts } of rows) for (const name in counts) counted.add(name);
+    const complete = completeCounts([...counted, ...countsOfMetric(this.experiment.definition)]);
+    for (const row of rows) {
+      row.game = gameOf.get(row.seed) ?? row.seed;
+      row.counts = complete(row.counts);
+    }
+    const chunking = cells.filter((_, cell) => this.chunking.has(cell));
+    return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
+  }
+}
+
+/** The rows of each cell's outcomes, which are equally many and start at the experiment's first seed. */
+export function rowsOfCells(
+  experiment: Experiment,
+  cells: readonly Cell[],
+  outcomes: readonly (readonly RunOutcome[])[],
+  gameOf: ReadonlyMap<number, number>,
+): Played {
+  const rows = new CellRows(experiment, cells, outcomes[0]?.length ?? 0);
+  for (const cell of cells.keys()) rows.add([cell], 0, outcomes[cell]);
+  return rows.finish(gameOf);
+}
