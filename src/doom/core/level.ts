@@ -81,13 +81,14 @@ export class Level {
     this.cells = Array.from({ length: this.columns * this.rows }, (_, index) => {
       const column = index % this.columns;
       const row = (index / this.columns) | 0;
-      const centreX = this.originX + (column + 0.5) * CELL_WIDTH;
-      const centreY = this.originY + (row + 0.5) * CELL_WIDTH;
+      // With no fraction on the way, since V8 would then compile `isNear` for doubles.
+      const centreX = this.originX + column * CELL_WIDTH + (CELL_WIDTH >> 1);
+      const centreY = this.originY + row * CELL_WIDTH + (CELL_WIDTH >> 1);
       return {
         column,
         row,
         walls: walls.filter((_, wall) => plans[wall][4].split(" ").includes(`${column},${row}`)),
-        nearWalls: walls.filter((wall) => wall.isNear(centreX, centreY, CELL_WIDTH / 2 + MAX_RADIUS)),
+        nearWalls: walls.filter((wall) => wall.isNear(centreX, centreY, (CELL_WIDTH >> 1) + MAX_RADIUS)),
       };
     });
   }

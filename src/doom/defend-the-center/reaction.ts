@@ -1,7 +1,8 @@
-import { toDegrees } from "../core/angles.js";
+import { cos, sin, toDegrees } from "../core/angles.js";
+import { toUnits } from "../core/fixed.js";
 import type { Monster } from "../core/monster.js";
 import type { World } from "../core/world.js";
-import { View } from "./view.js";
+import { clearanceInView, View } from "./view.js";
 
 const AIMED_DEGREES = 6;
 
@@ -35,24 +36,32 @@ export class ReactionTimer {
   }
 
   noteShot(): void {
-    const { player, tick } = this.world;
+    const { tick } = this.world;
     const enemy = this.loneEnemy;
     if (!enemy || this.hasReacted) return;
-    this.view.moveTo(player, toDegrees(player.angle));
-    if (Math.abs(this.view.offsetDegrees(enemy)) > AIMED_DEGREES) return;
+    if (Math.abs(this.playersView().offsetDegrees(enemy)) > AIMED_DEGREES) return;
     this.hasReacted = true;
     this.reactions++;
     this.totalTicks += tick - this.loneSince;
   }
 
+  private playersView(): View {
+    const { player } = this.world;
+    this.view.moveTo(player, toDegrees(player.angle));
+    return this.view;
+  }
+
   private findLoneEnemy(): Monster | undefined {
     const { player, monsters } = this.world;
-    this.view.moveTo(player, toDegrees(player.angle));
+    const { x, y, angle } = player;
+    const forwardX = toUnits(cos(angle));
+    const forwardY = toUnits(sin(angle));
     let found: Monster | undefined;
     for (let index = 0; index < monsters.length; index++) {
       const monster = monsters[index];
-      if (!this.view.contains(monster)) continue;
-      if (found) return undefined;
+      const clearance = clearanceInView(monster.x - x, monster.y - y, forwardX, forwardY);
+      if (clearance < 0 || (clearance === 0 && !this.playersView().contains(monster))) continue;
+      if (found !== undefined) return undefined;
       found = monster;
     }
     return found;

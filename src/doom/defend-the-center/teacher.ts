@@ -1,6 +1,6 @@
 import { type Policy, statelessPolicy } from "../../engine/policy.js";
 import { ATTACK, MOVE_LEFT, MOVE_RIGHT, TURN_LEFT, TURN_RIGHT } from "../core/buttons.js";
-import { type DoomMonster, type DoomObservation, distanceTo, isNearer } from "../core/observation.js";
+import { type DoomMonster, type DoomObservation, isNearer } from "../core/observation.js";
 import { phaseOf, plainSentence } from "./sentence.js";
 import { Cone, NARROWING_CONE, View } from "./view.js";
 
@@ -21,7 +21,7 @@ function nearestInView(observation: DoomObservation): DoomMonster | undefined {
   let nearest: DoomMonster | undefined;
   for (let index = 0; index < monsters.length; index++) {
     const enemy = monsters[index];
-    if (view.contains(enemy) && (!nearest || isNearer(observation, enemy, nearest))) nearest = enemy;
+    if (view.contains(enemy) && (nearest === undefined || isNearer(observation, enemy, nearest))) nearest = enemy;
   }
   return nearest;
 }
@@ -32,7 +32,7 @@ export function createTeacher(coneDegrees?: number): Policy<DoomObservation, num
   return statelessPolicy((observation: DoomObservation) => {
     view.moveTo(observation, observation.angleDegrees);
     const enemy = nearestInView(observation);
-    const side = enemy && view.side(enemy, distanceTo(observation, enemy), cone);
+    const side = enemy === undefined ? "left" : view.side(enemy, cone);
     return side === "ahead" ? engage(phaseOf(observation), observation.ready) : search(side === "right");
   });
 }

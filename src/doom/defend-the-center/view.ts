@@ -32,6 +32,16 @@ export class Cone {
 
 export const NARROWING_CONE = new Cone(1, 6);
 
+/**
+ * Positive for a point in view and negative for one out of it, by where it lies from the player and where that faces.
+ * It is 0 so near the edge that only the arctangent can tell.
+ */
+export function clearanceInView(dx: number, dy: number, forwardX: number, forwardY: number): number {
+  const aside = Math.abs(dy * forwardX - dx * forwardY);
+  const clearance = dx * forwardX + dy * forwardY - aside;
+  return Math.abs(clearance) > 2 * TABLE_RADIANS * aside ? clearance : 0;
+}
+
 /** Where things lie as the player sees them. It is reused, so `moveTo` comes before any question. */
 export class View {
   private x = 0;
@@ -57,20 +67,18 @@ export class View {
 
   /** Whether the offset is within ±45°. The arctangent is slow, so it is taken only near the edge of the view. */
   contains(point: Point): boolean {
-    const dx = point.x - this.x;
-    const dy = point.y - this.y;
-    const ahead = dx * this.forwardX + dy * this.forwardY;
-    const aside = Math.abs(dy * this.forwardX - dx * this.forwardY);
-    if (Math.abs(ahead - aside) > 2 * TABLE_RADIANS * aside) return ahead > aside;
-    return Math.abs(this.offsetDegrees(point)) <= VIEW_DEGREES;
+    const clearance = clearanceInView(point.x - this.x, point.y - this.y, this.forwardX, this.forwardY);
+    return clearance === 0 ? Math.abs(this.offsetDegrees(point)) <= VIEW_DEGREES : clearance > 0;
   }
 
   /** What `sideOf` says of a point in view. Here too the arctangents are taken only near the edge. */
-  side(point: Point, distance: number, cone: Cone): Side {
+  side(point: Point, cone: Cone): Side {
     const dx = point.x - this.x;
     const dy = point.y - this.y;
     const ahead = dx * this.forwardX + dy * this.forwardY;
     const leftward = dy * this.forwardX - dx * this.forwardY;
+    if (Math.abs(leftward) > ahead * (cone.mostSlope + TABLE_RADIANS)) return leftward > 0 ? "left" : "right";
+    const distance = Math.sqrt(dx * dx + dy * dy);
     const edge = ahead * Math.max(cone.leastSlope, Math.min(cone.mostSlope, CONE_UNITS / distance));
     const beyond = Math.abs(leftward) - edge;
     if (Math.abs(beyond) <= TABLE_RADIANS * ahead) return sideOf(this.offsetDegrees(point), distance, cone);
