@@ -22,22 +22,30 @@ class Bag {
   readonly counts: Uint32Array;
 
   constructor(capacity: number) {
-    this.slots = new Uint32Array(capacity);
+    this.slots = new Uint32Array(capacity + 1);
     this.counts = new Uint32Array(capacity);
   }
 
-  add(slot: number): void {
-    if (this.counts[slot]++ === 0) this.slots[this.size++] = slot;
-  }
-
-  clear(): void {
-    for (let entry = 0; entry < this.size; entry++) this.counts[this.slots[entry]] = 0;
-    this.size = 0;
+  /** Starts afresh with the first `length` hashes. Each is mixed (the finalizer of MurmurHash3), and its top 16 bits scaled to a slot. */
+  fill(hashes: Int32Array, length: number, slotCount: number): void {
+    const { slots, counts } = this;
+    let size = this.size;
+    while (size > 0) counts[slots[--size]] = 0;
+    for (let index = 0; index < length; index++) {
+      const hash = hashes[index];
+      const once = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
+      const slot = Math.imul(Math.imul(once ^ (once >>> 13), 0xc2b2ae35) >>> 16, slotCount) >>> 16;
+      // Without a branch, which would often be mispredicted: the entry is always written, and kept if the slot is new.
+      slots[size] = slot;
+      size += (counts[slot]++ - 1) >>> 31;
+    }
+    this.size = size;
   }
 
   countPresent(slots: Uint32Array): number {
+    const { counts } = this;
     let present = 0;
-    for (let entry = 0; entry < slots.length; entry++) if (this.counts[slots[entry]] !== 0) present++;
+    for (let entry = 0; entry < slots.length; entry++) present += (0 - counts[slots[entry]]) >>> 31;
     return present;
   }
 }
@@ -64,45 +72,49 @@ function isDigit(code: number): boolean {
   return code >= 48 && code <= 57;
 }
 
-/** Mixes a hash (the finalizer of MurmurHash3) and scales its top 16 bits to a slot. */
-function slotOf(hash: number, slots: number): number {
-  const once = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
-  return Math.imul(Math.imul(once ^ (once >>> 13), 0xc2b2ae35) >>> 16, slots) >>> 16;
+function createHashes(characters: number): Record<"ofGrams" | "ofWords" | "ofPairs", Int32Array> {
+  const [ofGrams, ofWords, ofPairs] = [2 * characters + 2, characters, characters].map(
+    (length) => new Int32Array(length),
+  );
+  return { ofGrams, ofWords, ofPairs };
 }
 
-function trigramHash(first: number, second: number, third: number): number {
-  return Math.imul(Math.imul(first, FNV_PRIME) ^ second, FNV_PRIME) ^ third;
-}
+const USUAL_CHARACTERS = 4096;
+const usualHashes = createHashes(USUAL_CHARACTERS);
 
 /** Fills the bags with the text's words, its word pairs and the trigrams of each word between two spaces. */
 function read(text: string, slots: number): void {
-  grams.clear();
-  words.clear();
-  pairs.clear();
+  // Hashing comes first and counting after, since V8 compiles two small loops better than one large one.
+  const { ofGrams, ofWords, ofPairs } =
+    text.length > USUAL_CHARACTERS ? createHashes(text.length) : usualHashes;
+  let gramCount = 0;
+  let wordCount = 0;
   let word = FNV_BASIS;
-  let previousWord = 0;
   let beforeLast = SPACE;
   let last = SPACE;
   for (let index = 0; index <= text.length; index++) {
     let code = index < text.length ? text.charCodeAt(index) : SPACE;
     if (code < 128 && !(code === POINT && isDigit(text.charCodeAt(index + 1)))) code = FOLDED[code];
-    if (last !== SPACE) grams.add(slotOf(trigramHash(beforeLast, last, code), slots));
+    if (last !== SPACE)
+      ofGrams[gramCount++] = Math.imul(Math.imul(beforeLast, FNV_PRIME) ^ last, FNV_PRIME) ^ code;
     if (code !== SPACE) {
       word = Math.imul(word ^ code, FNV_PRIME);
     } else if (last !== SPACE) {
-      if (words.size > 0) {
-        const pair = Math.imul(previousWord, 0x9e3779b1) ^ word;
-        grams.add(slotOf(pair, slots));
-        pairs.add(slotOf(pair, OVERLAP_SLOTS));
+      if (wordCount > 0) {
+        const pair = Math.imul(ofWords[wordCount - 1], 0x9e3779b1) ^ word;
+        ofGrams[gramCount++] = pair;
+        ofPairs[wordCount - 1] = pair;
       }
-      grams.add(slotOf(word, slots));
-      words.add(slotOf(word, OVERLAP_SLOTS));
-      previousWord = word;
+      ofGrams[gramCount++] = word;
+      ofWords[wordCount++] = word;
       word = FNV_BASIS;
     }
     beforeLast = last;
     last = code;
   }
+  grams.fill(ofGrams, gramCount, slots);
+  words.fill(ofWords, wordCount, OVERLAP_SLOTS);
+  pairs.fill(ofPairs, wordCount - 1, OVERLAP_SLOTS);
 }
 
 /** Writes the counts of the latest text, scaled to unit length. */

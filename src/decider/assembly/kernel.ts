@@ -180,7 +180,9 @@ export function backward(features: u32, candidates: u32): void {
   memory.fill(SENTENCE_SLOPE, 0, EMBED_BYTES);
   for (let candidate: u32 = 0; candidate < candidates; candidate++) {
     const record = recordOf(candidate);
-    undoContext(EMBED_SLOPE, record + CONTEXT, record + EMBEDDING, EMBED_BYTES, OWN_WEIGHT_AT);
+    // Most candidates were never sampled, and nothing comes back through their contexts.
+    if (load<f32>(candidate << 2, SLOPES_AT) === 0) memory.fill(EMBED_SLOPE, 0, EMBED_BYTES);
+    else undoContext(EMBED_SLOPE, record + CONTEXT, record + EMBEDDING, EMBED_BYTES, OWN_WEIGHT_AT);
     for (let at: u32 = 0; at < EMBED_BYTES; at += 16) {
       const unit = v128.load(record + at, EMBEDDING);
       // Of candidates that tie for the max, the first takes its slope.

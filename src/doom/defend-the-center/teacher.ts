@@ -21,7 +21,8 @@ function nearestInView(observation: DoomObservation): DoomMonster | undefined {
   let nearest: DoomMonster | undefined;
   for (let index = 0; index < monsters.length; index++) {
     const enemy = monsters[index];
-    if (view.contains(enemy) && (nearest === undefined || isNearer(observation, enemy, nearest))) nearest = enemy;
+    if (view.contains(enemy) && (nearest === undefined || isNearer(observation, enemy, nearest)))
+      nearest = enemy;
   }
   return nearest;
 }

@@ -84,7 +84,7 @@ test("the quick test of the side agrees with the arctangent around the cone's ed
         const radians = ((millidegrees / 1000 + side * (edge + step / 1000)) * Math.PI) / 180;
         const point = { x: distance * Math.cos(radians), y: distance * Math.sin(radians) };
         view.moveTo({ x: 0, y: 0 }, millidegrees / 1000);
-        expect(view.side(point, distance, cone)).toBe(sideOf(view.offsetDegrees(point), distance, cone));
+        expect(view.side(point, cone)).toBe(sideOf(view.offsetDegrees(point), distance, cone));
       },
     ),
     { numRuns: 5000 },
