@@ -44,6 +44,7 @@ export function deciderPolicy<Observation, Action>(
   const decider = new Decider(model);
   const { lastDecisions = 0 } = model.metadata;
   return {
+    isStateless: lastDecisions === 0,
     start() {
       let latest: readonly number[] = [];
       const memory = lastDecisions > 0 ? new LastDecisions() : undefined;

@@ -46,6 +46,8 @@ export interface Player<Observation = unknown, Action = unknown> {
 /** A way to play. It starts anew for each episode, and takes any randomness from the seed. */
 export interface Policy<Observation = unknown, Action = unknown> {
   start(seed: number): Player<Observation, Action>;
+  /** Set where an answer depends on no earlier call, so that a call whose answer is known may be left out. */
+  readonly isStateless?: boolean;
 }
 
 /** When a policy answers several episodes at once: always, or only if a batch's size is given. */
@@ -72,7 +74,7 @@ export function statelessPolicy<Observation, Action>(
   decide: Player<Observation, Action>["decide"],
 ): Policy<Observation, Action> {
   const player = { decide };
-  return { start: () => player };
+  return { start: () => player, isStateless: true };
 }
 
 /** Marks several actions as one decision, to be played out while the policy thinks about the next. */

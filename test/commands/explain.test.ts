@@ -15,6 +15,7 @@ import { compareExactly, expectedReturn } from "../../src/theory/values.js";
 import { readWorld } from "../../src/theory/world-file.js";
 import { expectRefusal, ROOT, scratchFile, scratchFolder, tickgap, tickgapJson } from "../support/cli.js";
 import { PYTHON, pythonHas } from "../support/python.js";
+import { choosing, mockServer } from "../support/server.js";
 
 const TRACKING = "explain --scene examples/tracking.json";
 const kindsOf = (errors) => errors.map(({ teacher, policy }) => `${policy} for ${teacher}`);
@@ -61,6 +62,28 @@ describe("explain on Doom", () => {
     expect(errors[0].gain.low).toBeGreaterThan(errors[1].gain.high);
     expect(errors[0].share + errors[1].share).toBeCloseTo(disagreement, 12);
     for (const { state } of errors[0].examples) expect(state).toMatch(/^enemy right/);
+  });
+
+  it("asks a server nothing before an error's first time, and finds what a script that is always asked does", async () => {
+    const rule = (state) => (state.includes("ahead") ? "fire" : "turn-left");
+    const { url, requests } = await mockServer((body) => choosing(rule(JSON.stringify(body.state))));
+    const calls = scratchFile("calls", "");
+    const script = scratchFile(
+      "same.mjs",
+      `import { appendFileSync } from "node:fs";
+       import { defendTheCenter as scene } from ${JSON.stringify(join(ROOT, "dist/doom/defend-the-center/scene.js"))};
+       export function policy(seen) {
+         appendFileSync(${JSON.stringify(calls)}, "x");
+         return scene.actions.find(({ name }) => name === (${rule})(scene.sentences.plain(seen))).action;
+       }`,
+    );
+    const errorsOf = async (policy) =>
+      (await tickgapJson(["explain", "--policy", `mine=${policy}`, "--seeds", "1..2", "--threads", "1"]))
+        .errors;
+    const errors = await errorsOf(url);
+    expect(errors).toEqual(await errorsOf(script));
+    expect(errors.length).toBeGreaterThan(3);
+    expect(requests.length).toBeLessThan(0.92 * readFileSync(calls).length);
   });
 
   it("finds no unseen sentence in a decider's training games, and some in its own play", async () => {

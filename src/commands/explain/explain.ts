@@ -114,7 +114,8 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
       // Where play does not repeat, replaying only the seeds that went wrong would pass off their bad luck as a gain.
       return { teacher, policy, seeds: unrepeatable.length > 0 ? listSeeds(seeds) : (met?.seeds ?? []) };
     });
-    const fixed = await intervene(session, experiment, played, surveyed.outcomes, affected, isControl);
+    const original = unrepeatable.length > 0 ? { ...surveyed, openings: [] } : surveyed;
+    const fixed = await intervene(session, experiment, played, original, affected, isControl);
     const uncopied = played.map(({ sameAs: _, ...cell }) => cell);
     return {
       plain: rowsOfCells(experiment, played, surveyed.outcomes, gameOf).rows,

@@ -10,6 +10,7 @@ import { Confusion, type Kind, type Tally } from "../../stats/confusion.js";
 import { definedOrNull } from "../../stats/interval.js";
 import { sum } from "../../stats/moments.js";
 import { overrideJob, surveyJob } from "./job.js";
+import type { Opening } from "./opening.js";
 
 export type TaughtExperiment = Experiment & { readonly teacher: PolicySpec };
 
@@ -32,6 +33,8 @@ export interface Survey {
   readonly tallies: readonly Tally[];
   /** By cell and then by seed. */
   readonly outcomes: readonly (readonly RunOutcome[])[];
+  /** Likewise, for the cells whose episodes can be taken up midway. */
+  readonly openings: readonly (readonly Opening[] | undefined)[];
 }
 
 /** Both are asked at every decision, so the slower of the two sets the size of a job. */
@@ -92,6 +95,9 @@ export async function survey(
     },
     tallies,
     outcomes: byCell.map((own) => own.flatMap(({ outcomes }) => outcomes)),
+    openings: byCell.map((own) =>
+      own.every(({ openings }) => openings) ? own.flatMap(({ openings = [] }) => openings) : undefined,
+    ),
   };
 }
 
@@ -103,17 +109,19 @@ export async function intervene(
   session: Session,
   experiment: TaughtExperiment,
   cells: readonly Cell[],
-  original: Survey["outcomes"],
+  original: Pick<Survey, "outcomes" | "openings">,
   kinds: readonly (Kind & { readonly seeds: readonly number[] })[],
   isControl: boolean,
 ): Promise<RunOutcome[][][]> {
   const { setup, teacher, seeds } = experiment;
-  const outcomes = kinds.map(() => original.map((own) => [...own]));
+  const outcomes = kinds.map(() => original.outcomes.map((own) => [...own]));
   const jobs = kinds.flatMap((kind, kindIndex) => {
     const affected = new Set(kind.seeds);
     return cells.flatMap((cell, cellIndex) =>
       batchesOf(experiment, cell).flatMap((batch) => {
         const { arm, policy, schedule } = cell;
+        const replayed = listSeeds(batch).filter((seed) => affected.has(seed));
+        const openings = original.openings[cellIndex];
         const input = {
           setup,
           arm,
@@ -121,7 +129,8 @@ export async function intervene(
           schedule,
           teacher,
           kind: { teacher: kind.teacher, policy: kind.policy },
-          seeds: listSeeds(batch).filter((seed) => affected.has(seed)),
+          seeds: replayed,
+          ...(openings && { openings: replayed.map((seed) => openings[seed - seeds.first]) }),
           ...(isControl && { isControl }),
         };
         return input.seeds.length > 0 ? { input, into: outcomes[kindIndex][cellIndex] } : [];

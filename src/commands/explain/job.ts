@@ -11,8 +11,10 @@ import { memoized } from "../../io/memo.js";
 import { readableJson } from "../../io/readable-json.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
+import { sceneLoaderOf } from "../../loaders/scenes.js";
 import { defineJob } from "../../run/job.js";
 import { Confusion, type Kind } from "../../stats/confusion.js";
+import { afterOpening, nameOfKind, type Opening } from "./opening.js";
 
 type Compared = ArmSpec & {
   readonly teacher: PolicySpec;
@@ -48,9 +50,20 @@ export const surveyJob = defineJob(
     // For a decider: the decisions on a sentence that it never trained on, and the disagreements among them.
     const unseen = { decisions: 0, disagreements: 0 };
     const outcomes: RunOutcome[] = [];
+    const openings: Opening[] = [];
+    // A user's scene might not repeat, and old decisions would then meet new states.
+    const hasOpenings = (): boolean =>
+      driver === "policy" &&
+      !sceneLoaderOf(setup.scene).isCode &&
+      Boolean(policy.isStateless && teacher.policy.isStateless);
     for (const seed of listSeeds(input.seeds)) {
       const memory = new LastDecisions();
+      const { decisions, lengths }: Opening = { decisions: [], lengths: {} };
+      const observer = hasOpenings()
+        ? (_: unknown, decision: unknown) => void decisions.push(decision)
+        : undefined;
       const referee: Referee = (choices, observation, tick) => {
+        if (observer && choices.differ) lengths[nameOfKind(choices)] ??= decisions.length;
         confusion.count(choices, seed, tick, () => {
           const state = write(observation);
           return state.length > MAX_STATE_LENGTH ? `${state.slice(0, MAX_STATE_LENGTH)}…` : state;
@@ -65,25 +78,37 @@ export const surveyJob = defineJob(
         memory.add(choices.policy);
         return driver;
       };
-      outcomes.push(await play(seed, {}, shadowed(scene, policy, teacher.policy, referee)));
+      outcomes.push(await play(seed, { observer }, shadowed(scene, policy, teacher.policy, referee)));
+      openings.push({ decisions: decisions.slice(0, Math.max(0, ...Object.values(lengths))), lengths });
     }
-    return { outcomes, tallies: confusion.tallies, unseen: model ? unseen : null };
+    return {
+      outcomes,
+      tallies: confusion.tallies,
+      unseen: model ? unseen : null,
+      ...(hasOpenings() && { openings }),
+    };
   },
 );
 
+type Override = Compared & {
+  readonly kind: Kind;
+  readonly seeds: readonly number[];
+  /** One for each seed. */
+  readonly openings?: readonly Opening[];
+};
+
 /** Plays the policy with the teacher overriding one kind of error. */
-export const overrideJob = defineJob(
-  "override",
-  import.meta.url,
-  async (input: Compared & { readonly kind: Kind; readonly seeds: readonly number[] }, machine) => {
-    const { setup, kind } = input;
-    const { scene, policy, play } = await loadArm(input, machine);
-    const { policy: teacher } = await resolvePolicy(input.teacher, setup.scene, machine);
-    const corrected = shadowed(scene, input.isControl ? withOwnDraws(policy) : policy, teacher, (choices) =>
-      choices.teacher === kind.teacher && choices.policy === kind.policy ? "teacher" : "policy",
+export const overrideJob = defineJob("override", import.meta.url, async (input: Override, machine) => {
+  const { setup, kind, openings } = input;
+  const { scene, policy, play } = await loadArm(input, machine);
+  const { policy: teacher } = await resolvePolicy(input.teacher, setup.scene, machine);
+  const corrected = shadowed(scene, input.isControl ? withOwnDraws(policy) : policy, teacher, (choices) =>
+    choices.teacher === kind.teacher && choices.policy === kind.policy ? "teacher" : "policy",
+  );
+  const outcomes: RunOutcome[] = [];
+  for (const [index, seed] of input.seeds.entries())
+    outcomes.push(
+      await play(seed, {}, openings ? afterOpening(corrected, openings[index], kind) : corrected),
     );
-    const outcomes: RunOutcome[] = [];
-    for (const seed of input.seeds) outcomes.push(await play(seed, {}, corrected));
-    return outcomes;
-  },
-);
+  return outcomes;
+});

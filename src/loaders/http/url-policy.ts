@@ -96,6 +96,10 @@ export function urlPolicy(
     get modelHash() {
       return modelHash;
     },
+    /** As far as the server's answers have shown. */
+    get isStateless() {
+      return lastDecisions === 0;
+    },
     start() {
       let latest: readonly number[] = [];
       const memory = new LastDecisions();
