@@ -2,6 +2,7 @@
 import type { RunOutcome } from "../emulator/scene-runner.js";
 import type { Counts, Metric } from "../engine/metric.js";
 import type { PolicySpec } from "../loaders/policies.js";
+import { collectGarbageSooner, MANY_EPISODES } from "../run/heap.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { compactCounts, type EpisodeRow } from "../stats/rows.js";
 import type { Experiment } from "./experiment.js";
@@ -54,6 +55,7 @@ export class CellRows {
     private readonly episodes: number,
   ) {
     this.rows = new Array(cells.length * episodes);
+    if (this.rows.length >= MANY_EPISODES) collectGarbageSooner();
   }
 
   /** The outcomes of the cells with these indices, from their episode `first` on. */

@@ -181,8 +181,9 @@ export async function preflight(
 
 /** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
 function chunkWarnings({ rows, chunking }: Played): string[] {
+  if (chunking.size === 0) return [];
   const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
-  if (chunking.size === 0 || plain.size === 0) return [];
+  if (plain.size === 0) return [];
   return [
     `Only ${listOf(chunking)} answered in chunks, and ${listOf(plain)} did not. ` +
       "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",

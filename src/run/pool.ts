@@ -49,6 +49,8 @@ export function createPool(threads: number, given: Machine): JobRunner {
     atomics: "disabled",
     // Flags of the calling program, such as --input-type, need not be valid in a worker.
     execArgv: [],
+    // Half of V8's usual room for new objects, which is as fast.
+    resourceLimits: { maxYoungGenerationSizeMb: 24 },
   });
   let closed = false;
   let idleDeath: string | undefined;

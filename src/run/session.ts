@@ -168,6 +168,13 @@ export class Session {
     return reply.output;
   }
 
+  /** Frees the memory of this machine's workers, unless the last probes need them. Later jobs start new ones. */
+  async releaseWorkers(): Promise<void> {
+    if (this.context.queue !== undefined || this.provenance.probes.length > 0) return;
+    await this.runner?.close();
+    this.runner = undefined;
+  }
+
   /** Does long work on this thread, such as reading a table or resampling, so that Ctrl-C still stops it. */
   compute<Value>(work: () => Value): Promise<Value> {
     return interruptible(work, this.context.signal);

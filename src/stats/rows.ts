@@ -118,6 +118,11 @@ export function bySeed<Value>(): Record<number | string, Value | undefined> {
   return Object.create(null);
 }
 
+/** Up to some thousands of long lists as one. `flat` would leave twice their size in garbage. */
+export function joined<Item>(lists: readonly (readonly Item[])[]): readonly Item[] {
+  return lists.length === 1 ? lists[0] : ([] as Item[]).concat(...lists);
+}
+
 /** The items that pass the test. Mostly all do, and then millions of them are not copied. */
 export function keeping<Item>(items: readonly Item[], test: (item: Item) => boolean): readonly Item[] {
   return items.every(test) ? items : items.filter(test);

@@ -108,10 +108,11 @@ export class Scores extends ScoreView {
     const scale = { seen: seenIn(known, metric), ...(unit === "game" ? UNBOUNDED : scaleOf(known, metric)) };
     const tableOf = (rows: readonly EpisodeRow[]): TaskTable =>
       new TaskTable(rows, metric, unit, scale, bootstraps);
-    const byTask = groupBy(all, ({ task }) => task ?? "");
+    const isSuite = all.some(({ task }) => task !== undefined);
+    const byTask = isSuite ? groupBy(all, ({ task }) => task ?? "") : new Map([["", all]]);
     // By name, so that the order of the rows changes nothing.
     const names = [...byTask.keys()].sort();
-    const rowsOf = (name: string): EpisodeRow[] => byTask.get(name) ?? [];
+    const rowsOf = (name: string): readonly EpisodeRow[] => byTask.get(name) ?? [];
     const tables = names.length > MAX_TASKS ? [] : names.map((name) => tableOf(rowsOf(name)));
     const isPooled =
       names.length > MAX_TASKS ||

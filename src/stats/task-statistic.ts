@@ -152,11 +152,14 @@ export class TaskStatistic {
   private differing(): number {
     if (this.terms.length > 1) return this.tally().differing;
     const [[cell]] = this.terms;
-    const scores = cell.numerators.map((_, unit) => cell.scoreIn(unit));
-    const others = (usual: number): number =>
-      scores.reduce((count, score) => count + Number(score !== usual), 0);
-    const fewest = Math.min(...scores.subarray(0, LEAST_DIFFERING).map(others));
-    return 2 * fewest < scores.length ? fewest : Number.POSITIVE_INFINITY;
+    const { units } = this.basis;
+    const othersThan = (_: unknown, usual: number): number => {
+      let others = 0;
+      for (let unit = 0; unit < units; unit++) others += Number(cell.scoreIn(unit) !== cell.scoreIn(usual));
+      return others;
+    };
+    const fewest = Math.min(...Array.from({ length: Math.min(units, LEAST_DIFFERING) }, othersThan));
+    return 2 * fewest < units ? fewest : Number.POSITIVE_INFINITY;
   }
 
   private unseenReach({ simultaneous, seen = this.basis.seen, seedFactor = 1 }: IntervalOptions): Reach {

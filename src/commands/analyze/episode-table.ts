@@ -3,6 +3,7 @@ import { MAX_EPISODES } from "../../experiment/cells.js";
 import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
+import { collectGarbageSooner, MANY_EPISODES } from "../../run/heap.js";
 import { compactCounts, type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
 import type { EpisodeColumns } from "./options.js";
 
@@ -196,7 +197,7 @@ function readRows<Episode>(
       row,
       remarksIn(row),
     );
-    episodes.push(episode);
+    if (episodes.push(episode) === MANY_EPISODES) collectGarbageSooner();
     lines.push(row.line);
   });
   const keys = required.map(({ name }) => name).join(", ");

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { sum } from "../../stats/moments.js";
-import { bySeed, type EpisodeRow, groupBy, keeping } from "../../stats/rows.js";
+import { bySeed, type EpisodeRow, groupBy, joined, keeping } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
 import type { Source } from "./source.js";
@@ -148,7 +148,7 @@ function keepPaired(
     }
     return lacking.length === 0;
   });
-  const all = ([] as TableEpisode[]).concat(...kept.map((cell) => cell.episodes));
+  const all = joined(kept.map((cell) => cell.episodes));
   const unpaired = all.filter(({ seed }) => !paired.has(seed));
   if (unpaired.length > 0) {
     const seeds = [...new Set(unpaired.map(({ seed }) => seed))];

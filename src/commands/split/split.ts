@@ -18,6 +18,7 @@ import { prepareSuite, type Suite, suiteOptions, summarizeSuite, withTask } from
 import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
 import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
+import { MANY_EPISODES } from "../../run/heap.js";
 import { parseOptions } from "../../run/options.js";
 import type { Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
@@ -28,7 +29,7 @@ import {
   PAUSED_SCHEDULE,
 } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
-import { type EpisodeRow, SENTENCE_TEACHER, type Side, TEACHER } from "../../stats/rows.js";
+import { type EpisodeRow, joined, SENTENCE_TEACHER, type Side, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import {
@@ -109,7 +110,8 @@ export async function runSplit(session: Session, suite: Suite, baseline?: string
     );
     tasks.push({ rows: withTask(suite, task, withIdling(task, rows, idle)), warnings, floors });
   }
-  const rows = tasks.flatMap((task) => task.rows);
+  const rows = joined(tasks.map((task) => task.rows));
+  if (rows.length >= MANY_EPISODES) await session.releaseWorkers();
   const chunks = summarizeChunks(rows);
   const request = { metric, definition, unit, policies, schedules, baseline };
   const analysis = await session.compute(() =>
