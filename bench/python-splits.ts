@@ -83,7 +83,7 @@ export function benchCartPole(python: string): Promise<Seconds> {
 
 export function benchTorch(python: string): Promise<Seconds> {
   const players = [packagePath("bench/wide_policy.py")];
-  return contest(python, { ...PENDULUM, players, flags: [], baseline: "user_loop.py", repeats: 1 });
+  return contest(python, { ...PENDULUM, players, flags: [], baseline: "user_loop.py", repeats: 3 });
 }
 
 export function benchBaselines(python: string): Promise<Seconds> {
@@ -95,7 +95,7 @@ export function benchBaselines(python: string): Promise<Seconds> {
       players: [model],
       flags: ["--batch", "100"],
       baseline,
-      repeats: 2,
+      repeats: 3,
     });
   });
 }

@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from operator import le
 from typing import Any
 
 Reader = Callable[[Any], Any]
+# Up to this length, Python compares an action with its bounds sooner than NumPy does.
+SHORT_ARRAY = 32
 
 
 class OutsideSpace(Exception):
@@ -60,7 +63,14 @@ def _array_reader(space: Any) -> Reader:
 
     is_box, is_float = is_kind(space, "Box"), space.dtype.kind == "f"
 
+    is_short = is_box and is_float and len(space.shape) == 1 and space.shape[0] <= SHORT_ARRAY
+    low, high = (space.low.tolist(), space.high.tolist()) if is_short else ([], [])
+
     def read(value: Any) -> Any:
+        if is_short and type(value) is np.ndarray and value.dtype == space.dtype and value.shape == space.shape:
+            numbers = value.tolist()
+            if all(map(le, low, numbers)) and all(map(le, numbers, high)):
+                return value.copy()
         is_array = isinstance(value, np.ndarray)
         try:
             given = np.array(value.tolist() if hasattr(value, "tolist") and not is_array else value)

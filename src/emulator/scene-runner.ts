@@ -78,10 +78,12 @@ export function localRunner(scene: Scene): SceneRunner {
       const played = { idle: scene.idle, start: () => wrapEpisode?.(episode) ?? episode };
       const outcome = await playEpisode(played, policy, schedule, seed, {
         ...options,
-        observer(observation, decision, tick) {
-          fingerprint?.add(observation);
-          options.observer?.(observation, decision, tick);
-        },
+        ...(fingerprint && {
+          observer(observation, decision, tick) {
+            fingerprint.add(observation);
+            options.observer?.(observation, decision, tick);
+          },
+        }),
       });
       return {
         ...outcome,

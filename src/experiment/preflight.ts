@@ -66,7 +66,12 @@ async function refuseDrift(
 /** One policy's first seed, and how many episodes it has to play. */
 type FirstEpisode = Preflight & { readonly input: InputOf<typeof preflightJob>; readonly episodes: number };
 
-async function announceLongRun(session: Session, firsts: readonly FirstEpisode[]): Promise<void> {
+/** The first episodes are played one by one, so they say nothing of a batch's pace. */
+async function announceLongRun(
+  session: Session,
+  firsts: readonly FirstEpisode[],
+  isBatched: boolean,
+): Promise<void> {
   const total = (each: (first: FirstEpisode) => number, all = firsts): number =>
     sum(all.map((one) => one.episodes * each(one)));
   const durationMs = (all: readonly FirstEpisode[]): number =>
@@ -92,7 +97,7 @@ async function announceLongRun(session: Session, firsts: readonly FirstEpisode[]
   });
   session.context.onNotice(
     `Playing ${total(() => 1).toLocaleString("en-US")} episodes makes about ${calls} policy calls, ` +
-      `and takes about ${formatDuration(durationMs(warmed))}.`,
+      `and takes about ${formatDuration(durationMs(warmed))}${isBatched ? ", less what batches save" : ""}.`,
   );
 }
 
@@ -175,7 +180,7 @@ export async function preflight(
     session.context.onNotice?.(
       `${fault.message} That is on the first seed; the run fails if no other has it.`,
     );
-  await announceLongRun(session, firsts);
+  await announceLongRun(session, firsts, experiment.batchSizes.size > 0);
   return repeatWarnings(session, experiment, firsts);
 }
 
