@@ -22,7 +22,7 @@ from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
-RARER_COLLECTIONS = 100
+RARER_COLLECTIONS = 1000
 
 
 @contextmanager
@@ -36,6 +36,10 @@ def _loading() -> Iterator[None]:
     try:
         yield
     finally:
+        if gc.get_freeze_count() == 0:
+            # Moves all that was loaded to the oldest generation, without the two rounds that would get it there.
+            gc.freeze()
+            gc.unfreeze()
         if gc.get_threshold()[0] == usual[0] * RARER_COLLECTIONS:
             gc.set_threshold(usual[0])
 

@@ -10,8 +10,10 @@ import type { Machine } from "../machine.js";
 const AMONG_WORKERS = {
   // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
   OMP_WAIT_POLICY: "PASSIVE",
-  // glibc would give a batch's activations back to the system after each call, and fault them in again.
-  MALLOC_TOP_PAD_: String(64 << 20),
+  // glibc would give a batch's activations back to the system after each call, and fault them in again. These are
+  // the limits that it would reach by itself after larger allocations.
+  MALLOC_MMAP_THRESHOLD_: String(32 << 20),
+  MALLOC_TRIM_THRESHOLD_: String(64 << 20),
 };
 
 export interface Link {
