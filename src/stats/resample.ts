@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { createRandom, randomState } from "../engine/random.js";
 import { startKernel } from "../io/kernel.js";
 import { studentQuantile } from "./distributions.js";
@@ -38,13 +39,16 @@ export function forEachResample(
 /** Each column's total in the resamples of `forEachResample`. All columns get the same draws, which is what pairs them. */
 export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[] {
   // A mean's denominators are all 1, and so total the same in every resample. Metrics may have a count in common.
-  const firsts = columns.map(
-    (column) => columns.find((other) => other.every((value, unit) => value === column[unit])) ?? column,
+  const hashes = columns.map((column) => createHash("sha256").update(column).digest("hex"));
+  const varied = new Map(
+    columns.flatMap((column, index) =>
+      column.some((value) => value !== 1) ? [[hashes[index], column]] : [],
+    ),
   );
-  const varied = [...new Set(firsts)].filter((column) => column.some((value) => value !== 1));
-  const totals = varied.length > 0 ? drawTotals(varied) : [];
-  return firsts.map(
-    (column) => totals[varied.indexOf(column)] ?? new Float64Array(BOOTSTRAP_RESAMPLES).fill(column.length),
+  const totals = varied.size > 0 ? drawTotals([...varied.values()]) : [];
+  const byHash = new Map([...varied.keys()].map((hash, index) => [hash, totals[index]]));
+  return hashes.map(
+    (hash) => byHash.get(hash) ?? new Float64Array(BOOTSTRAP_RESAMPLES).fill(columns[0].length),
   );
 }
 
