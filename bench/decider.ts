@@ -1,8 +1,6 @@
 // A decision and a training run, beside plain JavaScript and PyTorch. All times are CPU time on one thread.
 import { deepStrictEqual, ok } from "node:assert";
-import { execFileSync, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { train } from "../dist/commands/train/train.js";
 import { Decider } from "../dist/decider/decider.js";
@@ -16,6 +14,7 @@ import { playEpisode } from "../dist/emulator/play-episode.js";
 import { packagePath } from "../dist/io/files.js";
 import { resolveSchedule } from "../dist/schedules/schedules.js";
 import { scalarDecider } from "./decider-scalar.js";
+import { inScratchFolder, pythonHas, runPython } from "./measure.js";
 
 /** Microseconds for a decision, in each repeat. */
 export interface DecisionTimes {
@@ -90,22 +89,17 @@ function encodeAll(sentences: readonly string[]): Record<string, NodeJS.TypedArr
 }
 
 /** What decider_torch.py prints, or `undefined` when this Python has no PyTorch. */
-function runTorch<Output>(
+async function runTorch<Output>(
   python: string,
   task: string,
   arrays: Record<string, NodeJS.TypedArray>,
-): Output | undefined {
-  if (spawnSync(python, ["-c", "import torch"]).status !== 0) return undefined;
-  const folder = mkdtempSync(join(tmpdir(), "tickgap-bench-"));
-  try {
+): Promise<Output | undefined> {
+  if (!pythonHas(python, "torch")) return undefined;
+  return inScratchFolder(async (folder) => {
     for (const [name, array] of Object.entries(arrays)) writeFileSync(join(folder, name), array);
     const settings = JSON.stringify({ ...RECIPE, width: WIDTH, repeats: REPEATS });
-    return JSON.parse(
-      execFileSync(python, [packagePath("bench/decider_torch.py"), task, folder, settings]).toString(),
-    );
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+    return runPython<Output>(python, "decider_torch.py", task, folder, settings);
+  });
 }
 
 /** The bundled `original` on distinct sentences from real games. All three must make the same choices. */
@@ -135,7 +129,7 @@ export async function benchDecision(python = "python3"): Promise<DecisionTimes> 
     }
   }
   const arrays = { ...encodeAll(sentences), weights: model.weights };
-  const torch = runTorch<{ timesUs: number[]; choices: number[] }>(python, "decide", arrays);
+  const torch = await runTorch<{ timesUs: number[]; choices: number[] }>(python, "decide", arrays);
   if (torch) deepStrictEqual(torch.choices, choices);
   return { kernelUs: timesUs[0], scalarUs: timesUs[1], torchUs: torch?.timesUs };
 }
@@ -160,6 +154,6 @@ export async function benchTraining(python = "python3"): Promise<TrainingTimes> 
     PARTS.indexOf(part),
   ]);
   const arrays = { ...encodeAll([...indices.keys()]), examples: Int32Array.from(table) };
-  const torch = runTorch<TrainingTimes["torch"]>(python, "train", arrays);
+  const torch = await runTorch<TrainingTimes["torch"]>(python, "train", arrays);
   return { trainSeconds, fitSeconds, agreement: report.validation.agreement, torch };
 }

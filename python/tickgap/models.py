@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
-from zipfile import BadZipFile, ZipFile
 
 from tickgap.batch import one_at_a_time
 from tickgap.channel import InputError
@@ -118,6 +117,8 @@ def _is_baselines(model: Any) -> bool:
 
 def _open_baselines(path: str) -> Any:
     """The file names its policy's class and not its algorithm. Those that share a class predict alike."""
+    from zipfile import BadZipFile, ZipFile
+
     import stable_baselines3
 
     try:

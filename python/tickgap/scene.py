@@ -213,7 +213,7 @@ class Episode:
 
     def step(self, action: Any) -> None:
         beat()
-        given = action if type(action) is int else copy_of(action)
+        given = copy_of(action)
         if self.ticks == 0:
             stepped = self.stream.watching(partial(self.scene.step, given), self.generators)
         else:

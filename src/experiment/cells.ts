@@ -1,5 +1,4 @@
 import type { RunOutcome } from "../emulator/scene-runner.js";
-
 import { createRandom, shuffled } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
@@ -10,7 +9,7 @@ import type { InputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
 import { distinctSchedules, NO_WAITING_SCHEDULE, PAUSED_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import { findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
+import { compacted, findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
 import { type Cell, CellRows, type Played } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { playJob, timelinesJob } from "./jobs.js";
@@ -125,8 +124,9 @@ export async function playCells(
     const timeline = timelines.get(stated.text);
     const schedule = [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find(({ text }) => text === timeline) ?? stated;
     const work = JSON.stringify([formatPolicy(policy), timeline]);
-    const sharers = cellsByWork.get(work) ?? [];
-    if (cellsByWork.has(work)) return sharers;
+    const known = cellsByWork.get(work);
+    if (known) return known;
+    const sharers: number[] = [];
     cellsByWork.set(work, sharers);
     const size = experiment.batchSizes.get(policy.source);
     for (const batch of size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)) {
@@ -156,7 +156,7 @@ export async function playCells(
   const take = (outcomes: readonly RunOutcome[], place: number): void => {
     const { seeds: own, fingerprint } = inputs[order[place]];
     const first = own.first - seeds.first;
-    rows.add(cellsByJob[order[place]], first, outcomes);
+    rows.add(cellsByJob[order[place]], first, compacted(outcomes));
     if (fingerprint)
       for (const [index, outcome] of outcomes.entries()) fingerprints[first + index] = outcome.fingerprint;
   };

@@ -93,7 +93,7 @@ export function sha256OfFile(path: string): string {
   return hash.digest("hex");
 }
 
-export function sha256(content: string | Uint8Array): string {
+export function sha256(content: string | NodeJS.TypedArray): string {
   return createHash("sha256").update(content).digest("hex");
 }
 

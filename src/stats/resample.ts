@@ -1,5 +1,5 @@
-import { createHash } from "node:crypto";
 import { createRandom, randomState } from "../engine/random.js";
+import { sha256 } from "../io/files.js";
 import { startKernel } from "../io/kernel.js";
 import { studentQuantile } from "./distributions.js";
 import { type Bounds, quantileInPlace } from "./interval.js";
@@ -39,7 +39,7 @@ export function forEachResample(
 /** Each column's total in the resamples of `forEachResample`. All columns get the same draws, which is what pairs them. */
 export function bootstrapTotals(columns: readonly Float64Array[]): Float64Array[] {
   // A mean's denominators are all 1, and so total the same in every resample. Metrics may have a count in common.
-  const hashes = columns.map((column) => createHash("sha256").update(column).digest("hex"));
+  const hashes = columns.map((column) => sha256(column));
   const varied = new Map(
     columns.flatMap((column, index) =>
       column.some((value) => value !== 1) ? [[hashes[index], column]] : [],

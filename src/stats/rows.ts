@@ -77,9 +77,9 @@ export function countOf(row: Scored, name: string): number | undefined {
   return name === "ticks" || name === "decisions" ? row[name] : undefined;
 }
 
-/** A copy that takes no more memory than it must, as its own copies do. V8 gives an object that grew room to spare. */
-export function compactCounts(counts: Counts): Counts {
-  return JSON.parse(JSON.stringify(counts));
+/** A copy of JSON that takes no more memory than it must, as its own copies do. V8 gives an object that grew room to spare. */
+export function compacted<Value>(value: Value): Value {
+  return JSON.parse(JSON.stringify(value));
 }
 
 /** A count summed over rows. */
@@ -128,12 +128,9 @@ export function keeping<Item>(items: readonly Item[], test: (item: Item) => bool
   return items.every(test) ? items : items.filter(test);
 }
 
-/** Each side that has rows, once. */
-export function sidesOf(rows: readonly Side[]): Side[] {
-  const schedulesByArm = new Map<string, Set<string>>();
-  for (const { arm, schedule } of rows)
-    schedulesByArm.set(arm, (schedulesByArm.get(arm) ?? new Set<string>()).add(schedule));
-  return [...schedulesByArm].flatMap(([arm, schedules]) =>
-    [...schedules].map((schedule) => ({ arm, schedule })),
-  );
+/** The keys that the items have, in their first order, with no list of millions on the way. */
+export function distinctBy<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key): Set<Key> {
+  const keys = new Set<Key>();
+  for (const item of items) keys.add(keyOf(item));
+  return keys;
 }

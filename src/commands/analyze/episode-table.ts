@@ -4,7 +4,7 @@ import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../../run/heap.js";
-import { compactCounts, type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
+import { compacted, distinctBy, type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
 import type { EpisodeColumns } from "./options.js";
 
 /** An episode as its table has it. Names become roles and numbers in place, since millions of copies would be dear. */
@@ -95,9 +95,8 @@ export function foldLabel(label: string): string {
 
 /** Gives the spellings of one name the commonest of them, unless two have played the same episode and so must differ. */
 function unifyField(episodes: readonly TableEpisode[], field: (typeof NAMED_FIELDS)[number]): void {
-  const names = new Set<string>();
-  for (const episode of episodes) names.add(episode[field] ?? "");
-  if (new Set([...names].map(foldLabel)).size === names.size) return;
+  const names = distinctBy(episodes, (episode) => episode[field] ?? "");
+  if (distinctBy([...names], foldLabel).size === names.size) return;
   const spellings = groupBy(
     groupBy(episodes, (episode) => episode[field] ?? ""),
     ([name]) => foldLabel(name),
@@ -170,7 +169,7 @@ function readRows<Episode>(
   const extras = others.map((name) => ({ name, column: table.column(name) }));
   const required = [...naming, ...needed.map(({ column }) => column)];
 
-  const blankCounts = compactCounts(Object.fromEntries([...extras, ...needed].map(({ name }) => [name, 0])));
+  const blankCounts = compacted(Object.fromEntries([...extras, ...needed].map(({ name }) => [name, 0])));
   const episodes: Episode[] = [];
   const [lines, strayLines]: number[][] = [[], []];
   table.forEach((row) => {

@@ -20,7 +20,6 @@ export interface Imported {
   readonly scene: string | null;
   readonly metric: string;
   readonly definition: Metric;
-
   readonly pairedBy?: PairedBy;
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { InputError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { sum } from "../../stats/moments.js";
-import { bySeed, type EpisodeRow, groupBy, joined, keeping } from "../../stats/rows.js";
+import { bySeed, distinctBy, type EpisodeRow, groupBy, joined, keeping } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
 import type { Identifier, TableEpisode } from "./episode-table.js";
 import type { Source } from "./source.js";
@@ -56,7 +56,7 @@ function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): read
 /** A column named model or run is only a remark where nearly every episode of a schedule has a value of its own. */
 function dropRemarks(episodes: readonly TableEpisode[], cells: readonly (readonly TableEpisode[])[]): void {
   const distinct = (own: readonly TableEpisode[], field: "model" | "run" | "seed"): number =>
-    new Set(own.map((episode) => episode[field])).size;
+    distinctBy(own, (episode) => episode[field]).size;
   const isRemark = (field: "model" | "run"): boolean =>
     episodes.some((episode) => episode[field] !== undefined) &&
     cells.every((own) => distinct(own, "seed") === own.length && 2 * distinct(own, field) > own.length);
@@ -65,9 +65,7 @@ function dropRemarks(episodes: readonly TableEpisode[], cells: readonly (readonl
 }
 
 function seedsOf(episodes: readonly TableEpisode[]): Set<Identifier> {
-  const seeds = new Set<Identifier>();
-  for (const { seed } of episodes) seeds.add(seed);
-  return seeds;
+  return distinctBy(episodes, ({ seed }) => seed);
 }
 
 function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
@@ -79,7 +77,7 @@ function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
   });
   // Where several models play one seed, a seed counts only if all of them did.
   const isPooled = cells.some(({ byModel, seeds }) => sum(byModel.map(({ size }) => size)) > seeds.size);
-  const allModels = isPooled ? new Set(episodes.map(({ model }) => model)).size : 1;
+  const allModels = isPooled ? distinctBy(episodes, ({ model }) => model).size : 1;
   return cells.map(({ own, byModel, seeds }) => ({
     name: `${own[0].arm} on ${own[0].schedule}${isPooled ? ` with all ${allModels} models` : ""}`,
     episodes: own,
@@ -97,7 +95,7 @@ function cellsOfArm(episodes: readonly TableEpisode[]): Cell[] {
 function toRows(episodes: readonly TableEpisode[]): readonly EpisodeRow[] {
   for (const field of ["seed", "game", "run"] as const) {
     if (episodes.every((episode) => typeof episode[field] !== "string")) continue;
-    const names = [...new Set(episodes.map((episode) => episode[field] ?? 0))].sort();
+    const names = [...distinctBy(episodes, (episode) => episode[field] ?? 0)].sort();
     const numbers = new Map(names.map((name, index) => [name, index]));
     for (const episode of episodes)
       if (episode[field] !== undefined) episode[field] = numbers.get(episode[field]) as number;
@@ -151,7 +149,7 @@ function keepPaired(
   const all = joined(kept.map((cell) => cell.episodes));
   const unpaired = all.filter(({ seed }) => !paired.has(seed));
   if (unpaired.length > 0) {
-    const seeds = [...new Set(unpaired.map(({ seed }) => seed))];
+    const seeds = [...seedsOf(unpaired)];
     const causes = deciding.flatMap((cell) => {
       const lacking = seeds.filter((seed) => !cell.seeds.has(seed));
       return lacking.length > 0 ? `${cell.name} lacks seed ${listNames(lacking, 5)}` : [];

@@ -2,12 +2,12 @@ import { InputError, type Where } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { conversionOf, parseSchedule } from "../../schedules/schedules.js";
 import {
+  distinctBy,
   type EpisodeRow,
   NO_WAITING,
   nameOfSide,
   PAUSED,
   SENTENCE_TEACHER,
-  sidesOf,
   TEACHER,
 } from "../../stats/rows.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
@@ -16,9 +16,7 @@ import { foldLabel, type TableEpisode } from "./episode-table.js";
 export type Field = "arm" | "schedule";
 
 export function namesOf(episodes: readonly Pick<EpisodeRow, Field>[], field: Field): string[] {
-  const names = new Set<string>();
-  for (const episode of episodes) names.add(episode[field]);
-  return [...names];
+  return [...distinctBy(episodes, (episode) => episode[field])];
 }
 
 function findName(names: readonly string[], wanted: string): string | undefined {
@@ -82,7 +80,7 @@ export function missingArmWarnings(
   policies: readonly string[],
 ): string[] {
   const [arms, schedules] = [namesOf(rows, "arm"), namesOf(rows, "schedule")];
-  const played = new Set(sidesOf(rows).map(nameOfSide));
+  const played = distinctBy(rows, nameOfSide);
   const needed = [
     ...[TEACHER, ...policies].flatMap((arm) =>
       schedules.includes(NO_WAITING) && arms.includes(arm) ? `${arm} on ${NO_WAITING}` : [],

@@ -1,5 +1,5 @@
 import { listNames } from "../../io/table/table.js";
-import { groupBy } from "../../stats/rows.js";
+import { groupBy, joined } from "../../stats/rows.js";
 import type { Sheet, TableEpisode } from "./episode-table.js";
 
 /** Where episodes come from, for messages: one table, or the files of several runs. */
@@ -13,7 +13,7 @@ export class Source {
     private readonly sheets: readonly Sheet[],
     readonly warnings: string[],
   ) {
-    this.episodes = sheets.length === 1 ? sheets[0].episodes : sheets.flatMap(({ episodes }) => episodes);
+    this.episodes = joined(sheets.map(({ episodes }) => episodes));
   }
 
   /** Such as "lines 4, 9 of a.csv; line 2 of b.csv". */

@@ -14,7 +14,7 @@ import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { sceneLoaderOf } from "../../loaders/scenes.js";
 import { defineJob } from "../../run/job.js";
 import { Confusion, type Kind } from "../../stats/confusion.js";
-import { afterOpening, nameOfKind, type Opening } from "./opening.js";
+import { afterOpening, keyOfKind, type Opening } from "./opening.js";
 
 type Compared = ArmSpec & {
   readonly teacher: PolicySpec;
@@ -63,7 +63,7 @@ export const surveyJob = defineJob(
         ? (_: unknown, decision: unknown) => void decisions.push(decision)
         : undefined;
       const referee: Referee = (choices, observation, tick) => {
-        if (observer && choices.differ) lengths[nameOfKind(choices)] ??= decisions.length;
+        if (observer && choices.differ) lengths[keyOfKind(choices)] ??= decisions.length;
         confusion.count(choices, seed, tick, () => {
           const state = write(observation);
           return state.length > MAX_STATE_LENGTH ? `${state.slice(0, MAX_STATE_LENGTH)}…` : state;

@@ -8,13 +8,13 @@ export interface Opening {
   readonly lengths: Record<string, number>;
 }
 
-export function nameOfKind({ teacher, policy }: Kind): string {
+export function keyOfKind({ teacher, policy }: Kind): string {
   return JSON.stringify([teacher, policy]);
 }
 
 /** Repeats the opening up to this kind of error, and then lets the policy play, which must keep no state. */
 export function afterOpening(policy: Policy, { decisions, lengths }: Opening, kind: Kind): Policy {
-  const length = lengths[nameOfKind(kind)] ?? 0;
+  const length = lengths[keyOfKind(kind)] ?? 0;
   return {
     start(seed) {
       const player = policy.start(seed);

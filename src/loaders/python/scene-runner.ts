@@ -1,4 +1,4 @@
-import { Client } from "../../emulator/client.js";
+import { Client, isMixing } from "../../emulator/client.js";
 import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
@@ -66,11 +66,11 @@ class PythonSceneRunner implements SceneRunner {
   /** False where the policy or its client needs more than a block can plan for. */
   private async tryBlocks<Outcome>(
     source: string | undefined,
-    { observer, execute, blend, ensemble }: PlayOptions,
+    options: PlayOptions,
     play: (source: string) => Promise<Outcome | false>,
   ): Promise<Outcome | false> {
     if (source === undefined || this.playedByDecision.has(source)) return false;
-    if (observer || (execute ?? blend ?? ensemble) !== undefined) return false;
+    if (options.observer || options.execute !== undefined || isMixing(options)) return false;
     const outcome = await play(source);
     if (!outcome) this.playedByDecision.add(source);
     return outcome;
