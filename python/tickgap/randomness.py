@@ -38,12 +38,14 @@ def _numpy_generator(module: Any) -> Generator:
 def _torch_generator(module: Any) -> Generator:
     def seed(number: int) -> None:
         """For each kind of device that has not started, PyTorch writes out the whole stack, unless that is limited."""
-        usual = getattr(sys, "tracebacklimit", None)
+        usual = {"tracebacklimit": sys.tracebacklimit} if hasattr(sys, "tracebacklimit") else {}
         sys.tracebacklimit = 0
         try:
             module.manual_seed(number)
         finally:
-            sys.tracebacklimit = usual
+            # Mostly there was none, and a limit of None is not the same to all who read it.
+            del sys.tracebacklimit
+            vars(sys).update(usual)
 
     return Generator(seed, module.get_rng_state, module.set_rng_state, module.equal)
 

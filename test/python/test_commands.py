@@ -100,6 +100,15 @@ def test_a_run_leaves_the_callers_generators_and_paths_alone():
     assert draws(lambda: tickgap.split(scene=cartpole, teacher="steady.py", policy=shaky, **RUN)) == draws(lambda: 0)
 
 
+@pytest.mark.parametrize("limit", ["absent", 7])
+def test_seeding_pytorch_leaves_the_limit_on_tracebacks_as_it_was(limit, monkeypatch):
+    pytest.importorskip("torch")
+    if limit != "absent":
+        monkeypatch.setattr(sys, "tracebacklimit", limit, raising=False)
+    tickgap.play(scene=cartpole, policy=steady, **RUN)
+    assert getattr(sys, "tracebacklimit", "absent") == limit
+
+
 def test_an_exception_arrives_as_itself():
     fault = ZeroDivisionError("mine")
 
