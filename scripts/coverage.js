@@ -1,5 +1,6 @@
-// Prints the table of "How often it is wrong" in docs/method.md.
+// Prints the tables of "How often it is wrong" in docs/method.md.
 import { simulate, TRUTHS } from "./known-truths.js";
+import { SERVERS, simulateLogs } from "./short-logs.js";
 
 const TRIALS = 2000;
 const SEEDS = [10, 20, 50, 100];
@@ -23,4 +24,18 @@ for (const truth of TRUTHS) {
     percents(plain, "wrong", 0),
     percents(plain, "right", 0),
   ]);
+}
+
+console.log();
+row(["Server", "Requests", "Wrong: as given, checked", "Right: as given, checked"]);
+row(Array(4).fill("---"));
+for (const name of Object.keys(SERVERS)) {
+  for (const requests of [200, 2000]) {
+    const shares = [1.02, 0.5].map((loss) => Object.values(simulateLogs(name, requests, loss, TRIALS / 2)));
+    row([
+      name,
+      requests.toLocaleString("en-US"),
+      ...shares.map((pair) => pair.map((share) => (100 * share).toFixed(1)).join(", ")),
+    ]);
+  }
 }

@@ -24,6 +24,14 @@ const heavyTail = {
   mean: (level) => 100 - level,
 };
 
+/** Noise keeps any two episodes from tying, and idling shows what a crash costs. The true loss is just over the margin. */
+const crashes = {
+  margin: 3.9,
+  score: (crashRate, draw, noise) => (draw < crashRate ? 0 : 100) + 0.02 * (noise - 0.5),
+  mean: (crashRate) => 100 * (1 - crashRate),
+  whenIdle: { score: 0 },
+};
+
 /** The levels are those of T0, S, D0 and D. */
 export const TRUTHS = [
   { name: "Success near 0", kind: success, levels: [0.12, 0.1, 0.03, 0.02] },
@@ -35,6 +43,8 @@ export const TRUTHS = [
   { name: "Return, no loss", kind: bell, levels: [100, 100, 100, 100] },
   { name: "Return, policy is better", kind: bell, levels: [80, 75, 100, 80] },
   { name: "Return with a ceiling", kind: ceiling, levels: [0.01, 0.15, 0.02, 0.4] },
+  { name: "Return with noise and crashes", kind: crashes, levels: [0, 0.04, 0, 0.04], isPromised: false },
+  { name: "Return with noise and no crash", kind: crashes, levels: [0, 0, 0, 0] },
   { name: "Return with a heavy tail", kind: heavyTail, levels: [2, 10, 2, 10], isPromised: false },
 ];
 
@@ -44,7 +54,16 @@ function drawRows({ kind, levels }, seeds, random) {
     const shared = [random(), random()];
     return SIDES.map(([arm, schedule], side) => {
       const score = kind.score(levels[side], ...(random() < 0.5 ? shared : [random(), random()]));
-      return { arm, schedule, seed, game: seed, ticks: 1, decisions: 1, counts: { score } };
+      return {
+        arm,
+        schedule,
+        seed,
+        game: seed,
+        ticks: 1,
+        decisions: 1,
+        counts: { score },
+        whenIdle: kind.whenIdle,
+      };
     });
   }).flat();
 }

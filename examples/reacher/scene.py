@@ -4,7 +4,7 @@ import gymnasium
 
 TICK = "20ms"
 IDLE = [0, 0]
-LAG = 0
+ON_SKIP = "repeat"  # The actions are torques.
 
 
 def make_env(render_mode: str | None = None) -> gymnasium.Env:

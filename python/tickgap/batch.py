@@ -109,7 +109,8 @@ class Batch:
             else:
                 number = reference // MOST_IN_CHUNK
                 action = answers[number]
-                answers.pop(number - 1, None)
+                while next(iter(answers)) < number:
+                    del answers[next(iter(answers))]
                 if type(action) is Chunk:
                     action = action.actions[reference % MOST_IN_CHUNK]
             episode.step(action)

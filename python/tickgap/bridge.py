@@ -12,6 +12,7 @@ from typing import Any
 from tickgap import Chunk, Timing
 from tickgap.batch import Batch
 from tickgap.channel import InputError, as_bytes, beat
+from tickgap.lazy import wait_for
 from tickgap.models import load_file
 from tickgap.objects import Objects, is_object
 from tickgap.randomness import Player, Stream
@@ -60,6 +61,8 @@ class Bridge:
         self.loaded: dict[str, Loaded] = {}
         self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
+        # What came before the present observation, if that is the first to be asked about.
+        self.opening: list[Any] = []
 
     def open_scene(self, name: str) -> dict[str, Any]:
         with _loading():
@@ -150,7 +153,9 @@ class Bridge:
             self.episode = Episode(self.scene, **start)
             beat()
 
-    def follow(self, source: str, block: str, start: dict[str, Any] | None = None) -> dict[str, Any]:
+    def follow(
+        self, source: str, block: str, awaited: list[int] | None = None, start: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
         """Plays a block of the timeline with a policy of this process."""
         self._begin(start)
         if start:
@@ -159,8 +164,11 @@ class Bridge:
         if player.takes_timing or player.hook:
             return {"outgrowsBlocks": True}
         decide, read_action = player.decide, episode.scene.read_action
-        for _ in episode.follow(block):
+        episode.scene.awaited = 0
+        for ask, _ in enumerate(episode.follow(block)):
             beat()
+            if awaited:
+                episode.scene.awaited = awaited[ask]
             decision = decide(episode.observe())
             if isinstance(decision, Chunk):
                 return {"outgrowsBlocks": True}
@@ -196,12 +204,16 @@ class Bridge:
         episode = self.episode
         passed = [as_bytes(episode.observation)] if each and start else []
         for action in actions:
+            if episode.unseen is not None:
+                episode.unseen.append(copy_of(episode.observation))
             episode.step(self._decode_action(action))
             if episode.done:
                 return {**episode.progress(), "passed": passed}
             if each:
                 passed.append(as_bytes(episode.observation))
         observation = episode.observe() if observe else None
+        if observe:
+            self.opening, episode.unseen = episode.unseen or [], None
         if not (observe and send):
             return {**episode.progress(), "passed": passed, "observation": None}
         seen = {"observation": as_bytes(observation), "words": episode.scene.words.about(observation)}
@@ -216,7 +228,8 @@ class Bridge:
         started = players[player] = Player(self.policies[source], seed)
         if self.scene and started.hook:
             self.episode.hooks.append(started.observe)
-            started.observe(self._decode_observation(None))
+            for observation in [*self.opening, self._decode_observation(None)]:
+                started.observe(copy_of(observation))
         return {"takesTiming": started.takes_timing, "isShownEveryTick": bool(started.hook and not self.scene)}
 
     def _player(self, source: str, player: int) -> Player:
@@ -229,17 +242,21 @@ class Bridge:
         self._player(source, player).observe(observation)
 
     def decide(
-        self, source: str, player: int, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
+        self,
+        source: str,
+        player: int,
+        given: dict[str, Any] | None = None,
+        timing: dict[str, Any] | None = None,
+        awaited: int = 0,
     ) -> dict[str, Any]:
+        if self.scene:
+            self.scene.awaited = awaited
         policy, observation = self._player(source, player), self._decode_observation(given)
         known = self._decode_timing(timing) if timing else None
         started = time.perf_counter()
         decision = policy.decide_with(observation, known) if known else policy.decide(observation)
-        # A GPU's work is only done once its result is read.
-        for action in decision.actions[-1:] if isinstance(decision, Chunk) else [decision]:
-            if hasattr(action, "cpu"):
-                action.cpu()
-        took_ms = _ms_since(started)
+        wait_for(decision)
+        took_ms = _ms_since(started) + policy.take_hook_ms()
         if self.scene:
             decision = self.scene.read_decision(decision)
         actions = decision.actions if isinstance(decision, Chunk) else [decision]

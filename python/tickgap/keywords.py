@@ -23,6 +23,9 @@ class Clock(Machine, total=False):
     tick: str
     idle: Any
     lag: int
+    period: str
+    on_skip: str
+    """What is played when no action is due: repeat, idle, or keep: and components, as in keep:-1."""
     seeds: range | str
     policy: Any
     """A function, a model, a `Policy` or what the command takes; or a list of them, or a dict by label."""
@@ -30,6 +33,7 @@ class Clock(Machine, total=False):
 
 class Time(Clock, total=False):
     calls: int
+    duration: str
     warm_up: int
 
 
@@ -37,8 +41,7 @@ class Rules(Clock, total=False):
     teacher: Any
     schedule: Schedule | Sequence[Schedule]
     observation_delay: int | str
-    on_skip: Literal["repeat", "idle"]
-    chunk_align: Literal["elapsed", "start"]
+    chunk_align: Literal["played", "elapsed", "start"]
     threads: int
     """With objects, more than 1 copies them into that many processes."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable
 from typing import Any
 
@@ -33,8 +34,12 @@ class Memory:
 
     def clear(self) -> None:
         self.last = self.first.copy()
+        self.awaited: deque[Any] = deque()
 
     def add(self, action: Any) -> None:
+        self.awaited.append(action)
+
+    def _take_in(self, action: Any) -> None:
         last, size = self.last, self.size
         last[size:] = last[:-size]
         # Gymnasium's own flattening takes a good part of a cheap step.
@@ -49,7 +54,10 @@ class Memory:
         own = self.observations.spaces if isinstance(self.observations, spaces.Dict) else None
         return spaces.Dict({**(own or {"observation": self.observations}), KEY: spaces.Box(self.low, self.high)})
 
-    def joined(self, observation: Any) -> Any:
+    def joined(self, observation: Any, awaited: int = 0) -> Any:
+        """The latest `awaited` decisions have not come back yet, so a real client could not know them."""
+        while len(self.awaited) > awaited:
+            self._take_in(self.awaited.popleft())
         if self.is_vector:
             return np.concatenate((observation, self.last), dtype=self.dtype)
         own = observation if isinstance(self.observations, spaces.Dict) else {"observation": observation}
@@ -63,7 +71,7 @@ def remembering(start: Callable[[int], Parts], scene: Scene, length: int) -> Cal
         parts, memory = start(seed), Memory(scene.env, scene.idle, length)
 
         def decide(observation: Any, **keywords: Any) -> Any:
-            decision = parts.decide(memory.joined(observation), **keywords)
+            decision = parts.decide(memory.joined(observation, scene.awaited), **keywords)
             if isinstance(decision, Chunk):
                 raise InputError("memory= is for single actions. A policy with chunks has its past in timing.pending.")
             memory.add(scene.read_action(decision))

@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tickgap.batch import one_at_a_time
 from tickgap.channel import InputError
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tickgap.arguments import Schedule
 
 CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble")
-SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale")
+SETTINGS = (*CLIENT_SETTINGS, "align", "queue", "memory", "hold", "stale")
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Policy:
     """For a Stable-Baselines3 model."""
     processors: tuple[Callable[[Any], Any], Callable[[Any], Any]] | None = None
     """For a LeRobot policy: what `make_pre_post_processors` gives."""
+    align: Literal["played", "elapsed", "start"] | None = None
 
     def settings(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
@@ -46,7 +47,7 @@ class Policy:
         if length == 1:
             return given
         # LeRobot's own loop plays a whole queue, and only then asks again.
-        return {"queue": length, **({} if given.keys() & CLIENT_SETTINGS else {"execute": length}), **given}
+        return {"queue": length, **({} if given.keys() & {*CLIENT_SETTINGS, "align"} else {"execute": length}), **given}
 
     def load(self) -> Loaded:
         model = self.model

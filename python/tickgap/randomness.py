@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import random
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import Any, ClassVar
 from zlib import crc32
 
 from tickgap import Timing
+from tickgap.lazy import wait_for
 from tickgap.user_files import Parts
 
 
@@ -162,6 +164,7 @@ class Player:
         self.stream = Stream(seed, "policy")
         self.stream.take_all()
         self.policy, self.takes_timing, self.hook = start(seed)
+        self.hook_ms = 0.0
 
     def decide(self, observation: Any) -> Any:
         if Stream.sole_holder is not self.stream:
@@ -175,4 +178,11 @@ class Player:
     def observe(self, observation: Any) -> None:
         if self.hook:
             self.stream.take_all()
-            self.hook(observation)
+            started = time.perf_counter()
+            wait_for(self.hook(observation))
+            self.hook_ms = 1000 * (time.perf_counter() - started)
+
+    def take_hook_ms(self) -> float:
+        """How long the hook took on the present tick, which counts toward one call."""
+        hook_ms, self.hook_ms = self.hook_ms, 0.0
+        return hook_ms

@@ -32,7 +32,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         schedule: Schedule,
         tick: str,
         idle: Any,
-        lag: int,
+        lag: int = 1,
         memory: int = 0,
         on_skip: Literal["repeat", "idle"] = "repeat",
         observation_delay: int | str = 0,
@@ -62,6 +62,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         self._rules["folder"] = os.getcwd()
         self._log: TemporaryDirectory[str] | None = None
         self._ticks: list[tuple[int, int, int]] = []
+        self._awaited: deque[int] = deque()
         # Bad timing is refused here, and not in the first episode.
         self._plan(0, 0)
 
@@ -71,21 +72,25 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
 
     def _plan(self, seed: int, first: int) -> list[tuple[int, int, int]]:
         if not isinstance(self._schedule, Latencies):
-            return plan_ticks({**self._rules, "schedule": self._schedule}, seed, first)
-        if self._log is None:
+            self._spec = self._schedule
+        elif self._log is None:
             self._log = TemporaryDirectory(prefix="tickgap-")
             self._spec = self._schedule.write(Path(self._log.name, "latencies.csv"))
-        return plan_ticks({**self._rules, "schedule": self._spec}, seed, first)
+        ticks, awaited = plan_ticks({**self._rules, "schedule": self._spec}, seed, first)
+        self._awaited.extend(awaited)
+        return ticks
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         self._observation, info = self.env.reset(seed=seed, options=options)
         self._seed = int(self.np_random.integers(SEEDS) if seed is None else seed) % SEEDS
+        self._awaited.clear()
         self._ticks = self._plan(self._seed, 0)
         self._tick, self._paid_tick, self._asks = 0, 0, self._ticks[0][0]
         self._pending: deque[Any] = deque()
         self._in_force = self._idle
         self._reward, self._terminated, self._truncated, self._info = 0.0, False, False, info
-        # Where requests overlap, the first that is used may go out later. The first step has those ticks' reward.
+        # Where a request fails or is overtaken, the first that is used goes out later.
+        # The first step has those ticks' reward.
         self._run_to_observation()
         if self._memory is None:
             return self._observation, info
@@ -96,21 +101,24 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         if not self._ticks:
             raise gymnasium.error.ResetNeeded("Call reset() before step().")
         self._pending.append(copy_of(action))
+        if self._awaited:
+            self._awaited.popleft()
         self._asks -= 1
         self._run_to_observation()
         observation, reward = self._observation, self._reward
         info = {**self._info, "ticks": self._tick - self._paid_tick}
         self._reward, self._paid_tick = 0.0, self._tick
         if self._memory:
-            self._memory.add(action)
-            observation = self._memory.joined(observation)
+            self._memory.add(copy_of(action))
+            observation = self._memory.joined(observation, self._awaited[0] if self._awaited else 0)
         return observation, reward, self._terminated, self._truncated, info
 
     def _run_to_observation(self) -> None:
         ticks = self._ticks
         while self._asks == 0 and not (self._terminated or self._truncated):
-            _, lands, plays = ticks[self._tick]
-            if lands:
+            _, landing, plays = ticks[self._tick]
+            while landing:
+                landing -= 1
                 self._in_force = self._pending.popleft()
             action = copy_of(self._in_force if plays else self._idle)
             self._observation, reward, self._terminated, self._truncated, self._info = self.env.step(action)

@@ -21,6 +21,7 @@ from tickgap.tally import Fingerprint, Tally
 from tickgap.user_files import UserFile, has_parameter
 from tickgap.words import Words
 
+DECLARED = ("TICK", "IDLE", "LAG", "PERIOD", "ON_SKIP")
 MAX_NAMED_ACTIONS = 1000
 PICTURES = "rgb_array"
 POLICY_ACTION = "The policy's action"
@@ -83,7 +84,7 @@ class Scene:
             self.make_env = objects.get(name) if is_object(name) else partial(_make_registered, name)
         elif self.file.function("make_env"):
             self.make_env, stated = self.file.module.make_env, vars(self.file.module)
-            self.declared = {key.lower(): stated[key] for key in ("TICK", "IDLE", "LAG") if key in stated}
+            self.declared = {key.lower(): stated[key] for key in DECLARED if key in stated}
             if "idle" in self.declared:
                 self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
         else:
@@ -96,6 +97,8 @@ class Scene:
         self.space = self.env.action_space
         self.reader = action_reader(self.space)
         self.idle: Any = None
+        # At the present request: how many of the policy's answers are still on their way.
+        self.awaited = 0
 
     def _make(self, renders: bool) -> None:
         wrap = self.file.among_siblings if self.file else lambda function: function
@@ -126,11 +129,12 @@ class Scene:
             actions = [{"name": str(names[index]), "action": number} for index, number in enumerate(numbers)]
         return {
             "declared": {
-                key: part if isinstance(part, (int, str)) else repr(part) for key, part in self.declared.items()
+                key: part if isinstance(part, (int, float, str)) else [] for key, part in self.declared.items()
             },
             "said": self.words.describe(),
             "space": str(self.space),
             "isContinuous": is_continuous(self.space),
+            "hasContinuousParts": is_continuous(self.space, any),
             "renders": self.takes_render_mode
             or getattr(self.env, "render_mode", None) == PICTURES
             or PICTURES in getattr(self.env, "metadata", {}).get("render_modes", []),
@@ -201,6 +205,8 @@ class Episode:
         self.pending: deque[Any] = deque()
         self.in_force = scene.idle
         self.hooks: list[Callable[[Any], None]] = []
+        # The observations before the first request, which a hook is shown once its player has started.
+        self.unseen: list[Any] | None = []
 
     def note_observation(self) -> Any:
         """The scene's own object, which a policy must not get."""
@@ -236,11 +242,12 @@ class Episode:
     def follow(self, block: str) -> Iterator[bool]:
         """Plays a block of three numbers for each tick. Wherever it stops, it needs one more action in `pending`."""
         idle, step = self.scene.idle, self.step
-        for asks, takes_over, plays in struct.iter_unpack("3i", b64decode(block)):
+        for asks, landing, plays in struct.iter_unpack("3i", b64decode(block)):
             while asks:
                 asks -= 1
                 yield True
-            if takes_over:
+            while landing:
+                landing -= 1
                 self.in_force = self.pending.popleft()
             step(self.in_force if plays else idle)
             if self.done:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from operator import le
@@ -21,10 +21,11 @@ def is_kind(space: object, *names: str) -> bool:
     return any(kind.__name__ in names for kind in type(space).__mro__)
 
 
-def is_continuous(space: Any) -> bool:
-    """Whether the mean of two actions is an action."""
+def is_continuous(space: Any, of_parts: Callable[[Iterable[bool]], bool] = all) -> bool:
+    """Whether the mean of two actions is an action, or with `any`, whether that is so for some part of them."""
     if is_kind(space, "Dict", "Tuple"):
-        return all(map(is_continuous, space.spaces.values() if is_kind(space, "Dict") else space.spaces))
+        parts = space.spaces.values() if is_kind(space, "Dict") else space.spaces
+        return of_parts(is_continuous(part, of_parts) for part in parts)
     return is_kind(space, "Box") and space.dtype.kind == "f"
 
 

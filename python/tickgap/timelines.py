@@ -55,10 +55,13 @@ def _own_planner() -> _Planner:
 atexit.register(lambda: _own_planner().stop())
 
 
-def plan_ticks(rules: dict[str, Any], seed: int, first: int) -> list[tuple[int, int, int]]:
-    """For each of some ticks from this one on: how often to ask, whether an answer lands, and whether it plays."""
+def plan_ticks(rules: dict[str, Any], seed: int, first: int) -> tuple[list[tuple[int, int, int]], list[int]]:
+    """For each of some ticks from this one on: how often to ask, how many answers land, and whether one plays.
+
+    And for each time that is asked in them: how many answers are still on their way.
+    """
     reply = _own_planner().ask({"rules": rules, "seed": seed, "first": first})
     if "error" in reply:
         raise InputError(reply["error"])
     numbers = iter(array("i", b64decode(reply["ticks"])))
-    return list(zip(numbers, numbers, numbers))
+    return list(zip(numbers, numbers, numbers)), reply["awaited"]

@@ -49,10 +49,10 @@ export function deciderPolicy<Observation, Action>(
       let latest: readonly number[] = [];
       const memory = lastDecisions > 0 ? new LastDecisions() : undefined;
       return {
-        decide(observation) {
+        decide(observation, _, timing) {
           const candidates = wording.candidates(observation);
           const sentence = wording.sentence(observation);
-          const state = memory?.after(sentence, lastDecisions) ?? sentence;
+          const state = memory?.after(sentence, lastDecisions, timing?.awaited) ?? sentence;
           const { choice, probabilities } = decider.decide(state, candidates);
           memory?.add(candidates[choice].name);
           latest = probabilities;

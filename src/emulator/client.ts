@@ -1,19 +1,30 @@
 // How answers become each tick's action. When requests go out is the timeline's part of a client.
 import { type Decision, isChunk } from "../engine/policy.js";
-import { InputError } from "../io/input-error.js";
+import type { WaitingRule } from "../engine/scene.js";
+import { InputError, option } from "../io/input-error.js";
 import { portable } from "../stats/distributions.js";
 import { sum } from "../stats/moments.js";
+import { createWaiting, keepsComponents } from "./waiting.js";
+
+/**
+ * Which of its actions a chunk starts at when it lands. It skips one for each tick since its observation on which a
+ * chunk's action was `played`, or one for each tick that has `elapsed`, or it plays from its `start`.
+ */
+export const ALIGNMENTS = ["played", "elapsed", "start"] as const;
+export type Alignment = (typeof ALIGNMENTS)[number];
 
 export interface ControlRules {
-  /** What a tick without a new action does: repeat the last one (the default), or idle. */
-  readonly onSkip?: "repeat" | "idle";
-  /** Whether a chunk skips the steps that passed while it was computed (the default), or plays from its start. */
-  readonly chunkAlign?: "elapsed" | "start";
+  /** The default is `repeat`. */
+  readonly onSkip?: WaitingRule;
+  /** The default is `played`. */
+  readonly chunkAlign?: Alignment;
+  /** Set where `onSkip` is only a default. None is right for every robot, so a chunk is then refused. */
+  readonly needsOnSkip?: boolean;
 }
 
-/** A policy's deployment. At most one of the last three is set. */
+/** A policy's deployment. At most one of `execute`, `blend` and `ensemble` is set. */
 export interface ClientSettings {
-  /** Requests are at least this many ticks apart. */
+  /** Requests are at least this many periods apart. */
   readonly every?: number;
   /** Plays this many actions from a chunk's start, and only then asks again. */
   readonly execute?: number;
@@ -21,7 +32,14 @@ export interface ClientSettings {
   readonly blend?: number;
   /** Each chunk that covers a tick weighs exp(−this) times the one before. */
   readonly ensemble?: number;
+  /** Stands in for `chunkAlign`. */
+  readonly align?: Alignment;
 }
+
+const NO_WAITING_RULE =
+  "A policy answers in chunks, so say what the robot plays when no action is due, with --on-skip or ON_SKIP in the scene:\n" +
+  "  repeat (the last action) suits position targets and torques, and idle (the idle action) velocities and displacements.\n" +
+  "  keep:-1 or keep:6|13 plays the idle action but repeats those components, as for an arm that stands still and keeps its grip.";
 
 /** Whether the client says when the next request goes out. */
 export function isPaced({ every, execute }: ClientSettings): boolean {
@@ -33,24 +51,41 @@ export function isMixing({ blend, ensemble }: ClientSettings): boolean {
   return (blend ?? ensemble) !== undefined;
 }
 
+/** Whether it plays actions that neither the policy nor the scene has given it. */
+export function makesNewActions(settings: ControlRules & ClientSettings): boolean {
+  return isMixing(settings) || keepsComponents(settings.onSkip);
+}
+
 /** One answer, and when it counts. Ticks are those of the states that actions produce. */
 export class Answer<Action> {
   observedAt = -1;
   arrivesAt = 0;
   inForceAt = 0;
-  /** A chunk's actions, the first of which is meant for `firstTick`. */
+  /** For a chunk: an action for each tick from `firstTick` to `lastTick`. */
   actions: readonly Action[] | undefined = undefined;
   firstTick = 0;
+  /** The last tick for which it has an action of its own. */
+  lastTick = 0;
+  /** The tick that its actions were planned from. It is `observedAt`, unless they are an earlier answer's. */
+  plannedAt = -1;
+  /** Set for a chunk that has no action left when it lands. */
+  isExpired = false;
   /** Answers form a ring, which grows to the most that are ever pending and is then reused. */
   next: Answer<Action> = this;
 
-  /** Without a chunk, the answer itself. */
+  /** The single action, or a chunk's last. */
   constructor(public action: Action) {}
+}
 
-  /** The last tick for which it has an action of its own. */
-  get lastTick(): number {
-    return this.actions ? this.firstTick + this.actions.length - 1 : this.inForceAt;
+/** The ticks between an answer's observation and its landing on which the answers before it play a chunk's action. */
+function ticksPlayedBefore<Action>(answer: Answer<Action>, inForce: Answer<Action>): number {
+  let ticks = 0;
+  for (let earlier = inForce; earlier !== answer; earlier = earlier.next) {
+    const from = Math.max(earlier.inForceAt, answer.observedAt + 1);
+    const to = Math.min(earlier.lastTick, earlier.next.inForceAt - 1);
+    if (earlier.actions !== undefined && to >= from) ticks += to - from + 1;
   }
+  return ticks;
 }
 
 interface Span {
@@ -79,8 +114,8 @@ function mix(parts: readonly unknown[], weights: readonly number[]): unknown {
 
 /** One episode's client. A timeline is known beforehand, so each chunk is mixed with the earlier ones as it is given. */
 export class Client<Action> {
-  private readonly repeats: boolean;
-  private readonly playsFromStart: boolean;
+  private readonly waitAfter: (last: Action) => Action;
+  private readonly alignment: Alignment;
   private readonly needsChunks?: string;
   /** What a new chunk is mixed with: the chunk in force as it was blended, or for an ensemble all as they came. */
   private earlier: Span[] = [];
@@ -89,21 +124,25 @@ export class Client<Action> {
     readonly idle: Action,
     private readonly settings: ControlRules & ClientSettings = {},
   ) {
-    this.repeats = settings.onSkip !== "idle";
-    this.playsFromStart = settings.chunkAlign === "start" || settings.execute !== undefined;
+    const { onSkip = "repeat", chunkAlign = "played", align = chunkAlign, execute } = settings;
+    this.waitAfter = createWaiting(onSkip, idle);
+    this.alignment = execute === undefined ? align : "start";
     this.needsChunks = (["execute", "blend", "ensemble"] as const).find(
       (name) => settings[name] !== undefined,
     );
   }
 
-  /** Fills in an answer whose ticks are set. */
-  receive(answer: Answer<Action>, decision: Decision<Action>): void {
+  /** Fills in `previous.next`, whose ticks are set. The ring leads to it from the answer that is in force now. */
+  receive(
+    decision: Decision<Action>,
+    periodTicks: number,
+    previous: Answer<Action>,
+    inForce: Answer<Action>,
+  ): void {
+    const answer = previous.next;
+    answer.plannedAt = answer.observedAt;
     if (isChunk(decision)) {
-      answer.firstTick = this.playsFromStart ? answer.inForceAt : answer.observedAt + 1;
-      answer.actions = this.mixed(
-        { actions: decision.actions.slice(0, this.settings.execute), firstTick: answer.firstTick },
-        answer.inForceAt,
-      );
+      this.receiveChunk(decision.actions, periodTicks, previous, inForce);
     } else if (this.needsChunks) {
       throw new InputError(
         `${this.needsChunks}= plays chunks, but the policy gave a single action. Return a chunk, or give queue= if it hands out a chunk one action a call.`,
@@ -111,14 +150,47 @@ export class Client<Action> {
     } else {
       answer.action = decision;
       answer.actions = undefined;
+      answer.lastTick = answer.inForceAt + periodTicks - 1;
+      answer.isExpired = false;
     }
   }
 
   /** A tick for which the answer in force has no action follows `onSkip`. */
-  actionAt({ action, actions, firstTick, inForceAt }: Answer<Action>, tick: number): Action {
-    if (actions === undefined) return this.repeats || tick === inForceAt ? action : this.idle;
-    if (tick - firstTick < actions.length) return actions[tick - firstTick];
-    return this.repeats ? actions[actions.length - 1] : this.idle;
+  actionAt({ action, actions, firstTick, lastTick }: Answer<Action>, tick: number): Action {
+    if (tick > lastTick) return this.waitAfter(action);
+    return actions === undefined ? action : actions[tick - firstTick];
+  }
+
+  private receiveChunk(
+    given: readonly Action[],
+    periodTicks: number,
+    previous: Answer<Action>,
+    inForce: Answer<Action>,
+  ): void {
+    if (this.settings.needsOnSkip)
+      throw new InputError(NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
+    const [answer, alignment] = [previous.next, this.alignment];
+    const { observedAt, inForceAt } = answer;
+    const kept = given.slice(0, this.settings.execute);
+    const byTick =
+      periodTicks === 1 ? kept : kept.flatMap((action) => new Array<Action>(periodTicks).fill(action));
+    const skipped =
+      alignment === "played"
+        ? ticksPlayedBefore(answer, inForce)
+        : alignment === "elapsed"
+          ? inForceAt - observedAt - 1
+          : 0;
+    if (alignment === "played" && skipped >= byTick.length) {
+      // LeRobot rejects such a chunk, and so goes on with what it had.
+      const { action, actions, firstTick, lastTick, plannedAt } = previous;
+      Object.assign(answer, { action, actions, firstTick, lastTick, plannedAt, isExpired: true });
+      return;
+    }
+    answer.firstTick = inForceAt - skipped;
+    answer.actions = this.mixed({ actions: byTick, firstTick: answer.firstTick }, inForceAt);
+    answer.action = answer.actions[answer.actions.length - 1];
+    answer.lastTick = answer.firstTick + answer.actions.length - 1;
+    answer.isExpired = answer.lastTick < inForceAt;
   }
 
   private mixed(fresh: Span, landsAt: number): readonly Action[] {

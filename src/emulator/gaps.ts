@@ -1,6 +1,9 @@
 import { createRandom } from "../engine/random.js";
 
-/** For an episode's seed, the endless series of ticks from each observation to its answer. All are ≥ 1. */
+/**
+ * For an episode's seed, the endless series of gaps: the ticks from each request to its answer, at least 1. A request
+ * that fails brings no answer, and its gap is given as a negative number.
+ */
 export type GapSource = (seed: number) => () => number;
 
 /** For an episode's seed, the endless series of times from each request to an answer, in milliseconds. */
@@ -16,10 +19,17 @@ export function constantGaps(gap: number): GapSource {
   return () => () => gap;
 }
 
-export function latencyGaps(latencies: LatencySource, tickMs: number): GapSource {
+/** The ticks to each answer for a caller that repeats a failed request as it was. */
+export function withRetries(gaps: GapSource): GapSource {
   return (seed) => {
-    const nextLatencyMs = latencies(seed);
-    return () => gapTicks(nextLatencyMs(), tickMs);
+    const nextGap = gaps(seed);
+    return () => {
+      for (let waited = 0; ; ) {
+        const gap = nextGap();
+        waited += Math.abs(gap);
+        if (gap > 0) return waited;
+      }
+    };
   };
 }
 

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import type { Decision, Policy } from "../engine/policy.js";
-import type { Scene } from "../engine/scene.js";
+import { lagOf, type Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { Client } from "./client.js";
 import type { Recording } from "./recording.js";
@@ -44,6 +44,7 @@ async function emulate(
   }
   let index = -1;
   const timeline = {
+    periodTicks: 1,
     observedAt: 0,
     sentAt: 0,
     arrivesAt: 0,
@@ -51,7 +52,7 @@ async function emulate(
     next(): void {
       index++;
       this.observedAt = (observedAt[index] ?? endedAt) - firstTick;
-      this.inForceAt = (observedAt[index + 1] ?? endedAt) - firstTick + scene.lag;
+      this.inForceAt = (observedAt[index + 1] ?? endedAt) - firstTick + lagOf(scene);
     },
   };
   const untilEnd = {

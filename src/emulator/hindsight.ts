@@ -23,9 +23,12 @@ class LandingTimeline implements Timeline {
   arrivesAt = 0;
   inForceAt = 0;
   isLanding = false;
+  readonly periodTicks: number;
   private readonly landings: number[] = [];
 
-  constructor(private readonly decisions: Timeline) {}
+  constructor(private readonly decisions: Timeline) {
+    this.periodTicks = decisions.periodTicks;
+  }
 
   next(): void {
     const { decisions, landings } = this;

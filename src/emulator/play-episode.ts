@@ -24,20 +24,22 @@ export interface EpisodeOutcome {
   readonly counts: Counts;
   /** Present where the policy answered in chunks. */
   readonly chunks?: ChunkUse;
+  /** Present where a period has several ticks: those on which the latest answer had already lasted one. */
+  readonly skippedTicks?: number;
 }
 
 /** Plays one seed on a schedule. The world stands still while the policy thinks: all lateness is the schedule's. */
 export async function playEpisode<Observation, Action>(
-  scene: Pick<Scene<Observation, Action>, "start" | "idle">,
+  scene: Pick<Scene<Observation, Action>, "start" | "idle" | "onSkip">,
   policy: Policy<Observation, Action>,
   schedule: Schedule,
   seed: number,
   options: EpisodeOptions<Observation, Action> = {},
 ): Promise<EpisodeOutcome> {
-  const { observer } = options;
+  const { observer, onSkip = scene.onSkip } = options;
   const episode = scene.start(seed);
   const player = policy.start(seed);
-  const stepper = new Stepper(episode, schedule(seed), new Client(scene.idle, options));
+  const stepper = new Stepper(episode, schedule(seed), new Client(scene.idle, { ...options, onSkip }));
   const show = (tick: number): void => player.observe?.(episode.observe(), tick);
   if (!episode.done) show(0);
   while (stepper.advance(player.observe && show)) {
@@ -48,6 +50,12 @@ export async function playEpisode<Observation, Action>(
     observer?.(observation, decision, stepper.ticks);
     stepper.submit(decision);
   }
-  const { ticks, decisions, chunks } = stepper;
-  return { ticks, decisions, counts: episode.counts(), ...(chunks && { chunks }) };
+  const { ticks, decisions, chunks, skippedTicks } = stepper;
+  return {
+    ticks,
+    decisions,
+    counts: episode.counts(),
+    ...(chunks && { chunks }),
+    ...(skippedTicks !== undefined && { skippedTicks }),
+  };
 }

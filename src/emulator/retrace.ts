@@ -26,11 +26,11 @@ export function retrace(
         return steps.length === ticks;
       },
       step(action) {
-        const { observedAt, actions, lastTick } = stepper.inForce;
-        const isWaiting = observedAt < 0;
+        const { plannedAt, actions, lastTick } = stepper.inForce;
+        const isWaiting = plannedAt < 0;
         steps.push({
           action,
-          ageTicks: isWaiting ? null : steps.length - observedAt,
+          ageTicks: isWaiting ? null : steps.length - plannedAt,
           isStarved: isWaiting
             ? stepper.chunks !== undefined
             : actions !== undefined && stepper.ticks > lastTick,

@@ -31,6 +31,8 @@ export interface Camera {
 /** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
+  /** What a result that was played in it must say. */
+  readonly warnings?: readonly string[];
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
   /** Steps the episodes together, for a policy that answers a batch of observations in one call. */
   playTogether?(
@@ -75,7 +77,11 @@ export function localRunner(scene: Scene): SceneRunner {
       const { wrapEpisode } = options;
       const episode = scene.start(seed);
       playing = episode;
-      const played = { idle: scene.idle, start: () => wrapEpisode?.(episode) ?? episode };
+      const played = {
+        idle: scene.idle,
+        onSkip: scene.onSkip,
+        start: () => wrapEpisode?.(episode) ?? episode,
+      };
       const outcome = await playEpisode(played, policy, schedule, seed, {
         ...options,
         ...(fingerprint && {

@@ -2,7 +2,9 @@ import { z } from "zod";
 import type { Counts } from "../engine/metric.js";
 import type { Episode, Scene } from "../engine/scene.js";
 import { InputError, validate } from "../io/input-error.js";
+import { checkPeriodMs } from "../io/quantities.js";
 import { FIXED_FIELDS, OPTIONAL_FIELDS } from "../stats/rows.js";
+import { readWaitingRule, WAITING_RULES } from "./waiting.js";
 
 /** The columns that a row of episodes has of its own. */
 const TAKEN_NAMES: readonly string[] = [...FIXED_FIELDS, ...OPTIONAL_FIELDS].map((name) =>
@@ -25,7 +27,12 @@ export const metricShape = z.strictObject({
 
 const sceneShape = z.object({
   tickMs: z.number().positive(),
-  lag: z.int().min(0).max(1000),
+  lag: z.int().min(0).max(1000).optional(),
+  periodMs: z.number().positive().optional(),
+  onSkip: z
+    .string()
+    .refine((text) => readWaitingRule(text) === text, `expected ${WAITING_RULES}`)
+    .optional(),
   idle: action,
   metrics: z
     .record(z.string(), metricShape)
@@ -60,7 +67,8 @@ const countsShape = z.record(
 // Each gives back the value itself, whose methods may need their `this`.
 
 export function readScene(value: unknown, place: string): Scene {
-  validate(sceneShape, value, place);
+  const { tickMs, periodMs = tickMs } = validate(sceneShape, value, place);
+  checkPeriodMs(periodMs, tickMs, place ? `${place}: periodMs` : "periodMs");
   return value as Scene;
 }
 

@@ -10,7 +10,12 @@ export interface Choices {
 }
 
 /** Sees both choices, and says whose is played. The observation is valid only during the call. */
-export type Referee = (choices: Choices, observation: unknown, tick: number) => "teacher" | "policy";
+export type Referee = (
+  choices: Choices,
+  observation: unknown,
+  tick: number,
+  timing?: PolicyTiming,
+) => "teacher" | "policy";
 
 type Actions = Pick<Scene, "actions" | "candidates" | "idle">;
 
@@ -37,12 +42,18 @@ export function shadowed(scene: Actions, policy: Policy, teacher: Policy, refere
   return {
     start(seed) {
       const [pupil, master] = [policy.start(seed), teacher.start(seed)];
-      const settle = (own: unknown, taught: unknown, observation: unknown, tick: number): unknown => {
+      const settle = (
+        own: unknown,
+        taught: unknown,
+        observation: unknown,
+        tick: number,
+        timing?: PolicyTiming,
+      ): unknown => {
         const offered = scene.candidates?.(observation) ?? scene.actions ?? [];
         const name = nameOf(own, offered, scene);
         const differ = !isSameAction(own, taught);
         const choices = { teacher: differ ? nameOf(taught, offered, scene) : name, policy: name, differ };
-        return referee(choices, observation, tick) === "teacher" ? taught : own;
+        return referee(choices, observation, tick, timing) === "teacher" ? taught : own;
       };
       const askTeacher = (
         own: unknown,
@@ -52,8 +63,8 @@ export function shadowed(scene: Actions, policy: Policy, teacher: Policy, refere
       ): unknown => {
         const taught = master.decide(observation, tick, timing);
         return taught instanceof Promise
-          ? taught.then((action) => settle(own, action, observation, tick))
-          : settle(own, taught, observation, tick);
+          ? taught.then((action) => settle(own, action, observation, tick, timing))
+          : settle(own, taught, observation, tick, timing);
       };
       const observe = (observation: unknown, tick: number): void => {
         for (const player of [pupil, master]) player.observe?.(observation, tick);

@@ -16,8 +16,10 @@ const UNUSED: ChunkUse = { playedTicks: 0, ageTicks: 0, landed: 0, expired: 0 };
 export class Stepper<Action> {
   /** Steps taken since the first observation. */
   ticks = 0;
-  /** Ticks that were observed. */
+  /** Ticks that were observed. Answers that land together count once, since only the last is played. */
   decisions = 0;
+  /** Counted only where a period has several ticks: those on which the latest answer had already lasted one. */
+  skippedTicks: number | undefined;
   /** Set from the first chunk on. */
   chunks: ChunkUse | undefined = undefined;
   /** For the policy. It is worked out only as far as it is read, and is valid until `submit`. */
@@ -26,6 +28,7 @@ export class Stepper<Action> {
   inForce: Answer<Action>;
   private newest: Answer<Action>;
   private latestObservedAt = -1;
+  private latestLandsAt = -1;
 
   constructor(
     private readonly episode: Pick<Episode<unknown, Action>, "done" | "step">,
@@ -34,6 +37,7 @@ export class Stepper<Action> {
   ) {
     this.inForce = new Answer<Action>(client.idle);
     this.newest = this.inForce;
+    this.skippedTicks = timeline.periodTicks > 1 ? 0 : undefined;
     this.timing = new KnownTiming(this, client);
   }
 
@@ -48,9 +52,16 @@ export class Stepper<Action> {
         throw new InputError(
           `The episode has not ended after ${MAX_EPISODE_TICKS} ticks. Give the scene a time-out.`,
         );
-      if (this.inForce !== this.newest && this.inForce.next.inForceAt === tick)
+      while (this.inForce !== this.newest && this.inForce.next.inForceAt === tick) {
         this.inForce = this.inForce.next;
-      if (this.inForce.actions !== undefined) this.countChunkTick(tick);
+        if (this.inForce.actions !== undefined || this.inForce.isExpired) this.countLanding();
+      }
+      if (this.inForce.actions !== undefined && tick <= this.inForce.lastTick) this.countChunkTick(tick);
+      if (
+        this.skippedTicks !== undefined &&
+        tick - Math.max(1, this.inForce.inForceAt) >= timeline.periodTicks
+      )
+        this.skippedTicks++;
       episode.step(this.client.actionAt(this.inForce, tick));
       if (onTick !== undefined && !episode.done) onTick(tick);
     }
@@ -60,8 +71,10 @@ export class Stepper<Action> {
   /** Takes the decision for the observation that `advance` stopped at. */
   submit(decision: Decision<Action>): void {
     // A delayed observation shows the first tick more than once.
-    if (this.latestObservedAt !== this.ticks) this.decisions++;
+    const { arrivesAt, inForceAt, periodTicks } = this.timeline;
+    if (this.latestObservedAt !== this.ticks && this.latestLandsAt !== inForceAt) this.decisions++;
     this.latestObservedAt = this.ticks;
+    this.latestLandsAt = inForceAt;
     if (isChunk(decision)) {
       this.chunks ??= UNUSED;
       if (decision.goesOn) return;
@@ -73,9 +86,9 @@ export class Stepper<Action> {
     }
     const answer = previous.next;
     answer.observedAt = this.ticks;
-    answer.arrivesAt = this.timeline.arrivesAt;
-    answer.inForceAt = this.timeline.inForceAt;
-    this.client.receive(answer, decision);
+    answer.arrivesAt = arrivesAt;
+    answer.inForceAt = inForceAt;
+    this.client.receive(decision, periodTicks, previous, this.inForce);
     this.newest = answer;
   }
 
@@ -87,15 +100,23 @@ export class Stepper<Action> {
     return { answers, sentAt };
   }
 
+  /** How many answers are still on their way when the present request goes out. */
+  awaited(): number {
+    let count = 0;
+    for (let last = this.inForce; last !== this.newest; last = last.next)
+      if (last.next.arrivesAt > this.timeline.sentAt) count++;
+    return count;
+  }
+
+  private countLanding(): void {
+    const use = this.chunks ?? UNUSED;
+    this.chunks = { ...use, landed: use.landed + 1, expired: use.expired + Number(this.inForce.isExpired) };
+  }
+
   private countChunkTick(tick: number): void {
     const { playedTicks, ageTicks, landed, expired } = this.chunks ?? UNUSED;
-    const [plays, lands] = [Number(tick <= this.inForce.lastTick), Number(tick === this.inForce.inForceAt)];
-    this.chunks = {
-      playedTicks: playedTicks + plays,
-      ageTicks: ageTicks + plays * (tick - 1 - this.inForce.observedAt),
-      landed: landed + lands,
-      expired: expired + lands * (1 - plays),
-    };
+    const age = tick - 1 - this.inForce.plannedAt;
+    this.chunks = { playedTicks: playedTicks + 1, ageTicks: ageTicks + age, landed, expired };
   }
 }
 
@@ -114,6 +135,10 @@ class KnownTiming<Action> implements PolicyTiming<Action> {
     const { answers, sentAt } = this.stepper.arrived();
     const landed = answers.findLast(({ observedAt, inForceAt }) => observedAt >= 0 && inForceAt <= sentAt);
     return landed && landed.inForceAt - landed.observedAt;
+  }
+
+  get awaited(): number {
+    return this.stepper.awaited();
   }
 
   get action(): Action {

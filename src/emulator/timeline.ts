@@ -1,12 +1,23 @@
 import { InputError } from "../io/input-error.js";
 import { type ClientSettings, isPaced } from "./client.js";
 import type { GapSource } from "./gaps.js";
+import {
+  type DueAt,
+  OrderedRequests,
+  OvertakingRequests,
+  PacedRequests,
+  type RequestCursor,
+  SerialRequests,
+} from "./requests.js";
 
 /**
  * When each decision of an episode observes and takes effect, in ticks from the first observation. It is a cursor:
- * `next` moves to the first decision and then on, without end. `observedAt` never falls and `inForceAt` rises.
+ * `next` moves to the first decision and then on, without end. None of its ticks ever falls. Of decisions that
+ * are in force from the same tick, the last is played.
  */
 export interface Timeline {
+  /** How many ticks each action is meant to last. */
+  readonly periodTicks: number;
   readonly observedAt: number;
   /** When its request goes out, and when the answer is back. */
   readonly sentAt: number;
@@ -25,6 +36,10 @@ export interface Timing {
   readonly lag: number;
   /** How many requests may be pending at once. The default is 1. */
   readonly inflight?: number;
+  /** Set where an answer may come back before an earlier one. */
+  readonly overtakes?: boolean;
+  /** Requests go out only on multiples of this. The default is 1. */
+  readonly periodTicks?: number;
   /** How many ticks old an observation is when its request goes out. The default is 0. */
   readonly observationDelay?: number;
   /** Set where the gaps are a host's skips, which stay on their ticks whenever requests go out. */
@@ -38,32 +53,25 @@ export interface Pacing extends Pick<ClientSettings, "every" | "execute"> {
 }
 
 /** A decision requested at tick t with gap g is in force from t + g + lag. */
-export function createSchedule(
-  { gaps, lag, inflight = 1, observationDelay = 0, skipsTicks = false }: Timing,
-  { every, execute, predict = false }: Pacing = {},
-): Schedule {
+export function createSchedule(timing: Timing, { every, execute, predict = false }: Pacing = {}): Schedule {
+  const { gaps, lag, inflight = 1, observationDelay = 0, periodTicks = 1, skipsTicks = false } = timing;
   const paces = isPaced({ every, execute });
   if (paces && inflight > 1)
     throw new InputError(
       `${every ? "every" : "execute"}= waits for each answer, so it does not go with a schedule's inflight=.`,
     );
-  const dueAt = (sentAt: number, answeredAt: number): number =>
-    execute === undefined ? Math.max(sentAt + (every ?? 0), answeredAt) : answeredAt + lag + execute - 1;
-  return (seed) => {
-    const requests = paces
-      ? new PacedRequests(gaps(seed), dueAt, skipsTicks)
-      : inflight === 1
-        ? new SerialRequests(gaps(seed))
-        : new OverlappingRequests(gaps(seed), inflight);
-    return new RequestTimeline(requests, lag, observationDelay, predict);
+  const dueAt: DueAt = (sentAt, endedAt, hasFailed) =>
+    execute === undefined || hasFailed
+      ? Math.max(sentAt + (every ?? 0) * periodTicks, endedAt)
+      : endedAt + lag + execute * periodTicks - 1;
+  const requestsOf = (nextGap: () => number): RequestCursor => {
+    if (inflight > 1)
+      return new (timing.overtakes ? OvertakingRequests : OrderedRequests)(nextGap, inflight, periodTicks);
+    return paces || periodTicks > 1
+      ? new PacedRequests(nextGap, dueAt, periodTicks, skipsTicks)
+      : new SerialRequests(nextGap);
   };
-}
-
-/** A cursor over the requests whose answers are used. */
-interface Requests {
-  readonly sentAt: number;
-  readonly answeredAt: number;
-  next(): void;
+  return (seed) => new RequestTimeline(requestsOf(gaps(seed)), periodTicks, lag, observationDelay, predict);
 }
 
 class RequestTimeline implements Timeline {
@@ -73,7 +81,8 @@ class RequestTimeline implements Timeline {
   inForceAt = 0;
 
   constructor(
-    private readonly requests: Requests,
+    private readonly requests: RequestCursor,
+    readonly periodTicks: number,
     private readonly lag: number,
     private readonly observationDelay: number,
     private readonly predicts: boolean,
@@ -85,77 +94,5 @@ class RequestTimeline implements Timeline {
     this.sentAt = this.predicts ? this.arrivesAt - 1 : this.requests.sentAt;
     this.observedAt = Math.max(0, this.sentAt - this.observationDelay);
     this.inForceAt = this.arrivesAt + this.lag;
-  }
-}
-
-/** Each request goes out when the one before is answered. */
-class SerialRequests implements Requests {
-  sentAt = 0;
-  answeredAt = 0;
-
-  constructor(private readonly nextGap: () => number) {}
-
-  next(): void {
-    this.sentAt = this.answeredAt;
-    this.answeredAt += this.nextGap();
-  }
-}
-
-/** Each request goes out when it is due. One that is due on a skipped tick waits for the next that is observed. */
-class PacedRequests implements Requests {
-  sentAt = 0;
-  answeredAt = 0;
-
-  constructor(
-    private readonly nextGap: () => number,
-    private readonly dueAt: (sentAt: number, answeredAt: number) => number,
-    private readonly skipsTicks: boolean,
-  ) {}
-
-  next(): void {
-    const due = this.answeredAt === 0 ? 0 : this.dueAt(this.sentAt, this.answeredAt);
-    this.sentAt = this.skipsTicks ? this.answeredAt : due;
-    while (this.sentAt < due) this.sentAt += this.nextGap();
-    this.answeredAt = this.sentAt + this.nextGap();
-  }
-}
-
-/** A request goes out on every tick with a free slot. An answer is dropped unless it beats every newer one. */
-class OverlappingRequests implements Requests {
-  sentAt = -1;
-  answeredAt = 0;
-  private readonly slotSentAt: Float64Array;
-  private readonly slotAnsweredAt: Float64Array;
-  private tick = 0;
-
-  constructor(
-    private readonly nextGap: () => number,
-    inflight: number,
-  ) {
-    this.slotSentAt = new Float64Array(inflight).fill(-1);
-    this.slotAnsweredAt = new Float64Array(inflight);
-  }
-
-  next(): void {
-    const { slotSentAt, slotAnsweredAt } = this;
-    const lastUsed = this.sentAt;
-    while (this.sentAt === lastUsed) {
-      // use the newest answer that has arrived, and find the slot that is free first
-      let free = 0;
-      for (let slot = 0; slot < slotSentAt.length; slot++) {
-        if (slotAnsweredAt[slot] < slotAnsweredAt[free]) free = slot;
-        if (slotAnsweredAt[slot] === this.tick && slotSentAt[slot] > this.sentAt) {
-          this.sentAt = slotSentAt[slot];
-          this.answeredAt = this.tick;
-        }
-      }
-      if (slotAnsweredAt[free] > this.tick) {
-        this.tick = slotAnsweredAt[free];
-      } else {
-        slotSentAt[free] = this.tick;
-        slotAnsweredAt[free] = this.tick + this.nextGap();
-        this.tick++;
-      }
-    }
   }
 }

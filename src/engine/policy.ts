@@ -23,6 +23,8 @@ export interface PolicyTiming<Action = unknown> {
   readonly tick: number;
   /** Ticks from observation to effect, for the latest answer that has landed. */
   readonly delay?: number;
+  /** How many of the policy's latest answers are still on their way. Only `inflight=` makes it more than 0. */
+  readonly awaited?: number;
   /** The action that led to the observed state. */
   readonly action: Action;
   /** What the answers that have arrived have fixed: `pending[k]` would drive the step to tick + 1 + k if no other came. */

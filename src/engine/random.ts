@@ -25,12 +25,16 @@ export function randomIndex(random: Random, count: number): number {
   return Math.floor(random() * count);
 }
 
-/** A copy in random order (Fisher–Yates). */
-export function shuffled<Item>(items: Iterable<Item>, random: Random): Item[] {
-  const order = [...items];
+/** Puts the items in random order, in place (Fisher–Yates). */
+export function shuffle<Items extends unknown[] | Uint32Array>(order: Items, random: Random): Items {
   for (let last = order.length - 1; last > 0; last--) {
     const pick = randomIndex(random, last + 1);
     [order[last], order[pick]] = [order[pick], order[last]];
   }
   return order;
+}
+
+/** A copy in random order. */
+export function shuffled<Item>(items: Iterable<Item>, random: Random): Item[] {
+  return shuffle([...items], random);
 }

@@ -51,11 +51,18 @@ export interface TopView<Observation> {
   figures(observation: Observation): Figure[];
 }
 
+/** `keep:` is followed by components of the action, as in `keep:6|13`. */
+export type WaitingRule = "repeat" | "idle" | `keep:${string}`;
+
 /** A world that advances in ticks. An episode is a pure function of its seed and its actions. */
 export interface Scene<Observation = unknown, Action = unknown> {
   readonly tickMs: number;
-  /** Ticks between an answer's arrival and its effect while the world runs. ViZDoom's is 1. */
-  readonly lag: number;
+  /** Ticks between an answer's arrival and its effect while the world runs. The default is 1. */
+  readonly lag?: number;
+  /** The control period, a whole multiple of the tick. The default is one tick. */
+  readonly periodMs?: number;
+  /** What is played when no action is due. The default is `repeat`, but continuous chunks need it stated. */
+  readonly onSkip?: WaitingRule;
   /** The action in force before the first decision. */
   readonly idle: Action;
   /** The first is the default. */
@@ -66,6 +73,8 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly actions?: readonly Candidate<Action>[];
   /** Set where actions are choices among things, so that a mean of two is no action. Named actions imply it. */
   readonly isDiscrete?: boolean;
+  /** Set where discrete actions have continuous parts too, as an arm's beside its gripper's. */
+  readonly hasContinuousParts?: boolean;
   /** What is on offer now, where that changes from one decision to the next. The default is `actions`. */
   candidates?(observation: Observation): readonly Candidate<Action>[];
   /** Further questions, by the key of an action under which each is answered. A candidate has some answer to each. */
@@ -81,6 +90,15 @@ export interface Scene<Observation = unknown, Action = unknown> {
   /** Further scripted policies, by name. */
   readonly policies?: Readonly<Record<string, Policy<Observation, Action>>>;
   readonly topView?: TopView<Observation>;
+}
+
+/** A lag of 1 is exact for a fixed-rate loop that takes the newest answer at each tick. */
+export function lagOf({ lag = 1 }: Pick<Scene, "lag">): number {
+  return lag;
+}
+
+export function periodTicksOf({ tickMs, periodMs = tickMs }: Pick<Scene, "tickMs" | "periodMs">): number {
+  return Math.round(periodMs / tickMs);
 }
 
 /** A scene whose actions are commands that outlast a tick, and that says all there is to say of them. */

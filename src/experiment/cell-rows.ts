@@ -4,7 +4,7 @@ import type { Counts, Metric } from "../engine/metric.js";
 import type { PolicySpec } from "../loaders/policies.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../run/heap.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import type { EpisodeRow } from "../stats/rows.js";
+import { type EpisodeRow, SKIPPED_TICKS } from "../stats/rows.js";
 import type { Experiment } from "./experiment.js";
 
 /** One policy on one schedule, to be played on every seed. */
@@ -60,7 +60,10 @@ export class CellRows {
 
   /** The outcomes of the cells with these indices, from their episode `first` on. */
   add(cells: readonly number[], first: number, outcomes: readonly RunOutcome[]): void {
-    for (const [index, { ticks, decisions, counts, chunks, chunked }] of outcomes.entries()) {
+    for (const [index, outcome] of outcomes.entries()) {
+      const { ticks, decisions, chunks, chunked, skippedTicks } = outcome;
+      const counts =
+        skippedTicks === undefined ? outcome.counts : { ...outcome.counts, [SKIPPED_TICKS]: skippedTicks };
       const seed = this.experiment.seeds.first + first + index;
       for (const cell of cells) {
         const { arm, schedule, model, sameAs } = this.cells[cell];

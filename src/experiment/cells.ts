@@ -9,7 +9,16 @@ import type { InputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
 import { distinctSchedules, NO_WAITING_SCHEDULE, PAUSED_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import { compacted, findCopies, groupBy, nameOfSide, type Side, TEACHER } from "../stats/rows.js";
+import {
+  compacted,
+  type EpisodeRow,
+  findCopies,
+  groupBy,
+  isSameEpisode,
+  nameOfSide,
+  type Side,
+  TEACHER,
+} from "../stats/rows.js";
 import { type Cell, CellRows, type Played } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { playJob, timelinesJob } from "./jobs.js";
@@ -175,4 +184,28 @@ export async function findGames(
   experiment: Experiment,
 ): Promise<ReadonlyMap<number, number>> {
   return (await playCells(session, experiment, [])).gameOf;
+}
+
+/**
+ * Whether all the seeds are one game, for rows that were played without looking for games. That is tried only where
+ * some cell had the same episode on every seed, and two seeds mostly settle it.
+ */
+export async function isOneGame(
+  session: Session,
+  experiment: Experiment,
+  rows: readonly EpisodeRow[],
+): Promise<boolean> {
+  const { seeds } = experiment;
+  const count = countSeeds(seeds);
+  const varied = new Set<number>();
+  for (const [index, row] of rows.entries()) {
+    const first = index - (index % count);
+    if (!varied.has(first) && !isSameEpisode(row, rows[first])) varied.add(first);
+  }
+  if (count === 1 || varied.size === rows.length / count) return false;
+  for (const last of new Set([seeds.first + 1, seeds.last])) {
+    const gameOf = await findGames(session, { ...experiment, teacher: undefined, seeds: { ...seeds, last } });
+    if (new Set(gameOf.values()).size > 1) return false;
+  }
+  return true;
 }

@@ -10,15 +10,17 @@ import { type PolicyLoader, type PolicySpec, policyLoaderOf } from "../loaders/p
 import { sceneLoaderOf } from "../loaders/scenes.js";
 import { createPlan, type Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
+import { storedSchedule } from "../run/stored-rules.js";
+import type { PlayedDelay, RequestFacts } from "../schedules/facts.js";
 import { distinctSchedules, NO_WAITING_SCHEDULE, parseScheduleOrLog } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { groupBy, TEACHER } from "../stats/rows.js";
 import type { Unit } from "../stats/sample.js";
 import { seenIn } from "../stats/scale.js";
-import { givenPolicies, inspectInputs } from "./inspect.js";
+import { givenPolicies, inspectSetup } from "./inspect.js";
 import type { Given, SceneFacts } from "./inspect-job.js";
 import { type Preflight, preflightJob, probeOfPreflight } from "./jobs.js";
-import { type Setup, sceneOf, setupOf } from "./loaded-arm.js";
+import type { Setup } from "./loaded-arm.js";
 import { checkShare, type Margin, resolveMetric } from "./metric.js";
 import { experimentOptions } from "./options.js";
 
@@ -31,6 +33,8 @@ export interface Experiment {
   readonly arms: readonly Arm[];
   /** The schedules of the arms that have none of their own. */
   readonly schedules: readonly ScheduleSpec[];
+  /** By the text of each schedule that states latencies. */
+  readonly requests: Readonly<Record<string, RequestFacts | undefined>>;
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
@@ -47,11 +51,21 @@ export interface Experiment {
 /** The scene and its timing, as a result states them. */
 export interface SceneSummary {
   readonly scene: string;
-  readonly timing: Setup["rules"] & { readonly tickMs: number; readonly lag: number };
+  readonly timing: Setup["rules"] & Pick<SceneFacts, "tickMs" | "lag" | "periodMs">;
+  /** The latencies that are played as another delay, if any is. */
+  readonly delays?: readonly PlayedDelay[];
 }
 
-export function summarizeScene({ setup, facts }: Experiment): SceneSummary {
-  return { scene: setup.scene.name, timing: { tickMs: facts.tickMs, lag: facts.lag, ...setup.rules } };
+export function summarizeScene(experiment: Experiment): SceneSummary {
+  const { setup, facts, arms, requests } = experiment;
+  const { tickMs, lag, periodMs } = facts;
+  const played = distinctSchedules(arms.flatMap((arm) => schedulesOf(arm, experiment)));
+  const delays = played.flatMap(({ text }) => requests[text]?.delay ?? []);
+  return {
+    scene: setup.scene.name,
+    timing: { tickMs, lag, ...(periodMs && { periodMs }), ...setup.rules },
+    ...(delays.length > 0 && { delays }),
+  };
 }
 
 export function schedulesOf({ schedule }: Arm, { schedules }: Experiment): readonly ScheduleSpec[] {
@@ -139,9 +153,10 @@ export async function prepareExperiment(
     );
 
   const seeds = parseSeeds(options.seeds);
+  const asPlayed = (spec: ScheduleSpec): ScheduleSpec => (session.isStoredWork ? storedSchedule(spec) : spec);
   const stated = options.schedule.map((text, item): Given<ScheduleSpec> => {
     const where = { option: "schedule", item };
-    return [within(where, () => parseScheduleOrLog(text, folder)), where];
+    return [within(where, () => asPlayed(parseScheduleOrLog(text, folder))), where];
   });
   const schedules = distinctSchedules(stated.map(([spec]) => spec));
   const { policy = defaultDeciders(options.scene), teacher: teacherText } = options;
@@ -149,14 +164,15 @@ export async function prepareExperiment(
     teacherText === undefined ? undefined : within(option("teacher"), () => parsePolicy(teacherText));
   const arms = parseArms(policy, folder).map((arm) => ({
     ...arm,
+    ...(arm.schedule && { schedule: asPlayed(arm.schedule) }),
     policies: arm.policies.map((spec) =>
       ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
     ),
   }));
-  const { facts, paths, notes, batching } = await inspectInputs(
+  const { setup, facts, paths, batching, requests } = await inspectSetup(
     session,
+    options,
     {
-      scene: sceneOf(options),
       policies: [...(ownTeacher ? [[ownTeacher, option("teacher")] as const] : []), ...givenPolicies(arms)],
       schedules: stated.concat(
         arms.flatMap(({ label, schedule }) =>
@@ -166,8 +182,6 @@ export async function prepareExperiment(
     },
     seeds,
   );
-  session.note(...notes);
-  const setup = setupOf(options, facts.tickMs);
   if (arms.length === 0)
     throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
 
@@ -195,6 +209,7 @@ export async function prepareExperiment(
     teacher,
     arms,
     schedules,
+    requests,
     seeds,
     ...chosen,
     givenMargin: options.margin,

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Step } from "../emulator/retrace.js";
 import type { Camera } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
-import type { Episode, Figure, TopView } from "../engine/scene.js";
+import { type Episode, type Figure, lagOf, periodTicksOf, type TopView } from "../engine/scene.js";
 import { lastLineOf } from "../io/input-error.js";
 import { defineJob } from "../run/job.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "./loaded-arm.js";
@@ -136,11 +136,12 @@ export const filmJob = defineJob(
   async (input: ArmSpec & { readonly seed: number }, machine) => {
     const { seed, setup } = input;
     const arm = await loadArm(input, machine);
-    const { topView, lag } = arm.scene;
+    const { topView } = arm.scene;
+    const freshTicks = lagOf(arm.scene) + setup.rules.observationDelay + periodTicksOf(arm.scene) - 1;
     if (topView) return filmFromAbove(arm, topView, seed);
     const camera = arm.camera(seed);
     try {
-      return camera ? await filmPictures(arm, camera, seed, lag + setup.rules.observationDelay) : null;
+      return camera ? await filmPictures(arm, camera, seed, freshTicks) : null;
     } finally {
       await camera?.close?.();
     }

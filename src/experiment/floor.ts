@@ -81,7 +81,7 @@ export function floorWarnings(
     unit,
   );
   const isFloor = (schedule: string): boolean => {
-    const lead = scores.loss(scores.of(TEACHER, schedule), scores.of(IDLE, NO_WAITING))?.interval();
+    const lead = scores.lead(scores.of(TEACHER, schedule), scores.of(IDLE, NO_WAITING))?.interval();
     return (lead?.low ?? lead?.estimate ?? 1) <= 0;
   };
   const advice = isFloor(NO_WAITING)

@@ -1,11 +1,13 @@
 import { isMixing } from "../emulator/client.js";
+import { createWaiting } from "../emulator/waiting.js";
 import type { Commands } from "../engine/commands.js";
 import type { Metric } from "../engine/metric.js";
-import { takesCommands } from "../engine/scene.js";
+import { lagOf, periodTicksOf, takesCommands, type WaitingRule } from "../engine/scene.js";
 import { InputError, option, type Where, within } from "../io/input-error.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
 import { resolveRunner, runsInPython, type SceneSpec } from "../loaders/scenes.js";
 import { defineJob } from "../run/job.js";
+import { requestFactsOf } from "../schedules/facts.js";
 import { scheduleNotes, timingOf } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 
@@ -13,10 +15,15 @@ import type { ScheduleSpec } from "../schedules/spec.js";
 export interface SceneFacts {
   readonly tickMs: number;
   readonly lag: number;
+  /** Set where the control period is more than one tick. */
+  readonly periodMs?: number;
+  readonly onSkip?: WaitingRule;
   readonly metrics: Readonly<Record<string, Metric>>;
   readonly sentenceStyles: readonly string[];
   /** Whether the mean of two actions is no action. */
   readonly isDiscrete: boolean;
+  /** Whether some part of an action is continuous. */
+  readonly hasContinuousActions: boolean;
   readonly hasTeacher: boolean;
   readonly hasSentenceTeacher: boolean;
   /** Whether a state can be kept, and asked about later with its options in another order. */
@@ -32,12 +39,15 @@ interface Inspection {
   readonly scene: SceneSpec;
   readonly policies: readonly Given<PolicySpec>[];
   readonly schedules: readonly Given<ScheduleSpec>[];
+  readonly onSkip?: WaitingRule;
 }
 
 /** Loads everything that a plan names, so that bad input is refused first and users' code stays off the main thread. */
 export const inspectJob = defineJob("inspect", import.meta.url, async (input: Inspection, machine) => {
-  const { scene } = await within(option("scene"), () => resolveRunner(input.scene, machine));
+  const { scene, warnings = [] } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
+  const { onSkip = scene.onSkip } = input;
+  if (onSkip) createWaiting(onSkip, scene.idle, input.onSkip ? option("onSkip") : input.scene.name);
   const isDiscrete = Boolean(scene.isDiscrete || scene.actions || scene.candidates);
   const loaded = [];
   for (const [policy, where] of input.policies) {
@@ -53,10 +63,13 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
   }
   const facts: SceneFacts = {
     tickMs: scene.tickMs,
-    lag: scene.lag,
+    lag: lagOf(scene),
+    ...(periodTicksOf(scene) > 1 && { periodMs: scene.periodMs }),
+    onSkip: scene.onSkip,
     metrics: scene.metrics,
     sentenceStyles: Object.keys(scene.sentences ?? {}),
     isDiscrete,
+    hasContinuousActions: !isDiscrete || Boolean(scene.hasContinuousParts),
     hasTeacher: scene.teacher !== undefined,
     hasSentenceTeacher: scene.sentenceTeacher !== undefined,
     takesCommands: takesCommands(scene) && !runsInPython(input.scene),
@@ -66,5 +79,11 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
       walls: scene.commands?.walls ?? scene.topView?.walls,
     },
   };
-  return { facts, loaded, notes: input.schedules.flatMap(([schedule]) => scheduleNotes(schedule)) };
+  const specs = input.schedules.map(([schedule]) => schedule);
+  return {
+    facts,
+    loaded,
+    requests: Object.fromEntries(specs.map((spec) => [spec.text, requestFactsOf(spec, scene)])),
+    notes: [...warnings, ...specs.flatMap(scheduleNotes)],
+  };
 });

@@ -7,8 +7,11 @@ import { runsInPython, sceneFile } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
 import { pathsOf } from "../run/result.js";
 import type { Session } from "../run/session.js";
+import type { RequestFacts } from "../schedules/facts.js";
 import { scheduleFile } from "../schedules/schedules.js";
 import { type Given, inspectJob, type SceneFacts } from "./inspect-job.js";
+import { type Setup, sceneOf, setupOf } from "./loaded-arm.js";
+import { correctStoredWork, storedRules } from "./stored-work.js";
 
 export function givenPolicies(arms: readonly Arm[]): Given<PolicySpec>[] {
   return arms.flatMap(({ label, policies }) =>
@@ -18,6 +21,17 @@ export function givenPolicies(arms: readonly Arm[]): Given<PolicySpec>[] {
 
 const SEEDS_FOR_ALL = 100;
 
+interface Inspected {
+  readonly facts: SceneFacts;
+  readonly paths: Record<string, string>;
+  readonly notes: readonly string[];
+  readonly batching: ReadonlyMap<string, Batching>;
+  /** By the text of each schedule that states latencies. */
+  readonly requests: Readonly<Record<string, RequestFacts | undefined>>;
+  /** Whether some policy reads its own last decisions. */
+  readonly remembers: boolean;
+}
+
 /**
  * Loads and checks a scene, its policies and its schedules on a worker. `paths` says where each of their files is, by its
  * name in a plan. A decider that has learnt from the evaluation `seeds` is refused.
@@ -26,16 +40,11 @@ export async function inspectInputs(
   session: Session,
   inputs: InputOf<typeof inspectJob>,
   seeds?: SeedRange,
-): Promise<{
-  facts: SceneFacts;
-  paths: Record<string, string>;
-  notes: readonly string[];
-  batching: ReadonlyMap<string, Batching>;
-}> {
+): Promise<Inspected> {
   // Python's imports are slow, so where every worker will have episodes to play, all load at once.
   const workers =
     runsInPython(inputs.scene) && seeds && countSeeds(seeds) >= SEEDS_FOR_ALL ? session.threads : 1;
-  const [{ facts, loaded, notes }] = await session.run(inspectJob, new Array(workers).fill(inputs));
+  const [{ facts, loaded, notes, requests }] = await session.run(inspectJob, new Array(workers).fill(inputs));
   const paths = pathsOf([
     sceneFile(inputs.scene),
     ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),
@@ -54,5 +63,30 @@ export async function inspectInputs(
     }
     if (model) paths[source] = model.path;
   }
-  return { facts, paths, notes, batching };
+  const remembers = loaded.some(
+    ({ model }, index) => model?.lastDecisions || inputs.policies[index][0].memory,
+  );
+  return { facts, paths, notes, batching, requests, remembers };
+}
+
+/** The same for a command that has the rules of timing among its options, which it settles. */
+export async function inspectSetup(
+  session: Session,
+  given: Parameters<typeof setupOf>[0] & { readonly hindsight?: boolean },
+  inputs: Pick<InputOf<typeof inspectJob>, "policies" | "schedules">,
+  seeds?: SeedRange,
+): Promise<Inspected & { readonly setup: Setup }> {
+  const options = session.isStoredWork ? storedRules(given) : given;
+  const inspected = await inspectInputs(
+    session,
+    { ...inputs, scene: sceneOf(options), onSkip: options.onSkip },
+    seeds,
+  );
+  const { facts, requests, notes } = inspected;
+  const schedules = inputs.schedules.map(([spec]) => spec);
+  const failing = new Set(Object.keys(requests).filter((text) => requests[text]?.hasFailures));
+  const remembers = inspected.remembers || Boolean(given.hindsight);
+  session.note(...notes);
+  session.noteLast(...correctStoredWork(session, options, { schedules, failing, remembers }));
+  return { ...inspected, setup: setupOf(options, facts) };
 }

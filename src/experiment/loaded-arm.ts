@@ -1,10 +1,10 @@
-import type { z } from "zod";
-import { Client, type ControlRules, isMixing } from "../emulator/client.js";
+import { Client, type ControlRules, makesNewActions } from "../emulator/client.js";
 import { gapTicks } from "../emulator/gaps.js";
 import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
 import type { Schedule } from "../emulator/timeline.js";
 import type { Policy } from "../engine/policy.js";
+import type { Scene } from "../engine/scene.js";
 import { InputError, messageOf, option } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
 import { formatSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
@@ -15,26 +15,31 @@ import { parseScene, resolveRunner, type SceneSpec } from "../loaders/scenes.js"
 import { watch } from "../loaders/script/watch.js";
 import { resolveSchedule } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import { MAX_DELAY_TICKS, type sceneOptions } from "./options.js";
+import { MAX_DELAY_TICKS, type SceneOptions } from "./options.js";
 
 /** The scene and the rules of timing, as a job carries them. */
 export interface Setup {
   readonly scene: SceneSpec;
-  readonly rules: Required<ControlRules> & { readonly observationDelay: number; readonly predict?: true };
+  readonly rules: Required<Omit<ControlRules, "needsOnSkip">> & {
+    readonly observationDelay: number;
+    readonly predict?: true;
+  };
+  /** Set where actions are continuous and nobody has stated the waiting rule. */
+  readonly needsOnSkip?: true;
 }
 
-export function sceneOf({ scene, tick, idle, lag }: z.output<typeof sceneOptions>): SceneSpec {
-  return parseScene(scene, { tick, idle, lag });
+export function sceneOf({ scene, tick, idle, lag, period }: SceneOptions): SceneSpec {
+  return parseScene(scene, { tick, idle, lag, period });
 }
 
 /** A delay that is given as a time is rounded up to whole ticks, as a latency is. */
 export function setupOf(
-  options: z.output<typeof sceneOptions> & { readonly predict?: boolean },
-  tickMs: number,
+  options: SceneOptions & { readonly predict?: boolean },
+  scene: Pick<Scene, "tickMs" | "onSkip"> & { readonly hasContinuousActions?: boolean },
 ): Setup {
-  const { onSkip, chunkAlign, observationDelay: given } = options;
+  const { onSkip = scene.onSkip, chunkAlign = "played", observationDelay: given } = options;
   const delayMs = typeof given === "string" && parseDurationMs(given, option("observationDelay"));
-  const observationDelay = delayMs === false ? (given as number) : delayMs && gapTicks(delayMs, tickMs);
+  const observationDelay = delayMs === false ? (given as number) : delayMs && gapTicks(delayMs, scene.tickMs);
   if (observationDelay > MAX_DELAY_TICKS)
     throw new InputError(
       `${given} is ${observationDelay} ticks, and the limit is ${MAX_DELAY_TICKS}.`,
@@ -42,7 +47,13 @@ export function setupOf(
     );
   return {
     scene: sceneOf(options),
-    rules: { onSkip, chunkAlign, observationDelay, ...(options.predict && { predict: true }) },
+    rules: {
+      onSkip: onSkip ?? "repeat",
+      chunkAlign,
+      observationDelay,
+      ...(options.predict && { predict: true }),
+    },
+    ...(onSkip === undefined && scene.hasContinuousActions && { needsOnSkip: true }),
   };
 }
 
@@ -70,6 +81,7 @@ export interface LoadedArm {
 
 /** An exception in an episode is bad input to us, but its author needs the stack to find it. */
 export function episodeFault(place: string, error: unknown): InputError {
+  if (error instanceof InputError && error.where) return error;
   const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);
   return new InputError(`${place}: ${cause}`);
 }
@@ -86,7 +98,7 @@ export async function loadArm(
     predict: setup.rules.predict,
   });
   const placeOf = (seeds: string): string => `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, ${seeds}`;
-  const rules = { ...setup.rules, ...spec };
+  const rules = { ...setup.rules, needsOnSkip: setup.needsOnSkip, ...spec };
   const play: LoadedArm["play"] = async (seed, options, standIn = policy, onSchedule = schedule) => {
     const place = placeOf(`seed ${seed}`);
     watch.place = place;
@@ -108,7 +120,7 @@ export async function loadArm(
     retrace: (seed, decisions, ticks) =>
       retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),
     play,
-    // A batch's actions stay in Python, where nothing mixes them.
-    ...(batches && !isMixing(spec) && { playTogether }),
+    // A batch's actions stay in Python, where nothing makes new ones of them.
+    ...(batches && !makesNewActions(rules) && { playTogether }),
   };
 }

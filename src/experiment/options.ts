@@ -1,6 +1,8 @@
 // The options that several commands share.
 
 import { z } from "zod";
+import { ALIGNMENTS } from "../emulator/client.js";
+import { waitingRuleShape } from "../emulator/waiting.js";
 import { DEFAULT_SCENE } from "../loaders/bundled.js";
 import {
   flag,
@@ -36,7 +38,16 @@ export const sceneOptions = z.strictObject({
   scene: textFlag("<scene>", SCENE_HELP).default(DEFAULT_SCENE),
   tick: textFlag("<time>", "a Python scene's tick, such as 20ms or 50Hz"),
   idle: textFlag("<json>", "a Python scene's action before the first decision"),
-  lag: wholeFlag("<ticks>", "ticks from an answer's arrival to its effect (default: the scene's)", 0, 1000),
+  lag: wholeFlag(
+    "<ticks>",
+    "ticks from an answer's arrival to its effect (default: the scene's, or 1)",
+    0,
+    1000,
+  ),
+  period: textFlag(
+    "<time>",
+    "the control period, a whole multiple of the tick, such as 20ms or tick (default: the scene's, or one tick)",
+  ),
   observationDelay: flag(
     "<age>",
     "how old each observation is, in every arm: ticks, or a time such as 100ms",
@@ -44,15 +55,16 @@ export const sceneOptions = z.strictObject({
   ),
   onSkip: flag(
     "<rule>",
-    "repeat the last action on a skipped tick, or idle",
-    z.enum(["repeat", "idle"]).default("repeat"),
+    "what is played when no action is due: repeat, idle, or idle but for some components, as in keep:-1 (default: the scene's, or repeat, but continuous chunks need one)",
+    waitingRuleShape.optional(),
   ),
   chunkAlign: flag(
     "<rule>",
-    "skip a chunk's elapsed steps, or play it from its start",
-    z.enum(["elapsed", "start"]).default("elapsed"),
+    "a chunk that lands skips as many actions as were played since its observation, or as ticks have elapsed, or plays from its start (default: played)",
+    z.enum(ALIGNMENTS).optional(),
   ),
 });
+export type SceneOptions = z.output<typeof sceneOptions>;
 
 export const metricOptions = z.strictObject({
   metric: textFlag(

@@ -11,7 +11,7 @@ import { NO_WAITING_SCHEDULE, resolveSchedule } from "../schedules/schedules.js"
 import { sum } from "../stats/moments.js";
 import { type EpisodeRow, groupBy, PAUSED } from "../stats/rows.js";
 import { type Cell, countsOfMetric, type Played } from "./cell-rows.js";
-import { limitEpisodes, playCells } from "./cells.js";
+import { isOneGame, limitEpisodes, playCells } from "./cells.js";
 import { refuseHiddenQueues } from "./chunks.js";
 import type { Experiment } from "./experiment.js";
 import { idleLimit } from "./floor.js";
@@ -209,5 +209,7 @@ export async function playGuarded(
   const fault = metricFault(experiment, played.counted);
   if (fault) throw fault;
   checkMargin(experiment.definition, experiment.givenMargin, played.rows);
-  return { rows: played.rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
+  const isSole = gameOf?.size === 0 && (await isOneGame(session, experiment, played.rows));
+  const rows = isSole ? played.rows.map((row) => ({ ...row, game: experiment.seeds.first })) : played.rows;
+  return { rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
 }

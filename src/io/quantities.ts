@@ -56,16 +56,44 @@ export function formatDuration(durationMs: number): string {
 const [LEAST_TICK_MS, MOST_TICK_MS] = [0.001, 86_400_000];
 
 /** The length of a tick that is written `20ms` or `50Hz`. */
-export function parseTickMs(text: string): number {
+export function parseTickMs(text: string, place: Place = option("tick")): number {
   const [, hertz] = /^(.*)hz\s*$/i.exec(text) ?? [];
-  const tickMs = hertz
-    ? 1000 / parseNumber(hertz, option("tick"), 0.001, 1e6)
-    : parseDurationMs(text, option("tick"));
+  const tickMs = hertz ? 1000 / parseNumber(hertz, place, 0.001, 1e6) : parseDurationMs(text, place);
   if (tickMs >= LEAST_TICK_MS && tickMs <= MOST_TICK_MS) return tickMs;
   throw new InputError(
     `expected a time from 1us to a day, such as 20ms or 50Hz, but found "${text}".`,
-    option("tick"),
+    place,
   );
+}
+
+/** A period of one tick, whatever the scene declares. */
+export const ONE_TICK = "tick";
+const MOST_PERIOD_TICKS = 1000;
+/** People round a time such as 1 / 30 s when they type it. */
+const ROUNDING_SHARE = 0.002;
+
+/** How many times a step fits in a time, if that is a whole number from 1 up. */
+export function wholeMultiple(timeMs: number, stepMs: number): number | undefined {
+  const steps = Math.round(timeMs / stepMs);
+  return steps >= 1 && Math.abs(timeMs - steps * stepMs) <= ROUNDING_SHARE * timeMs ? steps : undefined;
+}
+
+/** Refuses a control period that is no whole multiple of the tick. */
+export function checkPeriodMs(periodMs: number, tickMs: number, place: Place): number {
+  const ticks = wholeMultiple(periodMs, tickMs);
+  if (ticks !== undefined && ticks <= MOST_PERIOD_TICKS) return periodMs;
+  const [period, tick] = [periodMs, tickMs].map((timeMs) => `${Number(timeMs.toPrecision(6))}ms`);
+  throw new InputError(
+    `the control period must be a whole multiple of the tick, ${MOST_PERIOD_TICKS} at most, but it is ${period} and the tick is ${tick}.`,
+    place,
+  );
+}
+
+/** A control period that is written `20ms`, `50Hz` or `tick`. */
+export function parsePeriodMs(text: string, tickMs: number, place: Place): number {
+  return text.trim().toLowerCase() === ONE_TICK
+    ? tickMs
+    : checkPeriodMs(parseTickMs(text, place), tickMs, place);
 }
 
 /** Such as "a, b and c". */

@@ -70,8 +70,11 @@ export async function playLive(
   while ("observation" in frame) {
     const { tick, observation } = frame;
     const observedMs = performance.now();
+    const signedGap = nextGap?.() ?? 1;
     try {
-      action = await player.decide(observation, tick - opening.tick);
+      // An imposed failure brings no decision either.
+      if (signedGap < 0) failed.push(observedAt.length);
+      else action = await player.decide(observation, tick - opening.tick);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
       // No decision came, so the action in force stays in force.
@@ -81,7 +84,7 @@ export async function playLive(
     if (isChunk(action))
       throw new InputError("live takes single actions, but the policy answered with a chunk.");
     const tookMs = performance.now() - observedMs;
-    const gap = nextGap?.() ?? 1;
+    const gap = Math.abs(signedGap);
     const waitTicks = gap - 1 - (observedAt.length === 0 ? engine.headStartTicks : 0);
     if (waitTicks > 0) await sleep(Math.max(0, (waitTicks + IMPOSED_OFFSET_TICKS) * scene.tickMs - tookMs));
     frame = await engine.act(action);
@@ -95,7 +98,7 @@ export async function playLive(
   if (failure && failed.length === observedAt.length) throw failure;
   const { tick: endedAt, dead, counts } = frame;
   return {
-    played: { observedAt, buttons, latencyMs, ...(failure && { failed }), endedAt, dead, counts },
+    played: { observedAt, buttons, latencyMs, ...(failed.length > 0 && { failed }), endedAt, dead, counts },
     ...(failure && { failure: failure.message }),
     ...(gaps && { met }),
   };

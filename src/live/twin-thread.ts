@@ -1,5 +1,6 @@
 // The thread of a scene on the wall clock. It shares no code with the emulator's loop, which it is there to check.
 import { type MessagePort, parentPort, receiveMessageOnPort, workerData } from "node:worker_threads";
+import { lagOf } from "../engine/scene.js";
 import { resolveScene } from "../loaders/scenes.js";
 import type { Frame } from "./engine.js";
 import { type Answer, clockMs } from "./threads.js";
@@ -27,7 +28,7 @@ function play(seed: number): void {
     answer ??= receiveMessageOnPort(port)?.message;
     // After a stall the missed ticks pass unobserved, so that the player never sees a state that is already old.
     const answered = answer !== undefined && answer.sentMs <= dueMs && clockMs() < dueMs + scene.tickMs;
-    if (answered) actionsFrom.set(tick + scene.lag, answer?.action);
+    if (answered) actionsFrom.set(tick + lagOf(scene), answer?.action);
     if (actionsFrom.has(tick)) held = actionsFrom.get(tick);
     actionsFrom.delete(tick);
     if (!episode.done) episode.step(held);

@@ -2,6 +2,7 @@
 
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
+import { ALIGNMENTS } from "../emulator/client.js";
 import { InputError, option, within } from "../io/input-error.js";
 import { parseNumber, parseWhole } from "../io/quantities.js";
 import { isScheduleText, parseScheduleOrLog } from "../schedules/schedules.js";
@@ -33,6 +34,11 @@ const SETTINGS: Readonly<Record<keyof PolicySettings, (text: string, place: stri
   execute: ticksFrom(1),
   blend: (text, place) => parseNumber(text, place, 0, 1),
   ensemble: (text, place) => parseNumber(text, place, 0, 10),
+  align(text, place) {
+    const found = ALIGNMENTS.find((name) => name === text.trim().toLowerCase());
+    if (found) return found;
+    throw new InputError(`expected ${ALIGNMENTS.join(", ")}, but found "${text}".`, place);
+  },
   queue: ticksFrom(1),
   memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
   hold: ticksFrom(0),
@@ -50,6 +56,7 @@ const RIVALS = [
   ["execute", "every"],
   ["execute", "blend"],
   ["execute", "ensemble"],
+  ["execute", "align"],
   ["blend", "ensemble"],
 ] as const;
 
@@ -79,9 +86,11 @@ function takeSettings(text: string): { source: string; settings: PolicySettings 
 /** A client's settings with no policy before them, such as `every=4,blend=0.7`. */
 export function parseClient(text: string): PolicySettings {
   const { source, settings } = takeSettings(`policy,${text}`);
-  const { every, execute, blend, ensemble, queue, ...others } = settings;
+  const { every, execute, blend, ensemble, align, queue, ...others } = settings;
   if (source === "policy" && Object.keys(others).length === 0) return settings;
-  throw new InputError(`"${text}" is no client. There are every=, execute=, blend=, ensemble= and queue=.`);
+  throw new InputError(
+    `"${text}" is no client. There are every=, execute=, blend=, ensemble=, align= and queue=.`,
+  );
 }
 
 /** `SOURCE[,SETTING=VALUE…]`. */

@@ -18,7 +18,11 @@ export interface LoadedPolicy {
   readonly stopwatch?: Stopwatch;
   readonly batches?: Batching;
   /** For a decider: its file, and the games that it learned from. */
-  readonly model?: { readonly path: string; readonly trainedOn: readonly SeedRange[] };
+  readonly model?: {
+    readonly path: string;
+    readonly trainedOn: readonly SeedRange[];
+    readonly lastDecisions?: number;
+  };
 }
 
 const UNTRAINED = "untrained";
@@ -47,7 +51,8 @@ export function loadDecider(
   const model = readModel(path);
   if (loader === "bundled" && model.metadata.scene !== name)
     throw new InputError(`${path} was trained for ${model.metadata.scene}, and cannot play ${name}.`);
-  return { policy: deciderPolicy(model, scene), model: { path, trainedOn: model.metadata.seeds } };
+  const { seeds: trainedOn, lastDecisions } = model.metadata;
+  return { policy: deciderPolicy(model, scene), model: { path, trainedOn, lastDecisions } };
 }
 
 export function loadNamed(name: string, sceneSpec: SceneSpec, scene: SceneRunner["scene"]): LoadedPolicy {

@@ -3,8 +3,9 @@
 import { localRunner, type SceneRunner } from "../emulator/scene-runner.js";
 import type { Scene } from "../engine/scene.js";
 import { readBytes } from "../io/files.js";
-import { InputError } from "../io/input-error.js";
+import { InputError, option } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
+import { parsePeriodMs } from "../io/quantities.js";
 import type { Machine } from "./machine.js";
 import type { Bridge } from "./python/bridge.js";
 
@@ -18,6 +19,8 @@ export interface SceneSpec {
   /** An action in JSON. */
   readonly idle?: string;
   readonly lag?: number;
+  /** A time, or `tick`. */
+  readonly period?: string;
 }
 
 export interface SceneLoader {
@@ -78,7 +81,10 @@ const SCENE_LOADERS = {
   bundled: { pattern: /^/, load: loadBundled },
 } satisfies Record<string, SceneLoader>;
 
-export function parseScene(name: string, settings: Pick<SceneSpec, "tick" | "idle" | "lag"> = {}): SceneSpec {
+export function parseScene(
+  name: string,
+  settings: Pick<SceneSpec, "tick" | "idle" | "lag" | "period"> = {},
+): SceneSpec {
   const [[loader]] = Object.entries(SCENE_LOADERS).filter(([, { pattern }]) => pattern.test(name));
   return { loader: loader as SceneSpec["loader"], name, ...settings };
 }
@@ -102,7 +108,7 @@ const loadScene = memoized(async (spec: SceneSpec): Promise<Scene> => {
 });
 
 /** A scene that runs on this thread. */
-export async function resolveScene({ loader, name, tick, idle, lag }: SceneSpec): Promise<Scene> {
+export async function resolveScene({ loader, name, tick, idle, lag, period }: SceneSpec): Promise<Scene> {
   const scene = await loadScene({ loader, name });
   if (tick !== undefined || idle !== undefined) {
     const where = { option: tick === undefined ? "idle" : "tick", isImplied: true };
@@ -111,7 +117,10 @@ export async function resolveScene({ loader, name, tick, idle, lag }: SceneSpec)
       where,
     );
   }
-  return lag === undefined ? scene : Object.create(scene, { lag: { value: lag } });
+  if (lag === undefined && period === undefined) return scene;
+  const periodMs =
+    period === undefined ? scene.periodMs : parsePeriodMs(period, scene.tickMs, option("period"));
+  return Object.create(scene, { lag: { value: lag ?? scene.lag }, periodMs: { value: periodMs } });
 }
 
 /** The Python process that a scene shares with its policies. It starts when the first of them needs it. */

@@ -1,7 +1,7 @@
 import { isPercent, type Metric } from "../engine/metric.js";
 import type { SceneSummary } from "../experiment/experiment.js";
 import type { Interval } from "../stats/interval.js";
-import { type Sample, unseenShare } from "../stats/sample.js";
+import type { Sample } from "../stats/sample.js";
 
 /** A number to fixed decimals, with no minus sign on a zero. */
 export function fixed(value: number, decimals: number): string {
@@ -129,18 +129,35 @@ export function describeSample({ games, seeds, resampled, intervalMethod, taskCo
 export function describeTiming({
   tickMs,
   lag,
+  periodMs,
   observationDelay,
   onSkip,
   chunkAlign,
   predict,
 }: SceneSummary["timing"]): string {
   const unusual = [
+    periodMs && `period ${milliseconds(periodMs)}`,
     observationDelay > 0 && `observations ${plural(observationDelay, "tick")} old`,
     onSkip === "idle" && "idling between answers",
+    onSkip.startsWith("keep:") && `waiting by ${onSkip}`,
+    chunkAlign === "elapsed" && "chunks aligned by elapsed ticks",
     chunkAlign === "start" && "chunks played from their start",
     predict && "ideal prediction",
   ];
   return [`tick ${milliseconds(tickMs)}, lag ${lag}`, ...unusual.filter(Boolean)].join(", ");
+}
+
+/** Past this many, the JSON has the rest. */
+const MOST_DELAYS = 3;
+
+/** Such as "60 ms is played as a delay of 40 ms." */
+export function describeDelays({ delays = [] }: Pick<SceneSummary, "delays">): string[] {
+  return delays.slice(0, MOST_DELAYS).map(({ schedule, latencyMs, delayMs }) => {
+    const played = `${milliseconds(latencyMs)} is played as a delay of ${milliseconds(delayMs)}`;
+    return /latency\s*:/i.test(schedule)
+      ? `On ${schedule}, a latency of ${played}, on average.`
+      : `${played}.`;
+  });
 }
 
 /** The scene, the metric and the sample, and then the timing. Imported episodes may have neither scene nor timing. */
@@ -149,8 +166,7 @@ export function runFacts(
     readonly scene: string | null;
     readonly metric: string;
     readonly definition: Metric;
-    readonly timing?: SceneSummary["timing"];
-  },
+  } & Partial<Pick<SceneSummary, "timing" | "delays">>,
 ): string[] {
   const { scene, metric, definition, timing } = run;
   const { scoreUnit, differenceUnit } = new MetricFormat(definition, []);
@@ -163,11 +179,6 @@ export function runFacts(
   return [
     `${scene ? `${scene}: ` : ""}${facts.filter(Boolean).join(", ")}`,
     ...(timing ? [describeTiming(timing)] : []),
+    ...describeDelays(run),
   ];
-}
-
-/** No interval bounds a failure that never occurred, so a verdict that something is enough says how rare one could be. */
-export function describeUnseen(sample: Pick<Sample, "seeds" | "games" | "resampled">): string {
-  const share = 100 * unseenShare(sample[sample.resampled]);
-  return `A failure that strikes under ${Number(share.toPrecision(2))}% of episodes could have been missed.`;
 }

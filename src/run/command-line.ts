@@ -14,7 +14,7 @@ function inPython(value: unknown): string {
     return value.length === 1 ? inPython(value[0]) : `[${value.map(inPython).join(", ")}]`;
   const [, name, settings, schedule] = /\bobject:(\w+)([^@]*)@?(.*)/.exec(String(value)) ?? [];
   if (!name) return value === true ? "True" : JSON.stringify(value);
-  const keywords = `${settings.replaceAll(",", ", ")}${schedule && `, schedule=${JSON.stringify(schedule)}`}`;
+  const keywords = `${settings.replace(/=([a-z]\w*)/g, '="$1"').replaceAll(",", ", ")}${schedule && `, schedule=${JSON.stringify(schedule)}`}`;
   return keywords ? `tickgap.Policy(${name}${keywords})` : name;
 }
 

@@ -1,4 +1,5 @@
 import { appendFileSync, existsSync, readFileSync, truncateSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { sha256, withFileError, writeAtomically } from "../io/files.js";
 import { validate } from "../io/input-error.js";
@@ -6,8 +7,10 @@ import { parseJson } from "../io/json-lines.js";
 import { isScheduleSpec } from "../schedules/spec.js";
 import type { Job } from "./job.js";
 import type { Plan } from "./result.js";
+import { asStoredJob, TIMING_VERSION } from "./stored-rules.js";
 
-const JOURNAL_VERSION = 2;
+export const JOURNAL_FILE = "unfinished.jsonl";
+const JOURNAL_VERSION = 3;
 const NEWLINE = 0x0a;
 /** Version 1 restarted chunks and dropped probabilities under these settings, so such jobs are done again. */
 const WRONG_IN_VERSION_1 = /"(hold|stale)":\d/;
@@ -15,7 +18,7 @@ const WRONG_IN_VERSION_1 = /"(hold|stale)":\d/;
 const lineSchema = z.union(
   [
     z.tuple([z.string(), z.unknown()]),
-    z.object({ version: z.literal([1, JOURNAL_VERSION]), plan: z.unknown() }),
+    z.object({ version: z.literal([1, 2, JOURNAL_VERSION]), plan: z.unknown() }),
     z.object({ read: z.record(z.string(), z.string()) }),
   ],
   "this is no line of a journal that this version of tickgap can read",
@@ -27,20 +30,38 @@ function asWritten(key: string, value: unknown): unknown {
   return isScheduleSpec(value) ? value.text : value;
 }
 
-function keyOf({ kind, input }: Job): string {
-  return sha256(JSON.stringify({ kind, input }, asWritten)).slice(0, 32);
+function jsonOf({ kind, input }: Job): string {
+  return JSON.stringify({ kind, input }, asWritten);
+}
+
+function keyOf(json: string): string {
+  return sha256(json).slice(0, 32);
+}
+
+/** Whether the folder holds a run that was begun under earlier rules of timing. Its first line says so. */
+export function holdsStoredRun(folder: string): boolean {
+  const path = join(folder, JOURNAL_FILE);
+  if (!existsSync(path)) return false;
+  const start = withFileError("read", path, () => readFileSync(path)).toString("utf8", 0, 20);
+  return Number(/^\{"version":(\d+),/.exec(start)?.[1]) < TIMING_VERSION;
+}
+
+interface Output {
+  readonly output: unknown;
+  /** That of the latest line with a plan before it. */
+  readonly version?: number;
 }
 
 /**
  * The finished jobs of an unfinished run: a line with its plan, and then a line for each job as it ends and for each
- * file that is first read on the way. A journal of version 1 goes on under a second line with a plan.
+ * file that is first read on the way. A journal of an earlier version goes on under a further line with a plan.
  */
 export class Journal {
   /** The latest line with a plan, which says whose journal this is. */
   readonly header?: { readonly version: number; readonly plan?: unknown };
   /** The files that were first read after the plan was made. */
   readonly read: Record<string, string> = {};
-  private readonly outputs = new Map<string, { readonly output: unknown; readonly version?: number }>();
+  private readonly outputs = new Map<string, Output>();
   private wholeBytes = 0;
   private started = false;
 
@@ -71,10 +92,20 @@ export class Journal {
     if (this.wholeBytes > 0) this.header ??= { version: JOURNAL_VERSION };
   }
 
-  /** The job's output from an earlier attempt, if there is one. */
-  recall(job: Job): unknown {
-    const found = this.outputs.size === 0 ? undefined : this.outputs.get(keyOf(job));
-    return found?.version === 1 && WRONG_IN_VERSION_1.test(JSON.stringify(job)) ? undefined : found?.output;
+  /** The job's output from an earlier attempt, if there is one. `isCorrected` picks out jobs that earlier rules got wrong. */
+  recall(job: Job, isCorrected: (json: string) => boolean): unknown {
+    if (this.outputs.size === 0) return undefined;
+    const json = jsonOf(job);
+    const found = this.outputs.get(keyOf(json)) ?? this.storedOutput(json);
+    if (!found || (found.version ?? JOURNAL_VERSION) >= TIMING_VERSION) return found?.output;
+    return isCorrected(json) || (found.version === 1 && WRONG_IN_VERSION_1.test(json))
+      ? undefined
+      : found.output;
+  }
+
+  private storedOutput(json: string): Output | undefined {
+    const found = this.outputs.get(keyOf(asStoredJob(json)));
+    return (found?.version ?? JOURNAL_VERSION) < TIMING_VERSION ? found : undefined;
   }
 
   /** Marks the folder as this plan's. It waits for the first write, so that a run that fails at once leaves nothing. */
@@ -84,11 +115,11 @@ export class Journal {
     if (this.header) withFileError("write", this.path, () => truncateSync(this.path, this.wholeBytes));
     else writeAtomically(this.path, `${JSON.stringify(header)}\n`);
     this.started = true;
-    if (this.header?.version === 1) this.append(header);
+    if (this.header && this.header.version < JOURNAL_VERSION) this.append(header);
   }
 
   record(job: Job, output: unknown): void {
-    this.append([keyOf(job), output]);
+    this.append([keyOf(jsonOf(job)), output]);
   }
 
   recordRead(files: Readonly<Record<string, string>>): void {

@@ -12,15 +12,16 @@ import {
 import { InputError } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { lockFolder } from "./folder-lock.js";
-import { Journal } from "./journal.js";
+import { JOURNAL_FILE, Journal } from "./journal.js";
 import { addedFiles, changedFiles, changedPlay, packageWarnings } from "./provenance.js";
 import { differingKeys, type Plan } from "./result.js";
+import { STORED_DEFAULTS, storedOptions, TIMING_VERSION } from "./stored-rules.js";
 
 export const RESULT_FILE = "result.json";
 export const EPISODES_FILE = "episodes.csv";
-const JOURNAL_FILE = "unfinished.jsonl";
 /** What any command writes beside its result. A clash must show before the run, and not at its end. */
 const OUTPUT_FILE = /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
+const RESULT = "the result";
 const ADVICE = "Choose another --out, or delete that one.";
 
 /** Contents by file name. */
@@ -40,6 +41,8 @@ export interface OutFolder {
 
 const hashes = z.record(z.string(), z.string());
 const owned = z.object({
+  version: z.number().default(TIMING_VERSION),
+  chunks: z.unknown().optional(),
   plan: z.object({
     command: z.string(),
     options: z.record(z.string(), z.unknown()),
@@ -49,6 +52,16 @@ const owned = z.object({
     tickgap: z.string(),
   }),
 });
+
+/** The options of saved work in today's terms. Without chunks, the defaults that have changed made no difference to a result. */
+function optionsOf({ version, chunks, plan }: z.output<typeof owned>, now: Plan): Plan["options"] {
+  if (version >= TIMING_VERSION) return plan.options;
+  const isMoot = ([key, value]: [string, unknown]): boolean =>
+    !chunks &&
+    !(key in now.options) &&
+    Object.entries(STORED_DEFAULTS).some((usual) => usual[0] === key && usual[1] === value);
+  return Object.fromEntries(Object.entries(storedOptions(plan.options)).filter((entry) => !isMoot(entry)));
+}
 
 function changesSince(then: Plan, now: Plan, workingFolder: string): string[] {
   if (then.command !== now.command) return ["command"];
@@ -63,8 +76,16 @@ function changesSince(then: Plan, now: Plan, workingFolder: string): string[] {
   return then.tickgap === now.tickgap ? changedPlay(then, now) : ["tickgap's version"];
 }
 
-/** Claims a folder for a plan. The same plan runs again or resumes; anything else that is there stays untouched. */
-export async function openOutFolder(folder: string, plan: Plan, workingFolder: string): Promise<OutFolder> {
+/**
+ * Claims a folder for a plan. The same plan runs again or resumes; anything else that is there stays untouched. With
+ * `isCorrected`, the rules of timing from before version 3 gave this plan other episodes.
+ */
+export async function openOutFolder(
+  folder: string,
+  plan: Plan,
+  workingFolder: string,
+  isCorrected: boolean,
+): Promise<OutFolder> {
   const created = withFileError("create", folder, () => mkdirSync(folder, { recursive: true }));
   const unlock = await lockFolder(folder);
   const close = (): void => {
@@ -75,12 +96,15 @@ export async function openOutFolder(folder: string, plan: Plan, workingFolder: s
 
   /** `unit` is what a plan from before that option stands for. */
   const admit = (what: string, saved: unknown, unit: unknown, read: Plan["files"] = {}): Plan => {
-    const found = owned.safeParse(saved).data?.plan;
-    if (!found)
+    const work = owned.safeParse(saved).data;
+    if (!work)
       throw new InputError(`${folder} holds ${what} of another plan: tickgap did not write it. ${ADVICE}`);
-    const options = "unit" in plan.options ? { unit, ...found.options } : found.options;
+    const [found, given] = [work.plan, optionsOf(work, plan)];
+    const options = "unit" in plan.options ? { unit, ...given } : given;
     const then = { ...found, options, files: { ...found.files, ...read } };
     const changes = changesSince(then, plan, workingFolder);
+    if (what === RESULT && work.version < TIMING_VERSION && (isCorrected || plan.command === "cure"))
+      changes.push("the rules of timing, which have been corrected since");
     const versions = packageWarnings(then, plan, `for ${what} in the output folder`);
     if (changes.length > 0) {
       const cause = [`it differs in ${changes.join(", ")}.`, ...versions].join(" ");
@@ -94,7 +118,7 @@ export async function openOutFolder(folder: string, plan: Plan, workingFolder: s
     const [resultPath, episodesPath] = [RESULT_FILE, EPISODES_FILE].map((name) => join(folder, name));
     const journal = new Journal(join(folder, JOURNAL_FILE), plan);
     const hasResult = existsSync(resultPath);
-    if (hasResult) admit("the result", parseJson(readText(resultPath), resultPath), "game");
+    if (hasResult) admit(RESULT, parseJson(readText(resultPath), resultPath), "game");
     // The unit changes no episode, so an old run resumes under either.
     const unfinished =
       journal.header && admit("an unfinished run", journal.header, plan.options.unit, journal.read);

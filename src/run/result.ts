@@ -4,12 +4,12 @@ import { packagePath, readBytes, readText, sha256 } from "../io/files.js";
 import type { EpisodeRow } from "../stats/rows.js";
 
 /** The version of `result.json`. */
-export const RESULT_VERSION = 2;
+export const RESULT_VERSION = 3;
 
 /** Everything that a result depends on, and so what is needed to run it again. */
 export interface Plan {
   readonly command: string;
-  /** The options by their flags' names in camel case, defaults included. */
+  /** The options by their flags' names in camel case, with the defaults that do not depend on the scene or the version. */
   readonly options: Readonly<Record<string, unknown>>;
   /**
    * The SHA-256 of each file that the options name and of each bundled model, by that name, and of each file that

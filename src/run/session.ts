@@ -5,22 +5,28 @@ import { machineOf, type RunContext } from "./context.js";
 import { formatEpisodes } from "./episodes-csv.js";
 import { heedSignals, interruptible } from "./interruptible.js";
 import { type Job, type JobKind, type JobRunner, jobOf, type Probe } from "./job.js";
+import { holdsStoredRun } from "./journal.js";
 import { EPISODES_FILE, type OutFolder, openOutFolder } from "./out-folder.js";
 import { createPool } from "./pool.js";
 import { createPoolInFolder } from "./pool-in-folder.js";
 import { probeOf } from "./probe.js";
 import { Provenance } from "./provenance.js";
 import { formatResult, type Plan, RESULT_VERSION, type Result } from "./result.js";
+import { storedOptions } from "./stored-rules.js";
 
 /** One run's workers and output folder. */
 export class Session {
   readonly machine: Machine;
   readonly threads: number;
+  /** Set where it goes on with work that was stored under earlier rules of timing: an unfinished run or a frozen study. */
+  isStoredWork: boolean;
+  private readonly corrections: ((json: string) => boolean)[] = [];
   private runner?: JobRunner;
   private out?: OutFolder;
   private plan?: Plan;
   private readonly files: Record<string, string | Uint8Array> = {};
   private readonly notes: string[] = [];
+  private readonly lastNotes: string[] = [];
   private readonly provenance: Provenance;
   private named: Plan["files"] = {};
   private hasPlayed = false;
@@ -36,6 +42,7 @@ export class Session {
     const { threads, machine } = machineOf(context);
     const isPath = machine.python !== undefined && /[\\/]/.test(machine.python);
     this.threads = threads;
+    this.isStoredWork = context.out !== undefined && holdsStoredRun(context.out);
     this.machine =
       isPath && folder !== "." ? { ...machine, python: resolve(machine.python as string) } : machine;
     this.provenance = new Provenance(folder, (warning) => this.note(warning));
@@ -83,25 +90,31 @@ export class Session {
     this.isRepeatable = true;
   }
 
+  /** Says which jobs, by their JSON, had other outputs under earlier rules of timing. They are not recalled from then. */
+  correct(isAffected: (json: string) => boolean): void {
+    this.corrections.push(isAffected);
+  }
+
   /** From here on `run` does one job at a time, as for a server whose state all connections may share. */
   runOneAtATime(): void {
     this.isSerial = true;
   }
 
   /** States the plan once the input has been checked, and claims the output folder. Jobs are kept on disk from here on. */
-  async begin(plan: Plan): Promise<void> {
+  async begin(plan: Plan): Promise<Plan> {
     this.named = plan.files;
-    this.plan = this.complete(plan);
+    this.plan = this.complete(this.isStoredWork ? { ...plan, options: storedOptions(plan.options) } : plan);
     const { out, queue, onNotice } = this.context;
     if (out !== undefined) {
-      this.out = await openOutFolder(out, this.plan, this.folder);
+      this.out = await openOutFolder(out, this.plan, this.folder, this.corrections.length > 0);
       this.provenance.add({ files: Object.entries(this.out.files), packages: [] });
       this.note(...this.out.warnings);
     }
-    if (queue === undefined) return;
+    if (queue === undefined) return this.plan;
     await this.runner?.close();
     const { createQueueRunner } = await import("./queue/runner.js");
     this.runner = await createQueueRunner(queue, plan, onNotice);
+    return this.plan;
   }
 
   /** The jobs' outputs, in the order of their inputs. With an activity, progress is reported under that name. */
@@ -150,7 +163,9 @@ export class Session {
 
   /** A job's output from an interrupted attempt at this run, if there is one. */
   recall<Input, Output>(kind: JobKind<Input, Output>, input: NoInfer<Input>): Output | undefined {
-    return this.out?.journal.recall(jobOf(kind, input)) as Output | undefined;
+    return this.out?.journal.recall(jobOf(kind, input), (json) =>
+      this.corrections.some((test) => test(json)),
+    ) as Output | undefined;
   }
 
   /** Does one job, with no regard to the journal. */
@@ -183,6 +198,11 @@ export class Session {
   /** Adds to the result's warnings. */
   note(...notes: readonly string[]): void {
     this.notes.push(...notes);
+  }
+
+  /** The same for warnings that are to come after all others. */
+  noteLast(...notes: readonly string[]): void {
+    this.lastNotes.push(...notes);
   }
 
   /** Adds a file to the output folder, if there is one. It is written with the result. */
@@ -218,7 +238,7 @@ export class Session {
     if (!this.plan) throw new Error("A session must begin with a plan.");
     const drift = this.hasPlayed ? await this.driftWarnings() : [];
     const { warnings: own = [] }: Pick<Result, "warnings"> = findings;
-    const warnings = [...new Set([...this.notes, ...drift, ...own])];
+    const warnings = [...new Set([...this.notes, ...drift, ...own, ...this.lastNotes])];
     const plan = { ...this.plan, files: this.provenance.filesOf(this.named) };
     const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan };
     if (!this.out) return result;

@@ -22,12 +22,12 @@ const SAMPLED_TICKS = 100_000;
 export function describeChunks(
   spec: ScheduleSpec,
   clock: Clock,
-  { every, execute }: ClientSettings,
+  { every, execute, align }: ClientSettings,
   length: number,
 ): ChunkTimeline {
   const answer = chunk(new Array<number>(length).fill(0));
   const timeline = resolveSchedule(spec, clock, 0, { every, execute })(TIMELINE.seed);
-  const steps = retrace(timeline, new Client<unknown>(0, { execute }), () => answer, SAMPLED_TICKS);
+  const steps = retrace(timeline, new Client<unknown>(0, { execute, align }), () => answer, SAMPLED_TICKS);
   const played = steps.filter(({ isStarved }) => !isStarved);
   return {
     length,

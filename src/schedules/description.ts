@@ -1,7 +1,8 @@
 import type { ClientSettings } from "../emulator/client.js";
 import type { Schedule } from "../emulator/timeline.js";
+import { periodTicksOf } from "../engine/scene.js";
 import { type LogSummary, summarizeLog } from "./log-summary.js";
-import { isLog, kindOf, resolveSchedule, timingOf } from "./schedules.js";
+import { isLog, kindOf, resolveSchedule } from "./schedules.js";
 import type { Clock, ScheduleSpec } from "./spec.js";
 
 /** How often each length comes, shortest first. The shares add up to 1. */
@@ -11,7 +12,7 @@ export type Distribution = readonly { readonly ticks: number; readonly share: nu
 export interface ScheduleDescription {
   readonly schedule: string;
   readonly skippedShare: number;
-  /** Ticks from an observation to its answer, over the answers that are used. */
+  /** Ticks from a request to its answer, over the answers that are not dropped. */
   readonly gaps: Distribution;
   /** The lengths of the runs of skipped ticks. */
   readonly skippedRuns: Distribution;
@@ -45,23 +46,25 @@ function measure(
   const [gaps, skippedRuns] = [new Map<number, number>(), new Map<number, number>()];
   const add = (counts: Map<number, number>, length: number) =>
     counts.set(length, (counts.get(length) ?? 0) + 1);
-  let ticks = 0;
+  let [ticks, skippedTicks] = [0, 0];
   for (let seed = 0; seed < episodes; seed++) {
     const timeline = schedule(seed);
     // The first wait is passed over, since it may begin amid failed requests.
     timeline.next();
     timeline.next();
     for (let decision = 0; decision < decisions; decision++) {
-      const { observedAt, inForceAt } = timeline;
+      const { inForceAt } = timeline;
       timeline.next();
-      const stride = timeline.observedAt - observedAt;
-      add(gaps, inForceAt - observedAt);
-      if (stride > 1) add(skippedRuns, stride - 1);
+      const stride = timeline.inForceAt - inForceAt;
+      const skipped = Math.max(0, stride - timeline.periodTicks);
+      add(gaps, timeline.arrivesAt - timeline.sentAt);
+      if (skipped > 0) add(skippedRuns, skipped);
       ticks += stride;
+      skippedTicks += skipped;
     }
   }
   return {
-    skippedShare: 1 - (episodes * decisions) / ticks,
+    skippedShare: skippedTicks / ticks,
     gaps: distributionOf(gaps),
     skippedRuns: distributionOf(skippedRuns),
   };
@@ -83,26 +86,20 @@ export function describeSchedule(
   client?: ClientSettings,
 ): ScheduleDescription {
   const { text } = spec;
-  const timeline = startOf(resolveSchedule(spec, clock, 0, client));
-  // A blocking client waits out the lag too, which the measured gaps leave out.
-  const paced = client && {
-    every: client.every,
-    execute: client.execute && client.execute + timingOf(spec, clock).lag,
-  };
-  const withoutLag = (measured: ScheduleSpec): Schedule =>
-    resolveSchedule(measured, { tickMs: clock.tickMs, lag: 0 }, 0, paced);
+  const scheduleOf = (measured: ScheduleSpec): Schedule => resolveSchedule(measured, clock, 0, client);
+  const timeline = startOf(scheduleOf(spec));
   if (isLog(spec)) {
-    const log = summarizeLog(spec);
+    const log = summarizeLog(spec, clock.tickMs);
     // Where no request's wait depends on another's, order changes no figure, and a replay gives the exact ones.
     const isOrderless = log.successful === log.samples && spec.values.inflight === 1;
     const measured = isOrderless ? { ...spec, values: { ...spec.values, order: "replay" } } : spec;
     const decisions = log.successful * Math.ceil(SAMPLED_DECISIONS / log.samples);
-    return { schedule: text, ...measure(withoutLag(measured), 1, decisions), timeline, log };
+    return { schedule: text, ...measure(scheduleOf(measured), 1, decisions), timeline, log };
   }
   const share = kindOf(spec).share?.(spec.values);
-  const pace = paced?.every ?? paced?.execute ?? 1;
-  const stated = pace === 1 ? share : undefined;
+  const pace = (client?.every ?? client?.execute ?? 1) * periodTicksOf(clock);
+  const stated = pace === 1 && !client?.execute ? share : undefined;
   const decisions = Math.min(SAMPLED_DECISIONS, (SAMPLED_TICKS * (1 - (share ?? 0))) / pace);
-  const figures = measure(withoutLag(spec), SAMPLED_EPISODES, Math.ceil(decisions / SAMPLED_EPISODES));
+  const figures = measure(scheduleOf(spec), SAMPLED_EPISODES, Math.ceil(decisions / SAMPLED_EPISODES));
   return { schedule: text, ...figures, skippedShare: stated ?? figures.skippedShare, timeline };
 }

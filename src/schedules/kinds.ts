@@ -1,13 +1,6 @@
 // One entry for each kind of schedule. Nothing else lists them.
 
-import {
-  burstyGaps,
-  constantGaps,
-  cyclingGaps,
-  independentGaps,
-  latencyGaps,
-  singleSkipGaps,
-} from "../emulator/gaps.js";
+import { burstyGaps, constantGaps, cyclingGaps, independentGaps, singleSkipGaps } from "../emulator/gaps.js";
 import { readRecordings, recordedGaps } from "../emulator/recording.js";
 import { MAX_EPISODE_TICKS } from "../emulator/stepper.js";
 import type { Timing } from "../emulator/timeline.js";
@@ -22,10 +15,11 @@ import {
   type LogRequestSettings,
   type RequestSettings,
   readRequestSettings,
-  replayRequests,
+  requestGaps,
   requestsOf,
   WHAT_IF_SETTINGS,
 } from "./requests.js";
+import { playedRequests } from "./slow-log.js";
 import { type Clock, type ScheduleSpec, settingOf, type Written } from "./spec.js";
 
 export interface ScheduleKind<Values = unknown> {
@@ -37,7 +31,7 @@ export interface ScheduleKind<Values = unknown> {
   /** What it does, as the rest of a sentence that begins with its name. */
   words(values: Values): string;
   read(written: Written): Values;
-  timing(spec: ScheduleSpec<Values>, clock: Clock): Timing;
+  timing(spec: ScheduleSpec<Values>, clock: Required<Pick<Clock, "tickMs" | "lag">>): Timing;
   /** The gap of every decision on every seed, if there is just one. */
   commonGap?(spec: ScheduleSpec<Values>, tickMs: number): number | undefined;
   /** The share of ticks that it skips in the long run, where that is stated. */
@@ -147,25 +141,27 @@ const fixed: ScheduleKind<RequestSettings> = {
   hasLatency: true,
   read: (written) => readRequestSettings(written, false),
   timing: (spec, { tickMs, lag }) => ({
-    gaps: latencyGaps(replayRequests(requestsOf(spec)), tickMs),
+    gaps: requestGaps(playedRequests(spec, tickMs), tickMs),
     lag,
     inflight: spec.values.inflight,
+    overtakes: spec.values.overtakes,
   }),
-  commonGap: (spec, tickMs) => commonGap(requestsOf(spec), tickMs),
-  faster: ({ source, scale, capMs }, shorten) => ({
+  commonGap: (spec, tickMs) => commonGap(playedRequests(spec, tickMs), tickMs),
+  faster: ({ source, scale, capMs, padMs }, shorten) => ({
     value: typeof source === "number" ? `${shorten(source)}ms` : undefined,
     settings: {
       ...(typeof source !== "number" && { scale: shorten(scale) }),
       ...(capMs !== undefined && { cap: `${shorten(capMs)}ms` }),
+      ...(padMs !== undefined && { pad: `${shorten(padMs)}ms` }),
     },
   }),
-  markovHost: (spec, clock) =>
-    spec.values.inflight === 1 ? periodicHost(fixed.timing(spec, clock).gaps(0)()) : undefined,
+  markovHost: (spec, { tickMs }) =>
+    spec.values.inflight === 1 ? periodicHost(requestGaps(requestsOf(spec), tickMs)(0)()) : undefined,
 };
 
 const latency: ScheduleKind<LogRequestSettings> = {
   example: "latency:FILE",
-  words: () => "delays the answers by the log's latencies",
+  words: ({ isSlow }) => `delays the answers by ${isSlow ? "a slow version of " : ""}the log's latencies`,
   settings: [...LOG_SETTINGS, ...WHAT_IF_SETTINGS],
   hasLatency: true,
   read: (written) => readRequestSettings(written, true) as LogRequestSettings,

@@ -2,6 +2,7 @@ import { quantileSorted } from "../stats/interval.js";
 import { mean, sum } from "../stats/moments.js";
 import type { LatencyLog } from "./logs/log.js";
 import { type LogRequestSettings, type Requests, requestsOf } from "./requests.js";
+import { playedRequests } from "./slow-log.js";
 import type { ScheduleSpec } from "./spec.js";
 
 export type LatencyFigures = Readonly<
@@ -62,9 +63,10 @@ function orderWarning({ log, resampled }: Requests): string | undefined {
   return "it is sorted by latency, so it is resampled and not replayed. Any bursts of slow requests are lost.";
 }
 
-export function summarizeLog(spec: ScheduleSpec<LogRequestSettings>): LogSummary {
+/** A slow version depends on the tick. Without one, the figures are those of the log as it is given. */
+export function summarizeLog(spec: ScheduleSpec<LogRequestSettings>, tickMs?: number): LogSummary {
   const { path } = spec.values.source;
-  const requests = requestsOf(spec);
+  const requests = tickMs === undefined ? requestsOf(spec) : playedRequests(spec, tickMs);
   const { count, successful, resampled, latencyMs } = requests;
   const log = requests.log as LatencyLog;
   const ascendingMs = log.latenciesMs.map((_, index) => latencyMs(index)).sort();

@@ -1,6 +1,6 @@
 // The requests of a `latency:` or `fixed:` schedule.
 
-import { gapTicks, type LatencySource } from "../emulator/gaps.js";
+import { type GapSource, gapTicks, type LatencySource } from "../emulator/gaps.js";
 import { createRandom, randomIndex } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { memoizedByFile } from "../io/memo.js";
@@ -15,8 +15,13 @@ export interface RequestSettings {
   readonly scale: number;
   readonly capMs?: number;
   readonly timeoutMs?: number;
+  readonly padMs?: number;
   readonly order?: "replay" | "resample";
   readonly inflight: number;
+  /** Set where an answer may come back before an earlier one. */
+  readonly overtakes?: boolean;
+  /** Set where a slow version of the log stands in for it. */
+  readonly isSlow?: boolean;
 }
 
 export interface LogRequestSettings extends RequestSettings {
@@ -36,9 +41,9 @@ export interface Requests {
   failed(index: number): boolean;
 }
 
-export const WHAT_IF_SETTINGS = ["scale", "cap", "timeout", "inflight"];
+export const WHAT_IF_SETTINGS = ["scale", "cap", "timeout", "pad", "inflight", "overtake"];
 const TEXT_SETTINGS = ["column", "unit", "status", "ok", "filter", "records", "after"];
-export const LOG_SETTINGS = [...TEXT_SETTINGS, "run", "skip", "lost", "order"];
+export const LOG_SETTINGS = [...TEXT_SETTINGS, "run", "skip", "lost", "order", "slow"];
 export const MAX_INFLIGHT = 1000;
 const MAX_SCALE = 1_000_000;
 /** With rarer successes, a single decision would wait out thousands of requests. */
@@ -64,13 +69,18 @@ export function readRequestSettings(written: Written, isLog: boolean): RequestSe
   const order = written.settings.get("order")?.toLowerCase();
   if (order !== undefined && order !== "replay" && order !== "resample")
     throw new InputError(`order= is replay or resample, but found "${order}".`, written.place);
+  const isOn = (key: string): true | undefined =>
+    settingOf(written, key, (text, at) => parseWhole(text, at, 0, 1)) === 1 || undefined;
   return {
     source: isLog ? readLogSettings(written) : parseDurationMs(written.value, written.place),
     scale: settingOf(written, "scale", (text, at) => parseNumber(text, at, 0, MAX_SCALE)) ?? 1,
     capMs: settingOf(written, "cap", parseDurationMs),
     timeoutMs: settingOf(written, "timeout", parseDurationMs),
+    padMs: settingOf(written, "pad", parseDurationMs),
     order,
     inflight: settingOf(written, "inflight", (text, at) => parseWhole(text, at, 1, MAX_INFLIGHT)) ?? 1,
+    overtakes: isOn("overtake"),
+    isSlow: isOn("slow"),
   };
 }
 
@@ -85,16 +95,22 @@ function countSuccesses(log: LatencyLog, whatIf: string, failed: Requests["faile
   return count;
 }
 
-/** Latencies are scaled, then capped, and one that is still over the time-out fails at the time-out. */
-export function requestsOf({ text, values }: ScheduleSpec<RequestSettings>): Requests {
+/**
+ * The requests of these latencies. Each is scaled and then capped. One that is still over the time-out fails at the
+ * time-out, and one that succeeds is padded.
+ */
+export function withWhatIf(
+  { text, values }: ScheduleSpec<RequestSettings>,
+  log: LatencyLog | undefined,
+): Requests {
   const {
     source,
     scale,
     order,
     capMs = Number.POSITIVE_INFINITY,
     timeoutMs = Number.POSITIVE_INFINITY,
+    padMs = 0,
   } = values;
-  const log = typeof source === "number" ? undefined : loadLog(source.path, source);
   const latenciesMs = log?.latenciesMs ?? Float64Array.of(source as number);
   const servedMs = (index: number): number => Math.min(scale * latenciesMs[index], capMs);
   // The allowance keeps a latency that scales to exactly the time-out in time.
@@ -113,21 +129,48 @@ export function requestsOf({ text, values }: ScheduleSpec<RequestSettings>): Req
     count,
     successful,
     resampled: order === undefined ? (log?.sorted ?? false) : order === "resample",
-    latencyMs: (index) => Math.min(servedMs(index), timeoutMs),
+    latencyMs: (index) => Math.max(Math.min(servedMs(index), timeoutMs), failed(index) ? 0 : padMs),
     failed,
   };
 }
 
-/** Requests in order from an offset that the seed draws. A failed one brings no answer: its time is added to the next one's. */
-export function replayRequests({ count, resampled, latencyMs, failed }: Requests): LatencySource {
-  if (count === 1) return () => () => latencyMs(0);
+/** The requests of a fixed latency, or of a log as it is given. */
+export function requestsOf(spec: ScheduleSpec<RequestSettings>): Requests {
+  const { source } = spec.values;
+  return withWhatIf(spec, typeof source === "number" ? undefined : loadLog(source.path, source));
+}
+
+/** The indices of an episode's requests: in order from an offset that the seed draws, or else all drawn. */
+function indicesFor({ count, resampled }: Requests, seed: number): () => number {
+  if (count === 1) return () => 0;
+  const random = createRandom(seed, "latency");
+  let next = randomIndex(random, count);
+  return () => {
+    const index = next;
+    next = resampled ? randomIndex(random, count) : (index + 1) % count;
+    return index;
+  };
+}
+
+export function requestGaps(requests: Requests, tickMs: number): GapSource {
+  const { latencyMs, failed } = requests;
   return (seed) => {
-    const random = createRandom(seed, "latency");
-    let next = randomIndex(random, count);
+    const nextIndex = indicesFor(requests, seed);
+    return () => {
+      const index = nextIndex();
+      return (failed(index) ? -1 : 1) * gapTicks(latencyMs(index), tickMs);
+    };
+  };
+}
+
+/** The time to each answer for a caller that repeats a failed request as it was, as the conveyor does for a part. */
+export function retriedLatencies(requests: Requests): LatencySource {
+  const { latencyMs, failed } = requests;
+  return (seed) => {
+    const nextIndex = indicesFor(requests, seed);
     return () => {
       for (let waitedMs = 0; ; ) {
-        const index = next;
-        next = resampled ? randomIndex(random, count) : (index + 1) % count;
+        const index = nextIndex();
         waitedMs += latencyMs(index);
         if (!failed(index)) return waitedMs;
       }
@@ -135,20 +178,11 @@ export function replayRequests({ count, resampled, latencyMs, failed }: Requests
   };
 }
 
-/** The gap that all the requests give, if there is just one. */
-export function commonGap(
-  { count, successful, resampled, latencyMs, failed }: Requests,
-  tickMs: number,
-): number | undefined {
-  if (resampled && successful < count) return undefined;
-  const gaps = new Set<number>();
-  // Twice round, since failed requests at the end of a log add to the wait for its first answer.
-  for (let request = 0, waitedMs = 0; request < 2 * count && gaps.size < 2; request++) {
-    const index = request % count;
-    waitedMs += latencyMs(index);
-    if (failed(index)) continue;
-    gaps.add(gapTicks(waitedMs, tickMs)).add(gapTicks(latencyMs(index), tickMs));
-    waitedMs = 0;
-  }
-  return gaps.size === 1 ? [...gaps][0] : undefined;
+/** The gap that all the requests have, if there is just one and none of them fails. */
+export function commonGap({ count, successful, latencyMs }: Requests, tickMs: number): number | undefined {
+  if (successful < count) return undefined;
+  const gap = gapTicks(latencyMs(0), tickMs);
+  for (let index = 1; index < count; index++)
+    if (gapTicks(latencyMs(index), tickMs) !== gap) return undefined;
+  return gap;
 }

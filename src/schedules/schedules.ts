@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { createSchedule, type Pacing, type Schedule, type Timing } from "../emulator/timeline.js";
-
+import { lagOf, periodTicksOf } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { NO_WAITING, PAUSED } from "../stats/rows.js";
 import type { MarkovHost } from "../theory/markov-host.js";
@@ -73,13 +73,19 @@ export function isLog(spec: ScheduleSpec): spec is ScheduleSpec<LogRequestSettin
   return spec.kind === "latency";
 }
 
+/** The text that plays this schedule in a new run. Stored work has `overtake=1` without saying so in its text. */
+export function fullText(spec: ScheduleSpec): string {
+  const isUnsaid = isLog(spec) && spec.values.overtakes && !cutSchedule(spec.text).settings.has("overtake");
+  return isUnsaid ? `${spec.text},overtake=1` : spec.text;
+}
+
 /** Another schedule, which is written as this one is but for these settings, and perhaps its value. */
 export function withSettings(
   spec: ScheduleSpec,
   changed: Readonly<Record<string, number | string>>,
   value?: string,
 ): ScheduleSpec {
-  const written = cutSchedule(spec.text);
+  const written = cutSchedule(fullText(spec));
   const pairs = Object.entries({ ...Object.fromEntries(written.settings), ...changed }).map((pair) =>
     pair.join("="),
   );
@@ -97,6 +103,11 @@ export function spedUp(spec: ScheduleSpec, factor: number): ScheduleSpec | undef
   const { value, settings } =
     kindOf(spec).faster?.(spec.values, (amount) => shortQuotient(amount, factor)) ?? {};
   return value === undefined && !settings ? undefined : withSettings(spec, settings ?? {}, value);
+}
+
+/** The slow version of a log, on which a verdict that it is harmless must hold too. Other schedules have none. */
+export function slowed(spec: ScheduleSpec): ScheduleSpec | undefined {
+  return isLog(spec) && !spec.values.isSlow ? withSettings(spec, { slow: 1 }) : undefined;
 }
 
 /** The tick conversion of a schedule. Where the host skips ticks and no latency is stated, it is paused play. */
@@ -120,8 +131,8 @@ export function scheduleNotes(spec: ScheduleSpec): readonly string[] {
 }
 
 export function timingOf(spec: ScheduleSpec, clock: Clock): Timing {
-  const timing = kindOf(spec).timing(spec, clock);
-  return spec.isConverted ? { ...timing, lag: 0 } : timing;
+  const lag = spec.isConverted ? 0 : lagOf(clock);
+  return { ...kindOf(spec).timing(spec, { tickMs: clock.tickMs, lag }), periodTicks: periodTicksOf(clock) };
 }
 
 /** The schedule that a spec such as `iid:8%` stands for on a scene's clock. */
@@ -144,7 +155,7 @@ export function resolveSchedule(
 export function timelineOf(spec: ScheduleSpec, clock: Clock): string {
   const { lag, inflight = 1 } = timingOf(spec, clock);
   const gap = kindOf(spec).commonGap?.(spec, clock.tickMs);
-  if (gap === 1) return lag === clock.lag ? NO_WAITING : PAUSED;
+  if (gap === 1) return lag === lagOf(clock) ? NO_WAITING : PAUSED;
   return JSON.stringify([gap ?? [spec.kind, spec.values], lag, inflight]);
 }
 

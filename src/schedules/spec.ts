@@ -25,7 +25,7 @@ export interface ScheduleSpec<Values = unknown> {
 }
 
 /** What a schedule needs to know of its scene. */
-export type Clock = Pick<Scene, "tickMs" | "lag">;
+export type Clock = Pick<Scene, "tickMs" | "lag" | "periodMs">;
 
 export function isScheduleSpec(value: unknown): value is ScheduleSpec {
   return typeof value === "object" && value !== null && "kind" in value && "values" in value;

@@ -53,3 +53,22 @@ export function advise(scores: ScoreView, label: string, schedule: string, seen:
     seedsToSettle: isOpen ? seedsToSettle(prospectsAt, scores.sample.seeds, margin) : null,
   };
 }
+
+/** Whether the remedy leaves the latency as it is, and so trusts a log to have shown the worst of it. */
+export function restsOnLatency({ remedy }: Advice): boolean {
+  return remedy === "none" || remedy === "retrain" || remedy === "either";
+}
+
+/** The advice on a log, less what does not hold on its slow version. That is undefined where it could not be played. */
+export function keptOnSlowLog<Own extends Advice>(
+  advice: Own,
+  slow: Advice | undefined,
+  margin: number,
+  requests: number,
+): Own {
+  if (!restsOnLatency(advice)) return advice;
+  const holds =
+    advice.remedy === "none" ? slow?.remedy === "none" : (slow?.retrainLeaves?.high ?? margin) < margin;
+  const rest = advice.remedy === "either" ? "speed-up" : "inconclusive";
+  return { ...advice, remedy: holds ? advice.remedy : rest, slowLog: { requests, holds } };
+}

@@ -20,8 +20,8 @@ export interface Control {
 
 const ARM = "control";
 const WAITING = "waiting";
-/** Enough that five differ between any two arms. */
-const FEWEST_GAMES = 6;
+/** Enough that five differ between any two arms, and by seed that 3 / n of their spread is within the margin. */
+const FEWEST_GAMES = { seed: 40, game: 6 };
 /** Enough for the bootstrap, which is what a larger study uses too. */
 const MOST_GAMES = { seed: 100, game: 40 };
 
@@ -59,7 +59,7 @@ export function runControls(
   analyse = splitRows,
 ): Control[] {
   const { margin = 1, least: _least, most: _most, ...shape } = metric;
-  const games = Math.min(MOST_GAMES[unit], Math.max(FEWEST_GAMES, seeds));
+  const games = Math.min(MOST_GAMES[unit], Math.max(FEWEST_GAMES[unit], seeds));
   const request = {
     metric: ARM,
     definition: { ...shape, margin },

@@ -15,6 +15,11 @@ export function intervalOf(estimate: number, { low, high }: Bounds): Interval {
   return { estimate: definedOrNull(estimate), low: definedOrNull(low), high: definedOrNull(high) };
 }
 
+/** Whether a loss is surely less than the margin. One that is undefined is not known to be. */
+export function isWithin({ high }: Interval, margin: number | undefined): boolean {
+  return high !== null && margin !== undefined && high < margin;
+}
+
 /** The part of an interval that lies within a range. */
 export function clamped({ low, high }: Bounds, range: Bounds): Bounds {
   return { low: Math.max(low, range.low), high: Math.min(high, range.high) };

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Counts } from "../engine/metric.js";
 import type { ChunkUse } from "../engine/policy.js";
 import { definedOrNull } from "./interval.js";
@@ -87,9 +88,30 @@ export function totalOf(rows: readonly EpisodeRow[], name: string): number {
   return rows.reduce((total, row) => total + (countOf(row, name) ?? Number.NaN), 0);
 }
 
-/** The share of ticks that passed unobserved: 1 − decisions / ticks. */
+/** A count of the rows that were played with a period of several ticks, where most ticks need no decision. */
+export const SKIPPED_TICKS = "ticks:skipped";
+
+/** The share of ticks that passed unobserved: 1 − decisions / ticks, unless they were counted. */
 export function skippedShareOf(rows: readonly EpisodeRow[]): number | null {
-  return definedOrNull(1 - totalOf(rows, "decisions") / totalOf(rows, "ticks"));
+  const counted = totalOf(rows, SKIPPED_TICKS);
+  const ticks = totalOf(rows, "ticks");
+  return definedOrNull(Number.isNaN(counted) ? 1 - totalOf(rows, "decisions") / ticks : counted / ticks);
+}
+
+export function isSameEpisode(one: Scored, other: Scored): boolean {
+  return (
+    one.ticks === other.ticks &&
+    one.decisions === other.decisions &&
+    isDeepStrictEqual(one.counts, other.counts)
+  );
+}
+
+/** Whether there are several seeds, all of one game, and each player on each schedule had the same episode in all. */
+export function isOneEpisode(rows: readonly EpisodeRow[]): boolean {
+  if (rows.some(({ game }) => game !== rows[0].game) || rows.every(({ seed }) => seed === rows[0].seed))
+    return false;
+  const players = groupBy(rows, (row) => JSON.stringify([nameOfSide(row), row.model, row.run]));
+  return [...players.values()].every((own) => own.every((row) => isSameEpisode(row, own[0])));
 }
 
 /** Items by key, with keys and items in their first order. */

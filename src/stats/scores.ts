@@ -1,7 +1,7 @@
 import type { Metric } from "../engine/metric.js";
 import type { Bounds } from "./interval.js";
 import { Bootstraps } from "./resample.js";
-import { type EpisodeRow, groupBy, type Side } from "./rows.js";
+import { type EpisodeRow, groupBy, isOneEpisode, type Side } from "./rows.js";
 import type { Sample, Unit } from "./sample.js";
 import { hull, scaleOf, seenIn } from "./scale.js";
 import { Statistic } from "./statistic.js";
@@ -41,10 +41,16 @@ export class ScoreView {
     return parts.length === this.tables.length ? new Statistic(parts) : undefined;
   }
 
-  /** What is lost in going from one score to another: positive when the second is worse, whichever way the metric runs. */
+  /** How much better the first score is than the second, whichever way the metric runs. */
+  lead(one: Statistic | undefined, other: Statistic | undefined): Statistic | undefined {
+    if (!one || !other) return undefined;
+    return this.metric.better === "higher" ? one.minus(other) : other.minus(one);
+  }
+
+  /** The same as what is lost in going from one to the other. Its upper bound also allows for crashes that were not seen. */
   loss(from: Statistic | undefined, to: Statistic | undefined): Statistic | undefined {
-    if (!from || !to) return undefined;
-    return this.metric.better === "higher" ? from.minus(to) : to.minus(from);
+    const lead = this.lead(from, to);
+    return lead && new Statistic(lead.parts, true);
   }
 
   /** The range of the episodes' scores on these sides and in idling. */
@@ -54,11 +60,14 @@ export class ScoreView {
 }
 
 /** As one task that weighs them equally still: a seed of a task is a unit if all have as many, and otherwise a task is. */
-function pooled(tasks: readonly (readonly EpisodeRow[])[]): { rows: EpisodeRow[]; pooledBy: PooledBy } {
+function pooled(
+  tasks: readonly (readonly EpisodeRow[])[],
+  ignoresSeed: boolean,
+): { rows: EpisodeRow[]; pooledBy: PooledBy } {
   const seeds = tasks.map((rows) =>
     [...new Set(rows.map(({ seed }) => seed))].sort((one, other) => one - other),
   );
-  const isEven = seeds.every(({ length }) => length === seeds[0].length);
+  const isEven = !ignoresSeed && seeds.every(({ length }) => length === seeds[0].length);
   const rows = tasks.flatMap((own, task) => {
     const numbers = new Map(
       seeds[task].map((seed, at) => [seed, isEven ? task * seeds[0].length + at : task]),
@@ -80,6 +89,10 @@ export class Scores extends ScoreView {
   readonly tasks: ReadonlyMap<string, ScoreView>;
   /** What is resampled in a suite whose tasks cannot be resampled one by one. */
   readonly pooledBy?: PooledBy;
+  /** Whether all the seeds of some task gave one and the same episode. */
+  readonly ignoresSeed: boolean;
+  /** Whether idling or the metric's range shows how bad an episode can be. */
+  readonly boundsCrashes: boolean;
 
   /** For each of several metrics, from one drawing of the resamples. */
   static ofEach(
@@ -105,7 +118,13 @@ export class Scores extends ScoreView {
   ) {
     const bootstraps = shared ?? new Bootstraps();
     const known = beside.length > 0 ? all.concat(beside) : all;
-    const scale = { seen: seenIn(known, metric), ...(unit === "game" ? UNBOUNDED : scaleOf(known, metric)) };
+    const hasIdled = known.some(({ whenIdle }) => whenIdle);
+    const worst = hasIdled ? undefined : metric.better === "higher" ? metric.least : metric.most;
+    const scale = {
+      seen: seenIn(known, metric),
+      worst,
+      ...(unit === "game" ? UNBOUNDED : scaleOf(known, metric)),
+    };
     const tableOf = (rows: readonly EpisodeRow[]): TaskTable =>
       new TaskTable(rows, metric, unit, scale, bootstraps);
     const isSuite = all.some(({ task }) => task !== undefined);
@@ -117,10 +136,13 @@ export class Scores extends ScoreView {
     const isPooled =
       names.length > MAX_TASKS ||
       (names.length > 1 && tables.some(({ basis }) => basis.resampling === "none"));
-    const pool = isPooled ? pooled(names.map(rowsOf)) : undefined;
+    const ignoresSeed = [...byTask.values()].some(isOneEpisode);
+    const pool = isPooled ? pooled(names.map(rowsOf), ignoresSeed) : undefined;
     super(pool ? [tableOf(pool.rows)] : tables, metric, names.length > 1 ? groupBySide(all) : tables[0].rows);
     if (!shared) bootstraps.run();
     this.pooledBy = pool?.pooledBy;
+    this.ignoresSeed = ignoresSeed;
+    this.boundsCrashes = hasIdled || worst !== undefined || scale.isBinary;
     const tableNamed = (name: string): TaskTable => tables[names.indexOf(name)];
     this.tasks = new Map(
       (tables.length > 1 ? [...byTask.keys()] : []).map((name) => [

@@ -12,6 +12,14 @@ export interface ArmScores {
   readonly onSchedule: Interval | null;
 }
 
+/** A finding that some latency is harmless, played again on the slow version of its log. */
+export interface SlowLogCheck {
+  /** How many the log has. */
+  readonly requests: number;
+  /** Whether the finding holds there too. If not, it has been withdrawn. */
+  readonly holds: boolean;
+}
+
 /** What to do about a policy's loss. */
 export interface Advice {
   /** What answering within a tick would leave. Each bound is the larger of those measured from T0 and from D0. */
@@ -23,6 +31,8 @@ export interface Advice {
   readonly first: Ideal | null;
   /** With an inconclusive remedy: roughly how many seeds would settle it four times in five, if any would. */
   readonly seedsToSettle: number | null;
+  /** Present where the log as it is given needs no remedy, or only retraining. */
+  readonly slowLog?: SlowLogCheck;
 }
 
 /**
@@ -83,6 +93,8 @@ export interface SplitAnalysis extends Sample {
   readonly metric: string;
   /** The metric as it was used, with its margin. */
   readonly definition: Metric;
+  /** Whether idling or the metric's range shows how bad an episode can be. Results before version 3 do not say. */
+  readonly boundsCrashes?: boolean;
   readonly baseline?: string;
   readonly splits: readonly ScheduleSplit[];
   /** In a suite, where `splits` weighs the tasks equally: each task by itself. */

@@ -11,9 +11,15 @@ export function sampleWarnings({
   sample: { games, seeds, resampled },
   basis,
   pooledBy,
+  ignoresSeed,
   metric,
 }: Scores): string[] {
   const { unit, units, resampling, seen, range } = basis;
+  const ignored =
+    ignoresSeed &&
+    "The scene ignores its seed: every seed gave the same episode, which counts as one. Draw the start from the seed, " +
+      "as reset(seed=…) lets you, to get intervals over episodes.";
+  if (ignored && resampling === "none") return [ignored];
   if (resampling === "none") {
     const what =
       pooledBy === "task"
@@ -27,6 +33,7 @@ export function sampleWarnings({
   }
   const isUnbounded = unit === "seed" && seen.low === seen.high && !Number.isFinite(range.high - range.low);
   return [
+    ignored,
     pooledBy !== undefined &&
       `Seeds cannot be resampled within tasks, which takes ${LEAST_UNITS} in each and at most ${MAX_TASKS} tasks. So ` +
         `each ${pooledBy === "task" ? "task" : "seed of each task"} counts as one of ${units} seeds` +
@@ -61,8 +68,9 @@ function denominatorWarnings(scores: Scores, label: string, schedule: string): s
 export function splitWarnings(scores: Scores, splits: readonly ScheduleSplit[]): string[] {
   const warnings = sampleWarnings(scores);
   for (const { schedule, policies } of splits) {
-    for (const [label, { quality }] of Object.entries(policies)) {
-      if ((quality?.high ?? quality?.estimate ?? 0) < 0) {
+    for (const label of Object.keys(policies)) {
+      const lead = scores.lead(scores.of(label, schedule), scores.of(TEACHER, schedule))?.interval();
+      if ((lead?.low ?? lead?.estimate ?? 0) > 0) {
         warnings.push(
           `${label} beats the teacher on ${schedule}, so imitating the teacher better would not help it.`,
         );

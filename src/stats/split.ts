@@ -74,7 +74,7 @@ function splitPolicy(scores: ScoreView, label: string, schedule: string, request
   const { baseline = label } = request;
   const { margin } = scores.metric;
   const improvement =
-    baseline === label ? null : intervalOf(scores.loss(waiting, scores.of(baseline, schedule)));
+    baseline === label ? null : intervalOf(scores.lead(waiting, scores.of(baseline, schedule)));
   const verdict =
     improvement && quality && time && margin !== undefined
       ? chooseVerdict(improvement, quality, time.interval({ seen }), margin)
@@ -129,7 +129,7 @@ function findMatchups(scores: ScoreView, { policies, schedules }: SplitRequest):
   return entries.flatMap((one, index) =>
     entries.slice(index + 1).flatMap((other) => {
       if (scores.of(one.label, other.schedule) && scores.of(other.label, one.schedule)) return [];
-      const lead = scores.loss(scores.of(one.label, one.schedule), scores.of(other.label, other.schedule));
+      const lead = scores.lead(scores.of(one.label, one.schedule), scores.of(other.label, other.schedule));
       return {
         policy: one.label,
         schedule: one.schedule,
@@ -156,6 +156,7 @@ export function splitRows(rows: readonly EpisodeRow[], request: SplitRequest): S
     metric,
     definition,
     ...scores.sample,
+    boundsCrashes: scores.boundsCrashes,
     ...(baseline !== undefined && { baseline }),
     splits,
     ...(tasks.length > 0 && { tasks: Object.fromEntries(tasks) }),

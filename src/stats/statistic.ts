@@ -10,7 +10,10 @@ export class Statistic {
   readonly value: number;
   private acrossTasks?: TaskStatistic | null;
 
-  constructor(readonly parts: readonly TaskStatistic[]) {
+  constructor(
+    readonly parts: readonly TaskStatistic[],
+    private readonly isLoss = false,
+  ) {
     this.value = sum(parts.map(({ value }) => value)) / parts.length;
   }
 
@@ -29,7 +32,7 @@ export class Statistic {
     const { parts, value } = this;
     if (parts.some(({ basis }) => basis.resampling === "none")) return { low: Number.NaN, high: Number.NaN };
     const tail = 0.025 / (options.simultaneous ?? 1);
-    const reaches = parts.map((part) => part.reach(tail, options));
+    const reaches = parts.map((part) => part.reach(tail, options, this.isLoss));
     const clustered = this.withSeedsShared()?.resampledReach(tail, options);
     // Models and runs are too few to bootstrap, so a jackknife t interval over them is added in quadrature.
     const overRepetitions = sumOfSquares(this.shifts().map((shifts) => jackknifeHalfWidth(shifts, tail)));

@@ -1,11 +1,12 @@
 import type { Cell } from "./cell.js";
 import { normalQuantile, studentQuantile } from "./distributions.js";
 import type { Bounds } from "./interval.js";
-import { sum } from "./moments.js";
+import { mean, sum } from "./moments.js";
 import { clopperPearson, tango } from "./proportions.js";
 import { resampledBounds } from "./resample.js";
 import { LEAST_DIFFERING, LEAST_UNITS, type Resampling, type Unit, unseenShare } from "./sample.js";
 import type { Scale } from "./scale.js";
+import { hallReach, type Shape, shapeOf } from "./skew.js";
 
 /** What all the statistics of one task share. */
 export interface Basis extends Scale {
@@ -16,6 +17,8 @@ export interface Basis extends Scale {
   readonly resampling: Resampling;
   /** The range of the scores of all its episodes. */
   readonly seen: Bounds;
+  /** The worst score that the metric states, where idling does not show how bad an episode can be. */
+  readonly worst?: number;
 }
 
 export interface IntervalOptions {
@@ -40,6 +43,9 @@ export const POWER_FACTOR = 1.4294;
 /** A sum of scores that is smaller than their size by this much is rounding. */
 const ROUNDING = 1e-12;
 
+/** For the upper bound of a loss, a seed that differs by no more than this share of the spread is no crash. */
+const NOISE_SHARE = 0.25;
+
 function scaled({ down, up }: Reach, factor: number): Reach {
   return { down: down * factor, up: up * factor };
 }
@@ -51,6 +57,9 @@ export class TaskStatistic {
   /** By tail. The search for seeds that would settle a remedy asks for the same ones many times. */
   private readonly resampled = new Map<number, Bounds>();
   private tallied?: { readonly differing: number; readonly above: number; readonly below: number };
+  private shape?: Shape;
+  /** By threshold. */
+  private readonly beyond = new Map<number, number>();
 
   /** Arms that are the same by construction share a cell, so their weights cancel. */
   constructor(
@@ -68,14 +77,15 @@ export class TaskStatistic {
     return new TaskStatistic(this.basis, weights);
   }
 
-  /** How far the interval reaches over the seeds. */
-  reach(tail: number, options: IntervalOptions): Reach {
+  /** How far the interval reaches over the seeds. The upper bound of a loss is what calls it harmless, and so is stricter. */
+  reach(tail: number, options: IntervalOptions, isLoss: boolean): Reach {
     const { basis, terms } = this;
     if (terms.length === 0) return { down: 0, up: 0 };
     const isBinomial = basis.isBinary && sum(terms.map(([, weight]) => Math.abs(weight))) <= 2;
     const sampled = isBinomial ? this.binomialReach(tail, options) : this.resampledReach(tail, options);
     const unseen = isBinomial && terms.length === 1 ? { down: 0, up: 0 } : this.unseenReach(options);
-    return { down: Math.max(sampled.down, unseen.down), up: Math.max(sampled.up, unseen.up) };
+    const crashes = isLoss && basis.unit === "seed" && !isBinomial ? this.crashReach(tail, options) : 0;
+    return { down: Math.max(sampled.down, unseen.down), up: Math.max(sampled.up, unseen.up, crashes) };
   }
 
   range(): Bounds {
@@ -160,6 +170,42 @@ export class TaskStatistic {
     };
     const fewest = Math.min(...Array.from({ length: Math.min(units, LEAST_DIFFERING) }, othersThan));
     return 2 * fewest < units ? fewest : Number.POSITIVE_INFINITY;
+  }
+
+  /** Noise makes every seed differ a little, which says nothing of how often an episode crashes. */
+  private crashReach(
+    tail: number,
+    { simultaneous, seen = this.basis.seen, seedFactor }: IntervalOptions,
+  ): number {
+    const { units, worst = seen.low } = this.basis;
+    const seeds = (seedFactor ?? 1) * units;
+    this.shape ??= shapeOf(this.influences());
+    const skewed = hallReach(this.shape, seeds, tail) * (seedFactor === undefined ? 1 : POWER_FACTOR);
+    const spread = Math.max(seen.high, worst) - Math.min(seen.low, worst);
+    const isRare = (seedFactor ?? 1) * this.countBeyond(NOISE_SHARE * spread) < LEAST_DIFFERING;
+    return Math.max(skewed, isRare ? spread * unseenShare(seeds, simultaneous) : 0);
+  }
+
+  /** What each unit adds to the value, to the first order. For a mean, that is its distance from the mean. */
+  private influences(): Float64Array {
+    const influences = new Float64Array(this.basis.units);
+    for (const [cell, weight] of this.terms) {
+      const usual = mean(cell.denominators);
+      for (const [unit, denominator] of cell.denominators.entries())
+        influences[unit] +=
+          weight * (cell.score(cell.numerators[unit], usual) - (cell.value * denominator) / usual);
+    }
+    return influences;
+  }
+
+  private countBeyond(threshold: number): number {
+    let count = this.beyond.get(threshold);
+    if (count !== undefined) return count;
+    count = 0;
+    for (let unit = 0; unit < this.basis.units; unit++)
+      if (Math.abs(this.differenceIn(unit)) > threshold) count++;
+    this.beyond.set(threshold, count);
+    return count;
   }
 
   private unseenReach({ simultaneous, seen = this.basis.seen, seedFactor = 1 }: IntervalOptions): Reach {

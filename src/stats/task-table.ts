@@ -4,7 +4,7 @@ import type { Metric } from "../engine/metric.js";
 import { Cell, type Units } from "./cell.js";
 import type { Bounds } from "./interval.js";
 import { type Bootstraps, jackknifeTotals } from "./resample.js";
-import { bySeed, type EpisodeRow, groupBy, nameOfSide, type Side } from "./rows.js";
+import { bySeed, type EpisodeRow, groupBy, isOneEpisode, nameOfSide, type Side } from "./rows.js";
 import { resamplingFor, type Sample, type Unit } from "./sample.js";
 import { type Scale, seenIn } from "./scale.js";
 import type { Basis } from "./task-statistic.js";
@@ -45,7 +45,7 @@ export class TaskTable {
     all: readonly EpisodeRow[],
     metric: Metric,
     unit: Unit,
-    scale: Scale & Pick<Basis, "seen">,
+    scale: Scale & Pick<Basis, "seen" | "worst">,
     bootstraps: Bootstraps,
   ) {
     this.rows = groupBySide(all);
@@ -60,7 +60,7 @@ export class TaskTable {
       this.cells.set(rows, { cell: twin.hasCountsOf(cell) ? twin : cell, seen: seenIn(rows, metric) });
     }
 
-    const resampling = resamplingFor(units.count, unit);
+    const resampling = resamplingFor(isOneEpisode(all) ? 1 : units.count, unit);
     const distinct = [...new Set([...this.cells.values()].map(({ cell }) => cell))];
     const columns = distinct.flatMap(({ numerators, denominators }) => [numerators, denominators]);
     const take = (totals: readonly Float64Array[]): void => {

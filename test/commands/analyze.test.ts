@@ -19,7 +19,7 @@ const analyzeRows = (rows, options = {}, header = HEADER) =>
 const without = (text) => EPISODES.filter((row) => !row.join().startsWith(text));
 
 it("splits a table that has only arm, schedule, seed and a metric", async () => {
-  const { scene, games, splits, warnings } = await analyzeRows(EPISODES, { margin: 2 });
+  const { scene, games, splits, warnings } = await analyzeRows(EPISODES, { margin: 10 });
   expect({ scene, games, warnings }).toEqual({ scene: null, games: 6, warnings: [] });
   expect(splits).toMatchObject([
     {

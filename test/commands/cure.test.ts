@@ -42,7 +42,7 @@ describe("cure", () => {
         .filter(({ kind }) => kind === "ideal")
         .map(({ name }) => name)
         .sort(),
-    ).toEqual(["imitate", "instant", "predict"]);
+    ).toEqual(["cut-tail", "imitate", "instant", "predict"]);
     const gains = cures.map(({ gain }) => gain.estimate);
     expect(gains).toEqual([...gains].sort((one, other) => other - one));
     expect(gains).toEqual(cures.map(({ score }) => expect.closeTo(score.estimate - now.estimate, 9)));

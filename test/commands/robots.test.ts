@@ -15,6 +15,11 @@ it.each([
   ["teacher,blend=0.7", /average actions, but those of defend-the-center are discrete/],
   ["teacher,execute=4,every=2", /execute= and every=, which are two different clients/],
   ["teacher,execute=4", /execute= plays chunks, but the policy gave a single action/],
+  ["teacher,execute=4,align=played", /execute= and align=/],
+  ["teacher,align=late", /align=.*expected played, elapsed, start/],
+  ["teacher --on-skip hold", /--on-skip: expected repeat, idle, or keep:.*found "hold"/],
+  ["teacher --on-skip keep:0", /--on-skip: keep:0 needs an action with components/],
+  ["teacher --period 40ms", /--period: .*whole multiple of the tick/],
   ["teacher,execute=0", /execute=.*from 1 to/],
   ["teacher,every=0", /every=.*from 1 to/],
   ["teacher,every=2@fixed:90ms,inflight=2", /does not go with a schedule's inflight=/],
@@ -59,7 +64,7 @@ describe.skipIf(!pythonHas("gymnasium"))("a chunking policy in Python", () => {
     const { stdout } = await tickgap(playing("chunks.py,execute=7"), project);
     expect(stdout).toMatch(/ticks starved +30\.0%\n +mean age of an action +6\.0 ticks/);
     expect(stdout).not.toMatch(/skipped/);
-    expect((await tickgap(playing("chunks.py", "fixed:450ms"), project)).stderr).toMatch(
+    expect((await tickgap(playing("chunks.py,align=elapsed", "fixed:450ms"), project)).stderr).toMatch(
       /100% of the chunks.*expire/,
     );
   });
@@ -82,7 +87,7 @@ def make_policy(seed):
     return policy
 `,
     });
-    expect((await tickgapJson(playing("aware.py"), project)).totals.decisions).toBe(6 * 8);
+    expect((await tickgapJson(playing("aware.py,align=elapsed"), project)).totals.decisions).toBe(6 * 8);
   });
 
   it("has its horizon swept at one latency", async () => {

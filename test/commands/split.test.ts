@@ -167,7 +167,7 @@ describe("sweep", () => {
 
   it("rounds each end of the budget so that it stays true", async () => {
     const { stdout } = await tickgap("sweep --policy teacher --schedule none --seeds 1..10");
-    expect(stdout).toContain("safe up to 28.5 ms (1 tick), and surely too slow from 28.6 ms");
+    expect(stdout.replace(/\s+/g, " ")).toContain("up to 28.5 ms (1 tick), and surely too slow from 28.6 ms");
   });
 
   it("sets no limit on a policy whose loss is only noise", async () => {

@@ -53,7 +53,8 @@ test("hindsight leaves the episode as it is, and labels each decision in the sta
       const actions = await actionsOf(policy, schedule);
       expect(actions).toEqual(await actionsOf(numbering(), createSchedule(timing)));
       const played = [...new Set(actions)].filter((action) => action >= 0);
-      expect([...labels]).toEqual(
+      // Of answers that land together, all are labelled and only the last is played.
+      expect([...labels].filter(([action]) => played.includes(action))).toEqual(
         played.map((action) => [action, [actions.indexOf(action), actions.indexOf(action)]]),
       );
       expect(asked).toEqual([...new Set(asked)].sort((one, other) => one - other));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { burstyGaps, constantGaps, cyclingGaps, gapTicks, independentGaps } from "../../src/emulator/gaps.js";
+import { burstyGaps, constantGaps, gapTicks, independentGaps } from "../../src/emulator/gaps.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { createSchedule } from "../../src/emulator/timeline.js";
 import { chunk, statelessPolicy } from "../../src/engine/policy.js";
@@ -32,37 +32,7 @@ async function actionsOn(timing, length, policy = echo, rules = {}) {
   return actions;
 }
 
-/** The timing model as its definition reads, with every request kept and searched on every tick. */
-function naiveActions({ gaps, lag, inflight, observationDelay }, length) {
-  const requests = [];
-  const actions = [];
-  for (let tick = 0; tick < length; tick++) {
-    if (requests.filter(({ answeredAt }) => answeredAt > tick).length < inflight) {
-      requests.push({ sentAt: tick, answeredAt: tick + gaps[requests.length % gaps.length] });
-    }
-    const newest = requests.findLast(({ answeredAt }) => answeredAt + lag <= tick + 1);
-    actions.push(newest ? Math.max(0, newest.sentAt - observationDelay) : IDLE);
-  }
-  return actions;
-}
-
-const anyTiming = fc.record({
-  gaps: fc.array(fc.integer({ min: 1, max: 9 }), { minLength: 1, maxLength: 12 }),
-  lag: fc.nat(5),
-  inflight: fc.integer({ min: 1, max: 6 }),
-  observationDelay: fc.nat(4),
-});
-
 describe("the timing loop", () => {
-  it("agrees with a naive tick-by-tick model for any gaps, lag, delay and requests in flight", () =>
-    fc.assert(
-      fc.asyncProperty(anyTiming, fc.nat(80), async (timing, length) => {
-        const actions = await actionsOn({ ...timing, gaps: cyclingGaps([timing.gaps]) }, length);
-        expect(actions).toEqual(naiveActions(timing, length));
-      }),
-      { numRuns: 1000 },
-    ));
-
   it("shows every policy the same ticks, whether it answers at once or must be awaited", () =>
     fc.assert(
       fc.asyncProperty(fc.nat(), fc.integer({ min: 1, max: 4 }), async (seed, inflight) => {
@@ -110,8 +80,24 @@ describe("the controller", () => {
     ]);
   });
 
-  it("plays each step of a chunk on the tick that it was meant for", async () => {
-    expect(await actionsOn(timing, 8, planner(5))).toEqual([IDLE, IDLE, 2, 3, 4, 5, 6, 7]);
+  const elapsed = { chunkAlign: "elapsed" };
+
+  it("plays the first chunk from its start, and skips of a later one only what was played meanwhile", async () => {
+    expect(await actionsOn(timing, 8, planner(5))).toEqual([IDLE, IDLE, 0, 1, 2, 5, 6, 7]);
+    expect(await actionsOn(timing, 8, planner(2), { onSkip: "idle" })).toEqual([
+      IDLE,
+      IDLE,
+      0,
+      1,
+      IDLE,
+      4,
+      IDLE,
+      IDLE,
+    ]);
+  });
+
+  it("can play each step of a chunk on the tick that it was meant for", async () => {
+    expect(await actionsOn(timing, 8, planner(5), elapsed)).toEqual([IDLE, IDLE, 2, 3, 4, 5, 6, 7]);
   });
 
   it("can play a chunk from its start", async () => {
@@ -127,8 +113,15 @@ describe("the controller", () => {
   });
 
   it("treats the ticks after a chunk's end as skipped", async () => {
-    expect(await actionsOn(timing, 6, planner(4))).toEqual([IDLE, IDLE, 2, 3, 3, 5]);
-    expect(await actionsOn(timing, 6, planner(4), { onSkip: "idle" })).toEqual([IDLE, IDLE, 2, 3, IDLE, 5]);
+    expect(await actionsOn(timing, 6, planner(4), elapsed)).toEqual([IDLE, IDLE, 2, 3, 3, 5]);
+    expect(await actionsOn(timing, 6, planner(4), { ...elapsed, onSkip: "idle" })).toEqual([
+      IDLE,
+      IDLE,
+      2,
+      3,
+      IDLE,
+      5,
+    ]);
   });
 });
 

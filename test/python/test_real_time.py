@@ -41,13 +41,13 @@ def test_returns_equal_those_of_play_on_random_schedules(trial, tmp_path, monkey
         f"iid:{draw.randint(1, 80)}%",
         f"bursty:{draw.randint(1, 60)}%,run=4",
         f"fixed:{draw.randint(1, 400)}ms,inflight={draw.randint(1, 3)}",
-        "log.csv,inflight=2,timeout=300ms",
+        f"log.csv,inflight=3,timeout=300ms,overtake={trial // 7}",
         (latencies, "ms"),
         f"skip:{draw.randint(1, 50)}",
         "paused",
     ][trial % 7]
     rules = {"lag": draw.randint(0, 3), "on_skip": draw.choice(["repeat", "idle"]), "observation_delay": trial % 3}
-    steps, memory = draw.choice([200, 512, 1700]), draw.randint(0, 3)
+    steps, memory = draw.choice([200, 512, 1700]), draw.randint(trial % 7 in (2, 3), 3)
     options = {**TIMING, **rules, "schedule": schedule}
     env = late(pendulum(steps), **options, memory=memory)
     played = tickgap.play(
@@ -55,6 +55,13 @@ def test_returns_equal_those_of_play_on_random_schedules(trial, tmp_path, monkey
     )
     expected = [(pytest.approx(total, rel=1e-12), steps) for total in played.episodes["return"]]
     assert [return_of(env, seed) for seed in range(4)] == expected
+
+
+def test_memory_holds_only_answers_that_have_arrived():
+    env = late(schedule="fixed:150ms,inflight=3", memory=2)
+    env.reset(seed=0)
+    seen = [env.step(np.float32([step / 8]))[0][-2:].tolist() for step in range(-1, -5, -1)]
+    assert seen == [[0.25, 0.25], [0.25, 0.25], [-0.125, 0.25], [-0.25, -0.125]]
 
 
 def with_picture():

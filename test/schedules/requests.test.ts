@@ -2,11 +2,11 @@ import { writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { describeSchedule } from "../../src/schedules/description.js";
-import { replayRequests, requestsOf } from "../../src/schedules/requests.js";
+import { requestGaps, requestsOf, retriedLatencies } from "../../src/schedules/requests.js";
 import { conversionOf, parseSchedule, scheduleFile, scheduleNotes } from "../../src/schedules/schedules.js";
 import { scratchFile } from "../support/cli.js";
 
-const resolveLatency = (text) => replayRequests(requestsOf(parseSchedule(text)));
+const resolveLatency = (text) => retriedLatencies(requestsOf(parseSchedule(text)));
 const latencyNotes = (text) => scheduleNotes(parseSchedule(text));
 const described = (text, clock) => describeSchedule(parseSchedule(text), clock);
 
@@ -32,9 +32,21 @@ it.each([
   [",timeout=30ms", [41]],
   [",timeout=50ms", [11, 50]],
   [",scale=0.5,timeout=30ms", [5.5, 25]],
-])("adds a failure's time to the next request's, under %j", (settings, waits) => {
+])("adds a failure's time to the next request's for the conveyor, under %j", (settings, waits) => {
   const spec = logOf(["1,500", "10,200", "50,200"]) + settings;
   expect(new Set(waitsOf(spec, 7).slice(1))).toEqual(new Set(waits));
+});
+
+it.each([
+  ["", [-1, 1, 5]],
+  [",timeout=30ms", [-1, 1, -3]],
+  [",pad=25ms", [-1, 3, 5]],
+  [",pad=40ms,timeout=30ms", [-1, 4, -3]],
+  [",pad=25ms,scale=2,cap=40ms", [-1, 3, 4]],
+])("gives a failure a gap of its own, and pads only answers, under %j", (settings, gaps) => {
+  const spec = parseSchedule(logOf(["1,500", "10,200", "50,200"]) + settings);
+  const drawn = Array.from({ length: 6 }, requestGaps(requestsOf(spec), 10)(1));
+  expect(drawn.join()).toContain(gaps.join());
 });
 
 it("resamples a sorted log unless told to replay it, and says so", () => {
@@ -76,12 +88,8 @@ it("describes a log's skipped share as a sum over its requests does", () => {
   fc.assert(
     fc.property(requests, (others) => {
       const all = [...others, [25, true]];
-      let [waited, ticks, decisions] = [0, 0, 0];
-      for (const [ms, succeeded] of all) {
-        waited += ms;
-        if (succeeded)
-          [waited, ticks, decisions] = [0, ticks + Math.max(1, Math.ceil(waited / 10)), decisions + 1];
-      }
+      const ticks = all.reduce((total, [ms]) => total + Math.max(1, Math.ceil(ms / 10)), 0);
+      const decisions = all.filter(([, succeeded]) => succeeded).length;
       const spec = `${logOf(all.map(([ms, succeeded]) => `${ms},${succeeded ? 200 : 500}`))},order=replay,lost=0`;
       expect(described(spec, CLOCK).skippedShare).toBeCloseTo(1 - decisions / ticks, 12);
     }),
@@ -98,7 +106,9 @@ it("describes gaps, skipped runs and the first ticks", () => {
     ],
     skippedRuns: [{ ticks: 3, share: 1 }],
   });
-  expect(described(`${spec},inflight=4`, CLOCK).skippedShare).toBeCloseTo(0.25, 4);
+  expect(described(`${spec},inflight=4`, CLOCK).skippedShare).toBeCloseTo(0.75, 4);
+  expect(described(`${spec},inflight=4,overtake=1`, CLOCK).skippedShare).toBeCloseTo(0.25, 4);
+  expect(described("fixed:55ms", { ...CLOCK, periodMs: 40 }).skippedShare).toBe(0.5);
   const first = (text) => described(text, CLOCK).timeline.decisions[0].inForceAt;
   expect(first(conversionOf(parseSchedule(spec)).text)).toBe(first(spec) - 1);
   const { skippedRuns } = described("bursty:20%,run=4", CLOCK);

@@ -15,13 +15,13 @@ function policyOf([t0, s, d0, d], definition = SCORE, extra = {}) {
     ...rowsOf("d", "none", d0),
     ...rowsOf("d", "slow", d),
   ];
-  const { splits, warnings } = splitRows(rows, {
+  const { splits, warnings, boundsCrashes } = splitRows(rows, {
     metric: "score",
     definition,
     policies: ["d"],
     schedules: ["slow"],
   });
-  return { ...splits[0].policies.d, warnings };
+  return { ...splits[0].policies.d, warnings, boundsCrashes };
 }
 
 describe("successes and failures", () => {
@@ -80,16 +80,36 @@ describe("what was not seen", () => {
     });
   });
 
-  it("no longer counts once five seeds differ", () => {
-    const highWith = (differing) =>
+  it("no longer counts once five seeds differ, for a loss by over a quarter of the spread", () => {
+    const lossWith = (differing, score) =>
       policyOf([
         same(50, 500),
         same(50, 0),
-        [...same(differing, 499), ...same(50 - differing, 500)],
+        [...same(differing, score), ...same(50 - differing, 500)],
         same(50, 0),
-      ]).qualityNoWait.high;
-    expect(highWith(4)).toBeCloseTo(30.08, 9);
-    expect(highWith(5)).toBeLessThan(0.2);
+      ]).qualityNoWait;
+    expect(lossWith(4, 499)).toMatchObject({
+      low: expect.closeTo(-29.92, 9),
+      high: expect.closeTo(30.08, 9),
+    });
+    expect(lossWith(5, 499)).toMatchObject({ low: expect.closeTo(0.014, 3), high: expect.closeTo(30.1, 9) });
+    expect(lossWith(25, 376).high).toBeCloseTo(62 + 30, 9);
+    expect(lossWith(25, 374).high).toBeLessThan(63 + 20);
+  });
+
+  it("takes the worst score from the metric where idling has none, and says when neither gives one", () => {
+    const noisy = [0, 1, 2, 3].map((arm) =>
+      Array.from({ length: 50 }, (_, seed) => 100 + ((seed * arm) % 3) / 100),
+    );
+    expect(policyOf(noisy, { ...SCORE, least: 0 })).toMatchObject({
+      remedy: "inconclusive",
+      boundsCrashes: true,
+    });
+    expect(policyOf(noisy, SCORE, { whenIdle: { score: 0 } })).toMatchObject({
+      remedy: "inconclusive",
+      boundsCrashes: true,
+    });
+    expect(policyOf(noisy)).toMatchObject({ remedy: "none", boundsCrashes: false });
   });
 
   it.each([0, 500])("settles nothing where every score is %i and the range is unknown", (score) => {

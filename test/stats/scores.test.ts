@@ -162,7 +162,7 @@ describe("intervals", () => {
       ),
     );
     const scores = new Scores(rows, SCORE);
-    expect(scores.loss(scores.of("a", "0"), scores.of("a", "1")).interval()).toEqual({
+    expect(scores.lead(scores.of("a", "0"), scores.of("a", "1")).interval()).toEqual({
       estimate: 1,
       low: 1,
       high: 1,

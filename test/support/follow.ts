@@ -2,7 +2,7 @@
 
 export const FOLLOW_SCENE = `
 import gymnasium, numpy as np
-TICK, IDLE, LAG = "50ms", [0, 0], 0
+TICK, IDLE, LAG, ON_SKIP = "50ms", [0, 0], 0, "repeat"
 class Follow(gymnasium.Env):
     metadata = {"render_modes": ["rgb_array"]}
     action_space = gymnasium.spaces.Box(-1, 1, (2,))

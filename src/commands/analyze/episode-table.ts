@@ -4,7 +4,15 @@ import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../../run/heap.js";
-import { compacted, distinctBy, type EpisodeRow, groupBy, idleColumn, TASK_FIELD } from "../../stats/rows.js";
+import {
+  compacted,
+  distinctBy,
+  type EpisodeRow,
+  groupBy,
+  idleColumn,
+  SKIPPED_TICKS,
+  TASK_FIELD,
+} from "../../stats/rows.js";
 import type { EpisodeColumns } from "./options.js";
 
 /** An episode as its table has it. Names become roles and numbers in place, since millions of copies would be dear. */
@@ -166,7 +174,10 @@ function readRows<Episode>(
       remarks.whenIdle = Object.fromEntries(idling.map(({ name, column }) => [name, column.number(row)]));
     return remarks;
   };
-  const extras = others.map((name) => ({ name, column: table.column(name) }));
+  const extras = [...others, ...(optional(SKIPPED_TICKS) ? [SKIPPED_TICKS] : [])].map((name) => ({
+    name,
+    column: table.column(name),
+  }));
   const required = [...naming, ...needed.map(({ column }) => column)];
 
   const blankCounts = compacted(Object.fromEntries([...extras, ...needed].map(({ name }) => [name, 0])));

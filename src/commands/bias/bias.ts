@@ -137,7 +137,7 @@ export async function bias(options: BiasOptions = {}, context: RunContext = {}):
       score: scores.of(TEACHER, schedule)?.interval() as Interval,
     });
     const loss = (from: string, to: string, simultaneous = 1): Interval =>
-      scores.loss(scores.of(TEACHER, from), scores.of(TEACHER, to))?.interval({ simultaneous }) as Interval;
+      scores.lead(scores.of(TEACHER, from), scores.of(TEACHER, to))?.interval({ simultaneous }) as Interval;
     const shareOn = (schedule: string): number => scoreOn(schedule).skippedShare ?? Number.NaN;
     const kappa = divided(loss(fewer, more), 100 * share);
     return {

@@ -94,6 +94,7 @@ function parseDelay(text: string, folder: string, where: Where): Delay[] {
         "every part's request goes out at once, so inflight= does not apply. Use --servers.",
         where,
       );
+    if (log.values.isSlow) throw new InputError("slow= is for a scene with ticks.", where);
     return [{ delay: log, delayMs: null }];
   }
   return text.split(",").map((time) => {

@@ -8,7 +8,7 @@ import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { parseScene } from "../../loaders/scenes.js";
 import { defineJob } from "../../run/job.js";
-import { replayRequests, requestsOf } from "../../schedules/requests.js";
+import { requestsOf, retriedLatencies } from "../../schedules/requests.js";
 import { isLog } from "../../schedules/schedules.js";
 import type { Delay } from "./inputs.js";
 
@@ -31,7 +31,7 @@ export const conveyorJob = defineJob("conveyor", import.meta.url, async (input: 
   const { policy } = await resolvePolicy(input.policy, parseScene(CONVEYOR), machine);
   const latencies = input.waits.map(({ delay, delayMs, jitterMs, roundTripMs }) =>
     answerTimes(
-      isLog(delay) ? replayRequests(requestsOf(delay)) : () => () => delayMs ?? 0,
+      isLog(delay) ? retriedLatencies(requestsOf(delay)) : () => () => delayMs ?? 0,
       jitterMs,
       roundTripMs,
     ),

@@ -1,5 +1,6 @@
 import { CAUSES } from "../../conveyor/tally.js";
-import { describeUnseen, type Estimate, fixed, percent } from "../../report/numbers.js";
+import { describeUnseen } from "../../report/caveats.js";
+import { type Estimate, fixed, percent } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import { groupBy } from "../../stats/rows.js";
@@ -81,7 +82,7 @@ function splitTableRows(result: ConveyorResult): Cells {
       format.plain(interaction),
       estimate(split?.speedGain),
       estimate(split?.speedUpLeaves),
-      split ? nameRemedy(split) : "–",
+      split ? nameRemedy(split, result.definition.margin) : "–",
     ];
   });
   return [

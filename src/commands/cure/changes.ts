@@ -2,6 +2,8 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { type ClientSettings, isPaced } from "../../emulator/client.js";
+import { gapTicks } from "../../emulator/gaps.js";
+import { periodTicksOf } from "../../engine/scene.js";
 import type { SceneFacts } from "../../experiment/inspect-job.js";
 import type { Setup } from "../../experiment/loaded-arm.js";
 import type { PolicySpec } from "../../loaders/policies.js";
@@ -42,12 +44,14 @@ export interface Circumstances {
   readonly described: ScheduleDescription;
   readonly chunkLength: number | null;
   readonly teacher?: PolicySpec;
+  /** Set for an unfinished run from when requests in flight overtook each other. */
+  readonly isStoredWork: boolean;
 }
 
 /** LeRobot's and ACT's own. */
 const [USUAL_BLEND, USUAL_ENSEMBLE] = [0.7, 0.01];
 
-function serverChanges(now: Deployment, { facts, described }: Circumstances): Change[] {
+function serverChanges(now: Deployment, { facts, described, isStoredWork }: Circumstances): Change[] {
   const { schedule, policies } = now;
   const changes: Change[] = [];
   const add = (name: string, changed: ScheduleSpec | undefined, takes: string, inflight?: number): void => {
@@ -62,19 +66,15 @@ function serverChanges(now: Deployment, { facts, described }: Circumstances): Ch
     hasLatency ? "Cut the latency to a quarter." : "Skip a quarter as many ticks.",
   );
   const { log, gaps } = described;
-  if (log && log.maxMs > log.medianMs)
-    add(
-      "cut-tail",
-      withSettings(schedule, { cap: `${log.medianMs}ms` }),
-      `Cap requests at the median, ${milliseconds(log.medianMs)}.`,
-    );
-  const needed = gaps[gaps.length - 1].ticks;
+  const periodTicks = periodTicksOf(facts);
+  const longestTicks = log ? gapTicks(log.maxMs, facts.tickMs) : gaps[gaps.length - 1].ticks;
+  const needed = Math.ceil(longestTicks / periodTicks);
   const { inflight = 1 } = timingOf(schedule, facts);
   if (settings.includes("inflight") && needed > inflight && needed <= MAX_INFLIGHT && !policies.some(isPaced))
     add(
       "pipeline",
-      withSettings(schedule, { inflight: needed }),
-      `Ask on every tick, with ${gaps.length > 1 ? "up to " : ""}${needed} in flight.`,
+      withSettings(schedule, { inflight: needed, ...(isStoredWork && log && { overtake: 1 }) }),
+      `Ask ${periodTicks > 1 ? "in every period" : "on every tick"}, with ${gaps.length > 1 ? "up to " : ""}${needed} in flight.`,
       needed,
     );
   return changes;
@@ -84,13 +84,17 @@ function clientChanges(now: Deployment, { facts, chunkLength: length }: Circumst
   if (length === null || length === 1) return [];
   const half = Math.ceil(length / 2);
   const clients: [name: string, client: ClientSettings, takes: string][] = [
-    ["plain", {}, "Ask again as each answer arrives, and skip a chunk's elapsed steps."],
+    ["plain", {}, "Ask again as each answer arrives, and play on meanwhile."],
     ...[...new Set([length, half, Math.ceil(length / 4)])].map((execute): (typeof clients)[number] => [
       `execute-${execute}`,
       { execute },
       `Play each chunk's first ${plural(execute, "action")}, and then wait for the next.`,
     ]),
-    [`every-${half}`, { every: half }, `Ask at most every ${plural(half, "tick")}, and play on meanwhile.`],
+    [
+      `every-${half}`,
+      { every: half },
+      `Ask at most every ${plural(half, periodTicksOf(facts) > 1 ? "period" : "tick")}, and play on meanwhile.`,
+    ],
     ["blend", { blend: USUAL_BLEND }, "Ask as each answer arrives, and blend it into the chunk in force."],
     [
       "ensemble",
@@ -100,8 +104,9 @@ function clientChanges(now: Deployment, { facts, chunkLength: length }: Circumst
   ];
   const { inflight = 1 } = timingOf(now.schedule, facts);
   return clients.flatMap(([name, client, takes]): Change[] => {
-    const policies = now.policies.map(({ every, execute, blend, ensemble, ...policy }) => ({
+    const policies = now.policies.map(({ every, execute, blend, ensemble, align, ...policy }) => ({
       ...policy,
+      ...(align && !client.execute && { align }),
       ...client,
     }));
     const cannot = isPaced(client) ? inflight > 1 : name !== "plain" && facts.isDiscrete;
@@ -117,7 +122,12 @@ export function instantOf(now: Deployment): Deployment {
   return { ...now, schedule: isPaused ? PAUSED_SCHEDULE : NO_WAITING_SCHEDULE };
 }
 
-function idealChanges(now: Deployment, { facts, teacher }: Circumstances): Change[] {
+/** What the user's own evaluation plays: no waiting, no lag and no observation delay. */
+export function pausedOf(now: Deployment): Deployment {
+  return { ...now, schedule: PAUSED_SCHEDULE, rules: { ...now.rules, observationDelay: 0 } };
+}
+
+function idealChanges(now: Deployment, { facts, teacher, described: { log } }: Circumstances): Change[] {
   const kind = "ideal";
   const changes: Change[] = [
     { ...instantOf(now), name: "instant", kind, takes: "Answer within a tick." },
@@ -129,6 +139,15 @@ function idealChanges(now: Deployment, { facts, teacher }: Circumstances): Chang
       takes: "Foresee the state, as retraining can.",
     },
   ];
+  // Nobody can make a slow request finish. A real time-out loses its answer, which may well do harm.
+  if (log && log.maxMs > log.medianMs)
+    changes.push({
+      ...now,
+      schedule: withSettings(now.schedule, { cap: `${log.medianMs}ms` }),
+      name: "cut-tail",
+      kind,
+      takes: `Answer slow requests at the median, ${milliseconds(log.medianMs)}.`,
+    });
   const { inflight = 1 } = timingOf(now.schedule, facts);
   if (teacher && !isDeepStrictEqual([teacher], now.policies) && !(inflight > 1 && isPaced(teacher)))
     changes.push({

@@ -18,14 +18,23 @@ import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import type { Plan, Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
+import { fullText } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import type { Interval } from "../../stats/interval.js";
-import { countOf, type EpisodeRow, type Side } from "../../stats/rows.js";
+import { sum } from "../../stats/moments.js";
+import { countOf, type EpisodeRow, PAUSED, type Side } from "../../stats/rows.js";
 import type { Sample } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import { sampleWarnings } from "../../stats/split-warnings.js";
 import type { Statistic } from "../../stats/statistic.js";
-import { type Change, type Circumstances, changesTo, type Deployment, instantOf } from "./changes.js";
+import {
+  type Change,
+  type Circumstances,
+  changesTo,
+  type Deployment,
+  instantOf,
+  pausedOf,
+} from "./changes.js";
 import { chunkLengthJob } from "./job.js";
 import { type CureOptions, cureOptions } from "./options.js";
 import { type Choice, type Cure, choosePolicy, rankCures } from "./ranking.js";
@@ -35,6 +44,12 @@ import { Trials } from "./trials.js";
 export interface PolicyCures {
   readonly schedule: string;
   readonly now: Interval;
+  /** The score with no waiting, lag or observation delay. Results before version 3 lack it, and the next two. */
+  readonly paused?: Interval;
+  /** From the paused score to `now`. */
+  readonly loss?: Interval;
+  /** From the paused score to that with no waiting, which no speed-up can win back. */
+  readonly loopLag?: Interval;
   /** Largest gain first. */
   readonly cures: readonly Cure[];
   readonly leastSpeedUp: LeastSpeedUp | null;
@@ -44,6 +59,8 @@ export interface PolicyCures {
 export interface CureResult extends Result, SceneSummary, Sample {
   readonly metric: string;
   readonly definition: Metric;
+  /** Whether idling or the metric's range shows how bad an episode can be. */
+  readonly boundsCrashes?: boolean;
   /** With several policies: which to deploy. */
   readonly deploy?: Choice;
   /** By label. */
@@ -57,6 +74,11 @@ interface Patient {
   readonly now: Deployment;
   readonly circumstances: Circumstances;
   readonly changes: readonly Change[];
+}
+
+/** The schedule `paused` keeps its observation delay, so where that is the policy's own, the reference needs another name. */
+function pausedSide({ arm, schedule }: Side): Side {
+  return { arm, schedule: schedule === PAUSED ? "paused-reference" : PAUSED };
 }
 
 async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patient> {
@@ -79,6 +101,7 @@ async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patien
     described,
     chunkLength: lengths.includes(null) ? null : Math.min(...(lengths as number[])),
     teacher,
+    isStoredWork: session.isStoredWork,
   };
   const now = { policies: arm.policies, schedule, rules: setup.rules };
   return {
@@ -91,7 +114,7 @@ async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patien
 
 function playCommand(
   { options }: Plan,
-  { batchSizes }: Experiment,
+  { batchSizes, setup }: Experiment,
   label: string,
   { policies, schedule, rules }: Change,
 ): string {
@@ -101,8 +124,8 @@ function playCommand(
     policy: policies.map((policy) => `${isNamed ? `${label}=` : ""}${formatPolicy(policy)}`),
     // Only the paper's unit has the teacher play too.
     teacher: options.unit === "game" ? options.teacher : undefined,
-    schedule: schedule.text,
-    onSkip: rules.onSkip,
+    schedule: fullText(schedule),
+    onSkip: rules.onSkip === setup.rules.onSkip ? options.onSkip : rules.onSkip,
     predict: rules.predict,
     margin: undefined,
     batch: policies.some(({ source }) => batchSizes.has(source)) ? options.batch : undefined,
@@ -121,6 +144,7 @@ async function runCure(
   const trials = new Trials(session, suite);
   const named = patients.flatMap(({ side, now, changes }) => [
     { ...now, side },
+    { ...pausedOf(now), side: pausedSide(side) },
     ...changes.map((change) => ({ ...change, side: { arm: side.arm, schedule: change.name } })),
   ]);
   const rows = await withIdlingInSuite(session, suite, (await trials.play(named)).flat(), "instant");
@@ -135,7 +159,7 @@ async function runCure(
       ),
   );
   const others = await session.compute(() => Scores.ofEach(rows, watched, unit));
-  const simultaneous = named.length - patients.length;
+  const simultaneous = sum(patients.map(({ changes }) => changes.length));
 
   const policies: [string, PolicyCures][] = [];
   for (const { side, now, circumstances, changes } of patients) {
@@ -158,17 +182,23 @@ async function runCure(
         both.loss(both.of(side.arm, instant.schedule), both.of(side.arm, faster.schedule)) as Statistic
       ).interval();
     };
+    const paused = scores.of(side.arm, pausedSide(side).schedule) as Statistic;
+    const lossOn = (schedule: string): Interval =>
+      (scores.loss(paused, scores.of(side.arm, schedule)) as Statistic).interval();
     policies.push([
       side.arm,
       {
         schedule: side.schedule,
         now: (scores.of(side.arm, side.schedule) as Statistic).interval(),
+        paused: paused.interval(),
+        loss: lossOn(side.schedule),
+        loopLag: lossOn("instant"),
         cures: await session.compute(() =>
           rankCures(scores, others, side, changes, simultaneous, (change) =>
             playCommand(plan, experiment, side.arm, change),
           ),
         ),
-        leastSpeedUp: await findLeastSpeedUp(now, circumstances, definition.margin, leftBy),
+        leastSpeedUp: await findLeastSpeedUp(session, suite, now, circumstances, leftBy),
       },
     ]);
   }
@@ -178,6 +208,7 @@ async function runCure(
     metric,
     definition,
     ...scores.sample,
+    boundsCrashes: scores.boundsCrashes,
     ...(sides.length > 1 && { deploy: choosePolicy(scores, sides) }),
     policies: Object.fromEntries(policies),
     warnings: [
@@ -209,7 +240,6 @@ export async function cure(options: CureOptions = {}, context: RunContext = {}):
         "cure takes one schedule. A policy may have its own, as in small.py@fixed:30ms.",
         option("schedule"),
       );
-    await session.begin(plan);
-    return runCure(session, suite, plan);
+    return runCure(session, suite, await session.begin(plan));
   });
 }

@@ -44,7 +44,7 @@ export function rankCures(
   const scoreOf = (name: string): Statistic => scores.of(now.arm, name) as Statistic;
   const seen = scores.seenOn([now, ...changes.map(({ name }) => ({ arm: now.arm, schedule: name }))]);
   const lead = (one: string, other: string, among: number): Interval =>
-    (scores.loss(scoreOf(one), scoreOf(other)) as Statistic).interval({ simultaneous: among, seen });
+    (scores.lead(scoreOf(one), scoreOf(other)) as Statistic).interval({ simultaneous: among, seen });
   const ranked = changes
     .map((change) => ({ change, gain: lead(change.name, now.schedule, simultaneous) }))
     .sort(
@@ -77,7 +77,7 @@ export function rankCures(
 
 export function choosePolicy(scores: Scores, sides: readonly Side[]): Choice {
   const lead = (one: Side, other: Side): Statistic =>
-    scores.loss(scores.of(one.arm, one.schedule), scores.of(other.arm, other.schedule)) as Statistic;
+    scores.lead(scores.of(one.arm, one.schedule), scores.of(other.arm, other.schedule)) as Statistic;
   const isDefined = (side: Side): boolean => !Number.isNaN(scores.of(side.arm, side.schedule)?.value);
   const best = sides.reduce((one, other) => (lead(other, one).value > 0 || !isDefined(one) ? other : one));
   const simultaneous = pairsAmong(sides.length);

@@ -1,6 +1,13 @@
 import { listOf } from "../../io/quantities.js";
+import {
+  describeLag,
+  describeSlowLog,
+  describeSlowSpeedUp,
+  describeUnseen,
+  mayMatter,
+} from "../../report/caveats.js";
 import { axisLabel, type ChartRow, GREEN } from "../../report/charts.js";
-import { describeUnseen, grouped, MetricFormat, runFacts } from "../../report/numbers.js";
+import { grouped, MetricFormat, runFacts } from "../../report/numbers.js";
 import { type Cells, type Finding, present, type Section, table, type View } from "../../report/view.js";
 import { withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
@@ -10,7 +17,11 @@ import { type Choice, type Cure, isAboveZero } from "./ranking.js";
 function formatOf({ definition, policies }: CureResult): MetricFormat {
   return new MetricFormat(
     definition,
-    Object.values(policies).flatMap(({ now, cures }) => [now, ...cures.map(({ score }) => score)]),
+    Object.values(policies).flatMap(({ now, paused, cures }) => [
+      now,
+      paused,
+      ...cures.map(({ score }) => score),
+    ]),
   );
 }
 
@@ -34,17 +45,44 @@ function describeChoice({ policy, leads }: Choice, result: CureResult): Finding 
   ];
 }
 
-function describeSpeedUp(
-  { leastSpeedUp: least }: PolicyCures,
-  { definition: { margin } }: CureResult,
-): string | undefined {
+function describeSpeedUp(label: string, own: PolicyCures, result: CureResult): string[] {
+  const { leastSpeedUp: least, loopLag, loss } = own;
+  const [{ margin }, format] = [result.definition, formatOf(result)];
   if (!least)
-    return margin === undefined ? "Give --margin to learn the least speed-up that is enough." : undefined;
-  const { factor, schedule, isInstant, scan } = least;
-  if (factor === 1) return "It needs no speed-up: it is within the margin of its score with no waiting.";
-  if (factor === null)
-    return `Even a speed-up of ${scan[0].factor} times is not shown to come within the margin of no waiting.`;
-  return `The least speed-up that surely comes within the margin of no waiting is ${factor} times, ${isInstant ? "which brings every answer within a tick" : `to ${schedule}`}.`;
+    return present(margin === undefined && "Give --margin to learn the least speed-up that is enough.");
+  const { factor, schedule, isInstant, isUnsettled, slowLog, scan } = least;
+  const lag = mayMatter(loopLag, margin) ? describeLag(label, loopLag, format, result, true) : [];
+  const slower = scan.find((step) => step.factor < (factor ?? Number.POSITIVE_INFINITY));
+  const cost = format.difference(slower?.leaves);
+  if (factor === null) {
+    const verdict =
+      slower?.factor === 1 && isUnsettled
+        ? `Whether it needs a speed-up is unsettled: waiting costs it ${cost}.`
+        : `Even a speed-up of ${scan[0].factor} times is not shown to come within the margin of no waiting.`;
+    const advice = slowLog
+      ? describeSlowLog(slowLog)
+      : isUnsettled && slower?.leaves.high !== null && "More seeds would narrow that.";
+    return present(verdict, advice, ...((loopLag?.low ?? 0) > 0 ? lag : []));
+  }
+  const isHarmless = lag.length === 0 && !mayMatter(loss, margin);
+  const verdict =
+    factor > 1
+      ? `The least speed-up that surely comes within the margin of no waiting is ${factor} times, ${isInstant ? "which brings every answer within a tick" : `to ${schedule}`}.`
+      : isHarmless
+        ? "It needs no speed-up: it is within the margin of its paused score."
+        : "It is within the margin of its score with no waiting.";
+  const isLacking = factor === 1 && !isHarmless && lag.length === 0;
+  return present(
+    verdict,
+    isUnsettled &&
+      slowLog?.holds !== false &&
+      `Whether less would do is unsettled: ${slower?.factor === 1 ? "as it is" : `at ${slower?.factor} times`}, waiting costs ${cost}.`,
+    ...lag,
+    isLacking &&
+      `But with the lag, it loses ${format.difference(loss)} of its paused score, which may be more than the margin.`,
+    slowLog && describeSlowSpeedUp(slowLog, true),
+    (!isInstant || (factor === 1 && isHarmless && result.timing.lag > 0)) && describeUnseen(result),
+  );
 }
 
 function describeCures(label: string, own: PolicyCures, result: CureResult): Finding {
@@ -53,7 +91,8 @@ function describeCures(label: string, own: PolicyCures, result: CureResult): Fin
   const rivals = own.cures
     .filter(({ name, kind }) => kind === "played" && best?.tiedWith.includes(name))
     .map(({ name }) => name);
-  const standing = `On ${own.schedule}, ${label} scores ${format.score({ ...own.now, low: null })}`;
+  const against = own.paused ? ` against ${format.score({ ...own.paused, low: null })} paused` : "";
+  const standing = `On ${own.schedule}, ${label} scores ${format.score({ ...own.now, low: null })}${against}`;
   return present(
     best
       ? `${standing}, and the best cure is ${best.name}, which gains ${format.difference(best.gain)}.`
@@ -61,8 +100,7 @@ function describeCures(label: string, own: PolicyCures, result: CureResult): Fin
     best && describeHarm(best) && `But ${best.name} surely worsens ${describeHarm(best)}.`,
     rivals.length > 0 && `It cannot be told from ${listOf(rivals)}.`,
     !best && ideal && `The ideal ${ideal.name} would gain ${format.difference(ideal.gain)}.`,
-    describeSpeedUp(own, result),
-    typeof own.leastSpeedUp?.factor === "number" && !own.leastSpeedUp.isInstant && describeUnseen(result),
+    ...describeSpeedUp(label, own, result),
   );
 }
 

@@ -55,7 +55,7 @@ export function measureCosts(
     );
   const scores = new Scores(others.concat(rowsOf(own), control ? rowsOf(control) : []), definition, unit);
   const gainOf = ({ plain: [{ arm, schedule }] }: Fixes, kind: number): Statistic =>
-    scores.loss(scores.of(arm, String(kind)), scores.of(arm, schedule)) as Statistic;
+    scores.lead(scores.of(arm, String(kind)), scores.of(arm, schedule)) as Statistic;
 
   const costs = own.fixed.map((_, kind): Cost => {
     const changedIn = (...arms: Fixes[]): number =>

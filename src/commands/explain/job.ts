@@ -62,7 +62,7 @@ export const surveyJob = defineJob(
       const observer = hasOpenings()
         ? (_: unknown, decision: unknown) => void decisions.push(decision)
         : undefined;
-      const referee: Referee = (choices, observation, tick) => {
+      const referee: Referee = (choices, observation, tick, timing) => {
         if (observer && choices.differ) lengths[keyOfKind(choices)] ??= decisions.length;
         confusion.count(choices, seed, tick, () => {
           const state = write(observation);
@@ -70,7 +70,10 @@ export const surveyJob = defineJob(
         });
         if (
           model &&
-          !seenInTraining(model, memory.after(write(observation), model.metadata.lastDecisions ?? 0))
+          !seenInTraining(
+            model,
+            memory.after(write(observation), model.metadata.lastDecisions ?? 0, timing?.awaited),
+          )
         ) {
           unseen.decisions++;
           unseen.disagreements += Number(choices.differ);

@@ -3,8 +3,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { limitEpisodes } from "../../experiment/cells.js";
 import { refuseHiddenQueues } from "../../experiment/chunks.js";
-import { inspectInputs } from "../../experiment/inspect.js";
-import { sceneOf, setupOf } from "../../experiment/loaded-arm.js";
+import { inspectSetup } from "../../experiment/inspect.js";
 import { sceneOptions } from "../../experiment/options.js";
 import { unusedPath, withFileError } from "../../io/files.js";
 import { InputError, option, within } from "../../io/input-error.js";
@@ -85,8 +84,7 @@ export async function exportDecisions(
   // Outside the session, whose workers must have stopped before their files are removed.
   return withPartsFolder(file, (folder) =>
     Session.open({ ...context, out: undefined, queue: undefined }, async (session) => {
-      const { facts, paths, notes } = await inspectInputs(session, {
-        scene: sceneOf(checked),
+      const { setup, facts, paths } = await inspectSetup(session, checked, {
         policies: [
           ...(checked.teacher ? [[teacher, option("teacher")] as const] : []),
           ...(learner ? [[learner, option("policy")] as const] : []),
@@ -95,8 +93,6 @@ export async function exportDecisions(
       });
       if (!checked.teacher && !facts.hasTeacher)
         throw new InputError(`${checked.scene} has no teacher. Name one with --teacher.`);
-      session.note(...notes);
-      const setup = setupOf(checked, facts.tickMs);
       await session.begin(createPlan("export", checked, paths));
       await refuseHiddenQueues(session, setup, seeds.first, [teacher, learner ?? teacher]);
       const memory = checked.memory ?? learner?.memory ?? 2;

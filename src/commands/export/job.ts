@@ -42,11 +42,12 @@ export const exportJob = defineJob("export", import.meta.url, async (input: Coll
         addEntries(row, "observation", observation);
         for (const [style, write] of Object.entries(sentences))
           row.set(`sentence/${style}`, write(observation));
-        while (last.length < input.memory)
-          last.push(isChunk(decision) ? stacked(decision.actions.map(() => idle)) : idle);
-        if (input.memory > 0) addAction("last_decisions", stacked(last));
+        const { awaited = 0 } = timing;
+        const before = isChunk(decision) ? stacked(decision.actions.map(() => idle)) : idle;
+        const arrived = Array.from({ length: input.memory }, (_, place) => last[awaited + place] ?? before);
+        if (input.memory > 0) addAction("last_decisions", stacked(arrived));
         last.unshift(asOneValue(decision));
-        last.pop();
+        last.splice(1 + awaited + input.memory);
         for (const [name, value] of Object.entries({
           seed,
           tick: timing.tick,

@@ -52,6 +52,11 @@ export function planArms(
 ): { arms: LiveArm[]; policies: Entrant[] } {
   const { teacher, setup } = experiment;
   if (!teacher) throw new InputError(`${setup.scene.name} has no teacher. Name one with --teacher.`);
+  const { periodMs, onSkip = "repeat" } = experiment.facts;
+  if (periodMs !== undefined || onSkip !== "repeat")
+    throw new InputError(
+      `${setup.scene.name} declares a period or a waiting rule, but live play asks on every tick and repeats the last action.`,
+    );
   const specs = [teacher, ...experiment.arms.flatMap(({ policies }) => policies)];
   if (specs.some(needsEmulator) || experiment.arms.some(({ schedule }) => schedule)) {
     throw new InputError(

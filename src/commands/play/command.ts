@@ -2,6 +2,7 @@ import { suiteOptions } from "../../experiment/suite.js";
 import { episodeSections } from "../../report/episode-sections.js";
 import {
   describeAge,
+  describeDelays,
   describeSample,
   describeTiming,
   type Estimate,
@@ -35,7 +36,11 @@ function playView(result: PlayResult, context?: RunContext): View {
     { caption: "Metrics", headRows: 0, textColumns: 2 },
   );
   return {
-    facts: [`${scene}: ${policy} on ${schedule}, ${describeSample(result)}`, describeTiming(timing)],
+    facts: [
+      `${scene}: ${policy} on ${schedule}, ${describeSample(result)}`,
+      describeTiming(timing),
+      ...describeDelays(result),
+    ],
     schedules: [schedule],
     summary: [names.length > 1 && scores, chunks && table(timeRows, { headRows: 0 })],
     next: nextRun("cure", plan, {}, context),

@@ -14,11 +14,14 @@ const SETTINGS = `A log's settings follow its name, as in latency:run.csv,unit=m
   filter=TEXT   keep the requests whose URL or label holds this text
   run=N         which of several hyperfine or vLLM runs
   order=RULE    replay or resample
+  slow=1        the slow version, on which a verdict of "enough" is checked
 What if (on fixed: too):
   scale=0.5     every request took half as long
   cap=30ms      no request took longer
   timeout=30ms  slower requests failed
-  inflight=N    N requests were pending at once
+  pad=30ms      faster answers were held back until then
+  inflight=N    N requests were pending at once, and came back in order
+  overtake=1    they came back in any order, as from independent replicas
 Logs of hey, oha, ab, k6, JMeter, vegeta, hyperfine and vLLM, and HAR files, need no settings.`;
 
 export const command: Command<ScheduleOptions, ScheduleResult> = {

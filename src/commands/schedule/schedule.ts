@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { lagOf } from "../../engine/scene.js";
+import type { SceneSummary } from "../../experiment/experiment.js";
 import { inspectInputs } from "../../experiment/inspect.js";
 import { sceneOptions } from "../../experiment/options.js";
 import { InputError, option, within } from "../../io/input-error.js";
-import { parseTickMs } from "../../io/quantities.js";
+import { parsePeriodMs, parseTickMs } from "../../io/quantities.js";
 import { parseClient } from "../../loaders/arms.js";
 import { parseScene, resolveScene, type SceneSpec, sceneLoaderOf } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
@@ -11,6 +13,7 @@ import { createPlan, pathsOf, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { type ChunkTimeline, describeChunks } from "../../schedules/client-description.js";
 import { describeSchedule, type ScheduleDescription } from "../../schedules/description.js";
+import { requestFactsOf } from "../../schedules/facts.js";
 import type { LogSummary } from "../../schedules/log-summary.js";
 import { parseScheduleOrLog, scheduleFile, scheduleNotes } from "../../schedules/schedules.js";
 import type { Clock } from "../../schedules/spec.js";
@@ -23,11 +26,8 @@ export const scheduleOptions = z.strictObject({
   ),
   scene: sceneOptions.shape.scene,
   tick: flag("<time>", "a tick such as 20ms or 50Hz, in place of a scene's", sceneOptions.shape.tick),
-  lag: flag(
-    "<ticks>",
-    "ticks from an answer's arrival to its effect (default: the scene's, or 0 with --tick)",
-    sceneOptions.shape.lag,
-  ),
+  lag: sceneOptions.shape.lag,
+  period: sceneOptions.shape.period,
   client: textFlag("<settings>", "a policy's client, such as execute=8 or every=4"),
   chunk: wholeFlag(
     "<actions>",
@@ -41,13 +41,14 @@ export type ScheduleOptions = z.input<typeof scheduleOptions>;
 /** A log's figures stand beside the others. */
 export type ScheduleResult = Result &
   Clock &
+  Pick<SceneSummary, "delays"> &
   Omit<ScheduleDescription, "log"> & { readonly client?: string; readonly chunks?: ChunkTimeline } & (
     | LogSummary
     | { readonly samples?: undefined }
   );
 
 async function clockOf(session: Session, scene: SceneSpec, tick?: string): Promise<Clock> {
-  if (tick !== undefined) return { tickMs: parseTickMs(tick), lag: 0 };
+  if (tick !== undefined) return { tickMs: parseTickMs(tick) };
   if (scene.loader === "gym")
     throw new InputError(`${scene.name} does not state its tick. Give --tick 20ms or --tick 50Hz.`);
   // Only users' code is worth a worker.
@@ -65,8 +66,12 @@ export async function schedule(options: ScheduleOptions, context: RunContext = {
       : within(option("client"), () => parseClient(checked.client as string));
   const length = checked.chunk ?? client?.queue ?? client?.execute;
   return Session.open(context, async (session) => {
-    const { tickMs, lag } = await clockOf(session, parseScene(checked.scene), checked.tick);
-    const clock = { tickMs, lag: checked.lag ?? lag };
+    const own = await clockOf(session, parseScene(checked.scene), checked.tick);
+    const { tickMs } = own;
+    const periodMs =
+      checked.period === undefined ? own.periodMs : parsePeriodMs(checked.period, tickMs, option("period"));
+    const clock = { tickMs, lag: checked.lag ?? lagOf(own), ...(periodMs && { periodMs }) };
+    const delay = await session.compute(() => requestFactsOf(spec, clock)?.delay);
     const { log, schedule, skippedShare, ...distributions } = await session.compute(() =>
       describeSchedule(spec, clock, client),
     );
@@ -74,6 +79,7 @@ export async function schedule(options: ScheduleOptions, context: RunContext = {
     const head = {
       schedule,
       ...clock,
+      ...(delay && { delays: [delay] }),
       skippedShare,
       ...(client && { client: checked.client }),
       ...(length && { chunks: describeChunks(spec, clock, client ?? {}, length) }),

@@ -1,5 +1,5 @@
 import { latencyTable } from "../../report/latency-table.js";
-import { describeAge, grouped, milliseconds, percent, plural } from "../../report/numbers.js";
+import { describeAge, describeDelays, grouped, milliseconds, percent, plural } from "../../report/numbers.js";
 import { type Block, table, type View } from "../../report/view.js";
 import type { Distribution } from "../../schedules/description.js";
 import type { LogSummary } from "../../schedules/log-summary.js";
@@ -63,6 +63,7 @@ export function scheduleView(result: ScheduleResult): View {
         chunks
           ? `${played} starves chunks of ${chunks.length} on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}.`
           : `${played} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(tickMs)}.`,
+        ...describeDelays(result),
       ],
     ],
     sections: [{ title: "The schedule", blocks }],

@@ -38,6 +38,7 @@ import {
   type RequirementChecks,
   requireOption,
 } from "./requirements.js";
+import { checkOnSlowLogs } from "./slow-logs.js";
 
 export const splitOptions = suiteOptions.extend({ baseline: baselineOption, require: requireOption });
 export type SplitOptions = z.input<typeof splitOptions>;
@@ -114,9 +115,10 @@ export async function runSplit(session: Session, suite: Suite, baseline?: string
   if (rows.length >= MANY_EPISODES) await session.releaseWorkers();
   const chunks = summarizeChunks(rows);
   const request = { metric, definition, unit, policies, schedules, baseline };
-  const analysis = await session.compute(() =>
+  const asGiven = await session.compute(() =>
     splitRows(rows, { ...request, conversionOf: (name) => conversionOf(specOf(name)).text }),
   );
+  const analysis = await checkOnSlowLogs(session, suite, rows, asGiven, specs);
   return {
     ...summarizeSuite(suite),
     ...analysis,

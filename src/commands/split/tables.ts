@@ -133,7 +133,7 @@ export function taskCells({ schedule }: ScheduleSplit, result: SplitAnalysis): C
       ...[policy.scores.onSchedule, policy.speedGain, policy.quality].map((interval) =>
         format.plain(interval),
       ),
-      nameRemedy(policy),
+      nameRemedy(policy, result.definition.margin),
     ]);
   });
   return [["Task", "Waiting", "Lost to lateness", "Behind the teacher", "Remedy"], ...rows];

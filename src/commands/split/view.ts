@@ -25,6 +25,7 @@ export type AnySplit = SplitAnalysis &
   Partial<RequirementChecks> & {
     readonly scene: string | null;
     readonly timing?: SceneSummary["timing"];
+    readonly delays?: SceneSummary["delays"];
     readonly pairedBy?: string;
     readonly chunks?: readonly ChunkSummary[];
     readonly rows?: readonly EpisodeRow[];

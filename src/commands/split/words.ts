@@ -1,6 +1,8 @@
 // A split's findings in sentences.
 
-import { describeUnseen, grouped, MetricFormat } from "../../report/numbers.js";
+import type { SceneSummary } from "../../experiment/experiment.js";
+import { describeLag, describeSlowLog, describeUnseen, mayMatter } from "../../report/caveats.js";
+import { grouped, MetricFormat } from "../../report/numbers.js";
 import { type Finding, present } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { Ideal } from "../../stats/remedy.js";
@@ -18,6 +20,8 @@ export function formatOf({ definition, splits }: SplitAnalysis): MetricFormat {
   );
 }
 
+/** Imported episodes come with no timing, and perhaps no scene. */
+type Run = SplitAnalysis & { readonly scene?: string | null } & Partial<Pick<SceneSummary, "timing">>;
 type Known = Interval & { readonly estimate: number };
 
 export const VERBS: Readonly<Record<Ideal, string>> = {
@@ -46,8 +50,16 @@ function harmfulAlone(policy: PolicySplit): readonly [] | readonly [harmful: Ide
   return orders.find(([ideal]) => (gainOf(ideal, policy)?.estimate ?? 0) < 0) ?? [];
 }
 
+/** A remedy is measured from no waiting. The user's own evaluation shows the paused score, which may be out of its reach. */
+function fallsShortOfPaused(
+  { remedy, loopLag, overclaim }: PolicySplit,
+  margin: number | undefined,
+): boolean {
+  return mayMatter(loopLag, margin) || (remedy === "none" && mayMatter(overclaim.paused, margin));
+}
+
 /** For a table's cell. */
-export function nameRemedy(policy: PolicySplit): string {
+export function nameRemedy(policy: PolicySplit, margin: number | undefined): string {
   const { remedy, first, input, policy: rest } = policy;
   const isPerception = needsBetterInput(policy) && (input?.estimate ?? 0) > (rest?.estimate ?? 0);
   const nameOf = (ideal: Ideal): string =>
@@ -56,6 +68,7 @@ export function nameRemedy(policy: PolicySplit): string {
   const [, harmless] = harmfulAlone(policy);
   if (remedy === "both" && harmless && (gainOf(harmless, policy)?.estimate ?? 0) >= 0)
     return `both, first ${nameOf(harmless)}`;
+  if (remedy === "none" && fallsShortOfPaused(policy, margin)) return "cut the lag";
   return remedy === "speed-up" || remedy === "retrain" ? nameOf(remedy) : (remedy ?? "–");
 }
 
@@ -79,8 +92,8 @@ function describeOrder(policy: PolicySplit): string | undefined {
 }
 
 /** What a policy should do. The first sentence lacks its subject, and there is none where there is no advice. */
-function describeRemedy(policy: PolicySplit, format: MetricFormat): string[] {
-  const { remedy, first } = policy;
+function describeRemedy(policy: PolicySplit, format: MetricFormat, isEnough: boolean): string[] {
+  const { remedy, first, slowLog } = policy;
   const gaining = (ideal: Ideal): string =>
     `${VERBS[ideal]}, which gains ${format.difference(gainOf(ideal, policy))}`;
   const opening = first && `should first ${gaining(first)}.`;
@@ -88,9 +101,15 @@ function describeRemedy(policy: PolicySplit, format: MetricFormat): string[] {
     case null:
       return present(opening);
     case "none":
-      return ["needs no remedy: its loss is within the margin."];
+      return [
+        isEnough
+          ? "needs no remedy: its loss is within the margin."
+          : "comes within the margin of no waiting.",
+      ];
     case "either":
-      return [`should ${VERBS["speed-up"]} or ${VERBS.retrain}: either is enough.`];
+      return [
+        `should ${VERBS["speed-up"]} or ${VERBS.retrain}: either ${isEnough ? "is enough" : "comes within the margin of no waiting"}.`,
+      ];
     case "both":
       return present(
         `should ${VERBS["speed-up"]} and ${VERBS.retrain}: neither is enough alone.`,
@@ -99,10 +118,12 @@ function describeRemedy(policy: PolicySplit, format: MetricFormat): string[] {
     case "inconclusive":
       return [
         opening ?? "has no sure remedy.",
-        `${opening ? "Whether that is enough" : "The result"} is inconclusive: ${describeSettling(policy)}.`,
+        `${opening ? "Whether that is enough" : "The result"} is inconclusive${slowLog ? "" : `: ${describeSettling(policy)}`}.`,
       ];
     default:
-      return [`should ${gaining(remedy)} and is enough.`];
+      return [
+        `should ${gaining(remedy)} and ${isEnough ? "is enough" : "comes within the margin of no waiting"}.`,
+      ];
   }
 }
 
@@ -143,24 +164,40 @@ function describeLoss(
   return `${known.join(", and ")}.${policy.remedy ? "" : ` A remedy needs ${lack}.`}`;
 }
 
+/** Why a remedy that reaches the score with no waiting may still not be enough. */
+function describeShortfall(label: string, policy: PolicySplit, run: Run): string[] {
+  const [{ margin }, format, { loopLag, overclaim }] = [run.definition, formatOf(run), policy];
+  if (!saysEnough(policy) || !fallsShortOfPaused(policy, margin)) return [];
+  if (mayMatter(loopLag, margin)) return describeLag(label, loopLag, format, run);
+  return [
+    `But with the lag, it loses ${format.difference(overclaim.paused)} of its paused score, which may be more than the margin.`,
+  ];
+}
+
 /** The remedy, and then the loss behind it. */
-export function describeAdvice(label: string, split: ScheduleSplit, analysis: SplitAnalysis): Finding {
+export function describeAdvice(label: string, split: ScheduleSplit, run: Run): Finding {
   const policy = split.policies[label];
+  const shortfall = describeShortfall(label, policy, run);
   const [[remedy, ...more], loss] = [
-    describeRemedy(policy, formatOf(analysis)),
-    describeLoss(label, policy, split, analysis),
+    describeRemedy(policy, formatOf(run), shortfall.length === 0),
+    describeLoss(label, policy, split, run),
   ];
   const opening = `On ${split.schedule}, ${label}`;
-  return remedy ? [`${opening} ${remedy}`, ...more, `It ${loss}`] : [`${opening} ${loss}`];
+  if (!remedy) return [`${opening} ${loss}`];
+  // The first sentence heads the page, where it must not stand without its shortfall.
+  const [but, ...advice] = shortfall;
+  const verdict = but ? `${remedy.slice(0, -1)}, b${but.slice(1)}` : remedy;
+  return [`${opening} ${verdict}`, ...more, `It ${loss}`, ...advice];
 }
 
 /** The same, with what it must not be taken to mean. */
-export function describeFinding(label: string, split: ScheduleSplit, analysis: SplitAnalysis): Finding {
+export function describeFinding(label: string, split: ScheduleSplit, run: Run): Finding {
   const policy = split.policies[label];
   return present(
-    ...describeAdvice(label, split, analysis),
+    ...describeAdvice(label, split, run),
     needsBetterInput(policy) &&
-      `Of the loss, ${formatOf(analysis).difference(policy.input)} is perception: it is lost before the policy reads its input, so training cannot mend it.`,
-    saysEnough(policy) && describeUnseen(analysis),
+      `Of the loss, ${formatOf(run).difference(policy.input)} is perception: it is lost before the policy reads its input, so training cannot mend it.`,
+    policy.slowLog && describeSlowLog(policy.slowLog),
+    saysEnough(policy) && describeUnseen(run),
   );
 }

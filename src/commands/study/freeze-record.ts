@@ -7,11 +7,15 @@ import { parseJson } from "../../io/json-lines.js";
 import { addedFiles, changedFiles, changedPlay, packageWarnings } from "../../run/provenance.js";
 import { differingKeys } from "../../run/result.js";
 
-export const FREEZE_VERSION = 2;
+export const FREEZE_VERSION = 3;
+
+const STRICTER_BOUNDS =
+  "The study was frozen in format version 2. The upper bound of a loss now allows for skew and for crashes that were not " +
+  "seen, so it may be higher than it was then, and no option restores the old rule.";
 
 const byName = z.record(z.string(), z.string());
 const recordSchema = z.strictObject({
-  version: z.literal([1, FREEZE_VERSION]),
+  version: z.literal([1, 2, FREEZE_VERSION]),
   /** Of the study file's bytes. */
   sha256: z.string(),
   /** As in a plan. Version 1 has only the files that the study names. */
@@ -40,7 +44,9 @@ export function checkFrozen(then: FreezeRecord, now: FreezeRecord, studyFile: st
   ];
   if (changes.length === 0) changes.push(...changedPlay(then, now));
   if (changes.length === 0) {
-    if (then.version > 1) return packageWarnings(then, now, "when the study was frozen");
+    const packages = packageWarnings(then, now, "when the study was frozen");
+    if (then.version === 2 && now.study.unit !== "game") return [STRICTER_BOUNDS, ...packages];
+    if (then.version > 1) return packages;
     return [
       "The study was frozen in format version 1. So it keeps unit: game, and only the files that it names are " +
         "checked, not what they import or read. To have both as they are today, freeze a copy.",

@@ -12,6 +12,7 @@ import type { RunContext } from "../../run/context.js";
 import { parseOptions, switchFlag, textFlag } from "../../run/options.js";
 import type { Plan, Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
+import { TIMING_VERSION } from "../../run/stored-rules.js";
 import { type Control, runControls } from "../../stats/controls.js";
 import type { Unit } from "../../stats/sample.js";
 import { type ConveyorFindings, prepareConveyor } from "../conveyor/conveyor.js";
@@ -115,6 +116,7 @@ function prepare(
         ["seeds"],
         `they overlap the training seeds ${formatSeeds(seen)}. Evaluate on others.`,
       );
+    session.isStoredWork ||= (frozen?.version ?? FREEZE_VERSION) < TIMING_VERSION;
     // What was preregistered under version 1 was the analysis of that time.
     const prepared = await prepareScene(session, frozen?.version === 1 ? { ...study, unit: "game" } : study);
     const { files, probes, packages } = session.complete(prepared.plan);
@@ -198,7 +200,7 @@ export async function runStudy(
         // Only playing shows whether the scene counts what the metric needs.
         const findings = await withPlaces(source, run, true);
         const hypotheses = await session.compute(() => testClaims(claims, findings));
-        const uncovered = frozen?.version === FREEZE_VERSION ? session.filesBeside(frozen.files) : [];
+        const uncovered = frozen && frozen.version > 1 ? session.filesBeside(frozen.files) : [];
         if (uncovered.length > 0) {
           session.note(
             `The freeze does not cover ${listNames(uncovered)}, which the study's code read only after its first seed.`,

@@ -66,7 +66,7 @@ export async function scanHorizons(
       return {
         horizon: horizons[at],
         score: score.interval(),
-        gain: (scores.loss(score, scores.of(arm.label, schedule)) as Statistic).interval({
+        gain: (scores.lead(score, scores.of(arm.label, schedule)) as Statistic).interval({
           simultaneous: horizons.length,
         }),
         starvedShare: summarizeChunks(each)[0]?.starvedShare ?? null,

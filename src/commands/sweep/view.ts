@@ -1,16 +1,18 @@
+import { describeLag, describeSlowSpeedUp, describeUnseen, mayMatter } from "../../report/caveats.js";
 import { axisLabel, BLUE, marginRule, seriesColour, TIME } from "../../report/charts.js";
 import {
-  describeUnseen,
   grouped,
   millisecondsDown,
   millisecondsUp,
   percent,
   plural,
+  runFacts,
 } from "../../report/numbers.js";
 import {
   asDetails,
   type Block,
   type Cells,
+  type Finding,
   type PlotBlock,
   present,
   table,
@@ -22,28 +24,29 @@ import { nextRun } from "../next.js";
 import { components, lossAxis } from "../split/plots.js";
 import { describeRequirements } from "../split/requirements.js";
 import { featuredSplit } from "../split/split.js";
-import { describeMatchups, splitFacts, splitSections } from "../split/view.js";
+import { describeMatchups, splitSections } from "../split/view.js";
 import { formatOf, nameRemedy, saysEnough } from "../split/words.js";
 import type { Budget, SpeedUp } from "./budget.js";
 import type { HorizonScan } from "./horizons.js";
 import type { SweepResult } from "./sweep.js";
 
-function describeBudget(label: string, budget: Budget, analysis: SplitAnalysis): string {
+/** `isSafe` is unset where even no waiting may cost more than the margin, so that no latency can be called harmless. */
+function describeBudget(label: string, budget: Budget, analysis: SplitAnalysis, isSafe: boolean): string {
   const { latencyMs, ticks, tooSlowFromMs, end, scan } = budget;
   const last = scan.at(-1);
   if (latencyMs === null || ticks === null || !last)
     return `${label} has no latency budget: that needs a --margin and intervals.`;
-  const safe = `${label} is safe up to ${millisecondsDown(latencyMs)} (${plural(ticks, "tick")})`;
-  if (end === "beyond-range") return `${safe}, the longest latency that was tried.`;
+  const within = `${label} is ${isSafe ? "safe" : "within the margin of no waiting"} up to ${millisecondsDown(latencyMs)} (${plural(ticks, "tick")})`;
+  if (end === "beyond-range") return `${within}, the longest latency that was tried.`;
   if (tooSlowFromMs === null) {
     return (
       `${label}'s latency budget is unsettled: no latency up to ${millisecondsDown(last.latencyMs)} is surely too slow. ` +
-      `${safe}, and more seeds may show it to be safe for longer.`
+      `${within}, and more seeds may show it to be so for longer.`
     );
   }
   const between = last.ticks > ticks + 1 ? " More seeds would narrow the range between." : "";
   const cost = formatOf(analysis).difference(last.speedGain);
-  return `${safe}, and surely too slow from ${millisecondsUp(tooSlowFromMs)}, which costs ${cost}.${between}`;
+  return `${within}, and surely too slow from ${millisecondsUp(tooSlowFromMs)}, which costs ${cost}.${between}`;
 }
 
 /** A policy's budget as the speed-up that a log needs. */
@@ -51,21 +54,39 @@ function describeSpeedUp(
   label: string,
   { schedule, speedUp, tooSlowAt, end, scan }: SpeedUp,
   analysis: SplitAnalysis,
+  isSafe: boolean,
 ): string {
   const last = scan.at(-1);
   const opening = `On ${schedule}, ${label}`;
   if (end === "undecided" || !last)
     return `${opening} has no speed-up to aim for: that needs a --margin and intervals.`;
   const cost = formatOf(analysis).difference(last.speedGain);
-  if (speedUp === 1) return `${opening} needs no speed-up: waiting costs it ${cost}.`;
+  const within = isSafe ? "safe" : "within the margin of no waiting";
+  if (speedUp === 1)
+    return `${opening} ${isSafe ? "needs no speed-up" : `is ${within}`}: waiting costs it ${cost}.`;
   const safe =
     speedUp === null
-      ? "is surely safe at no speed-up that was tried"
-      : `is safe with a server ${grouped(speedUp)} times as fast`;
+      ? `is surely ${within} at no speed-up that was tried`
+      : `is ${within} with a server ${grouped(speedUp)} times as fast`;
   if (tooSlowAt === null)
     return `${opening} ${safe}. Whether it needs one is unsettled: as it is, waiting costs ${cost}.`;
   const slow = tooSlowAt === 1 ? "as it is" : `at ${grouped(tooSlowAt)} times`;
   return `${opening} ${safe}, and surely too slow ${slow}, where waiting costs ${cost}.`;
+}
+
+function describeBudgets(label: string, result: SweepResult): Finding {
+  const budget = result.budgets[label];
+  const loopLag = result.splits.find(({ policies }) => Object.hasOwn(policies, label))?.policies[label]
+    .loopLag;
+  const isLagging = budget.end !== "undecided" && mayMatter(loopLag, result.definition.margin);
+  return present(
+    describeBudget(label, budget, result, !isLagging),
+    ...(isLagging ? describeLag(label, loopLag, formatOf(result), result) : []),
+    ...budget.speedUps.flatMap((speedUp) => [
+      describeSpeedUp(label, speedUp, result, !isLagging),
+      speedUp.slowLog && describeSlowSpeedUp(speedUp.slowLog, speedUp.speedUp !== null),
+    ]),
+  );
 }
 
 /** One policy's figures on each schedule, under two header rows. */
@@ -87,7 +108,7 @@ function sweepCells(label: string, result: SweepResult): Cells {
         schedule,
         percent(starvedShare ?? skippedShare),
         ...figures,
-        nameRemedy(policies[label]),
+        nameRemedy(policies[label], result.definition.margin),
         ...comparison,
       ];
     });
@@ -113,7 +134,7 @@ function briefCells(label: string, result: SweepResult): Cells {
       schedule,
       format.plain(policy.scores.onSchedule && { ...policy.scores.onSchedule, low: null }),
       format.plain(policy.speedGain),
-      nameRemedy(policy),
+      nameRemedy(policy, result.definition.margin),
     ]);
   return [[label, axisLabel(result.metric, format.scoreUnit), "Lost to lateness", "Remedy"], ...rows];
 }
@@ -131,17 +152,17 @@ function budgetFigure(result: SweepResult): PlotBlock | false {
       caption:
         "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan " +
         "stops when the whole 95% interval is past the margin. Upright dashes mark how far each " +
-        "policy is surely safe.",
+        "policy is surely within the margin of no waiting.",
       chart: {
         series: budgets.map(({ label, latencyMs, scan, colour }) => ({
-          label: `${label}: safe up to ${millisecondsDown(latencyMs)}`,
+          label: `${label}: a budget of ${millisecondsDown(latencyMs)}`,
           colour,
           stepped: true,
           runs: [[...noWaiting, ...scan.map((step) => ({ x: step.latencyMs, ...step.speedGain }))]],
         })),
         xAxis: "latency (ms)",
         yAxis: lossAxis(result),
-        xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "safe" : undefined })),
+        xRules: latencies.map((at) => ({ at, label: latencies.length === 1 ? "budget" : undefined })),
         yRules: marginRule(result),
       },
     }
@@ -200,15 +221,12 @@ function horizonBlocks({ policy, schedule, setting, points }: HorizonScan, resul
 
 export function sweepView(result: SweepResult, context?: RunContext): View {
   const budgets = Object.entries(result.budgets);
-  const sentences = budgets.map(([label, budget]) => [
-    describeBudget(label, budget, result),
-    ...budget.speedUps.map((speedUp) => describeSpeedUp(label, speedUp, result)),
-  ]);
+  const sentences = budgets.map(([label]) => describeBudgets(label, result));
   const isAnySafe =
     result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) ||
     budgets.some(([, { ticks }]) => (ticks ?? 0) > 1);
   return {
-    facts: splitFacts(result).slice(0, 2),
+    facts: runFacts(result),
     schedules: result.splits.slice(-2).map(({ schedule }) => schedule),
     summary: [
       ...budgets.map(([label]) => table(briefCells(label, result), { lastIsText: true })),

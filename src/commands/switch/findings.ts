@@ -13,7 +13,7 @@ const RATE_TOLERANCE = 1.2;
 
 /** How much better one arm did than another, paired by game. */
 export function gainOf(scores: Scores, arm: string, over: string, schedule: string): Interval {
-  return scores.loss(scores.of(arm, schedule), scores.of(over, schedule))?.interval() as Interval;
+  return scores.lead(scores.of(arm, schedule), scores.of(over, schedule))?.interval() as Interval;
 }
 
 function summarizeArm({ rows, causes }: PlayedArm, scores: Scores, tickMs: number): SwitchArm {

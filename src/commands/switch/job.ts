@@ -1,4 +1,4 @@
-import { gapTicks } from "../../emulator/gaps.js";
+import { gapTicks, withRetries } from "../../emulator/gaps.js";
 import type { Player } from "../../engine/policy.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
@@ -47,7 +47,7 @@ export const switchJob = defineJob("switch", import.meta.url, async (input: Swit
   const replies: KeptReply[] = [];
   const source = await resolveThinker(input.thinker, scene, setup.scene, machine);
   const thinker = input.thinker.kind === "oracle" ? source : keeping(source, input.known, replies);
-  const gaps = thinkingTime === null ? undefined : timingOf(thinkingTime, loaded.scene).gaps;
+  const gaps = thinkingTime === null ? undefined : withRetries(timingOf(thinkingTime, loaded.scene).gaps);
   const causes = noCauses();
   const log: string[] = [];
 

@@ -7,14 +7,19 @@ import { nextRun } from "../next.js";
 import { type TimeOptions, type TimeResult, time, timeOptions } from "./time.js";
 
 function timeView(result: TimeResult, context?: RunContext): View {
-  const { scene, policy, calls, warmUp, medianMs, tickMs, lateShare, chunkLength, log } = result;
+  const { scene, policy, calls, episodes, warmUp, medianMs, tickMs, lateShare, chunkLength, log } = result;
   return {
-    facts: [`${scene}: ${policy}, one call at a time`],
+    facts: [`${scene}: ${policy}, one call at a time at the pace of its control loop`],
     next: nextRun("cure", result.plan, { schedule: `latency:${log}`, seeds: undefined }, context),
     sections: [
       {
         title: "Latency",
-        blocks: [latencyTable(result, `${plural(calls, "call")}, after ${warmUp} to warm up`)],
+        blocks: [
+          latencyTable(
+            result,
+            `${plural(calls, "call")} and ${plural(episodes, "whole episode")}, after ${warmUp} to warm up`,
+          ),
+        ],
       },
     ],
     findings: [
@@ -32,7 +37,7 @@ export const command: Command<TimeOptions, TimeResult> = {
   options: timeOptions,
   context: ["python", "timeout"],
   note: "Run it on the machine and the network that the policy will be deployed on.",
-  examples: ["tickgap time --policy original --calls 500"],
+  examples: ["tickgap time --scene deadly-corridor --policy original --calls 100"],
   run: time,
   view: timeView,
 };

@@ -79,24 +79,32 @@ async function collectInHindsight(
   for (const seed of listSeeds(seeds)) {
     const memory = new LastDecisions();
     lessons.beginGame(seed);
-    const { policy, schedule } = inHindsight(arm.schedule, players, ({ observation, decision, taught }) => {
-      const sentence = memory.after(wording.sentence(observation), lastDecisions);
-      // A scene may refill its list before the decision lands.
-      const candidates = [...wording.candidates(observation)];
-      const questions = arm.scene.questions?.(observation);
-      const choice = labelOf(candidates, decision, questions);
-      memory.add(candidates[choice].name);
-      return (atLanding) => {
-        const right = labels === "landing" ? atLanding : taught;
-        const teach = (offered: readonly Candidate[], label: number, chosen: number): void => {
-          // What was not yet on offer cannot be learnt.
-          if (label >= 0) lessons.add(sentence, offered, label, chosen);
+    const { policy, schedule } = inHindsight(
+      arm.schedule,
+      players,
+      ({ observation, timing, decision, taught }) => {
+        const sentence = memory.after(wording.sentence(observation), lastDecisions, timing.awaited);
+        // A scene may refill its list before the decision lands.
+        const candidates = [...wording.candidates(observation)];
+        const questions = arm.scene.questions?.(observation);
+        const choice = labelOf(candidates, decision, questions);
+        memory.add(candidates[choice].name);
+        return (atLanding) => {
+          const right = labels === "landing" ? atLanding : taught;
+          const teach = (offered: readonly Candidate[], label: number, chosen: number): void => {
+            // What was not yet on offer cannot be learnt.
+            if (label >= 0) lessons.add(sentence, offered, label, chosen);
+          };
+          teach(candidates, placeAmong(candidates, right, questions), choice);
+          for (const [key, offered] of Object.entries(questions ?? {}))
+            teach(
+              offered,
+              placeAmong(offered, Object(right)[key]),
+              placeAmong(offered, Object(decision)[key]),
+            );
         };
-        teach(candidates, placeAmong(candidates, right, questions), choice);
-        for (const [key, offered] of Object.entries(questions ?? {}))
-          teach(offered, placeAmong(offered, Object(right)[key]), placeAmong(offered, Object(decision)[key]));
-      };
-    });
+      },
+    );
     await arm.play(seed, {}, policy, schedule);
   }
 }

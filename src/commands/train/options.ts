@@ -132,9 +132,20 @@ export function parseTrainOptions(options: TrainOptions): TrainSettings {
 
 /** What a model's file says of its training: the fixed recipe, and each option that can change the weights. */
 export function recipeOf(settings: TrainSettings): ModelMetadata["recipe"] {
-  const { trainingSeed, steps, seeds, teacher, tick, idle, observationDelay, daggerRounds } = settings;
+  const { trainingSeed, steps, seeds, teacher, tick, idle, period, observationDelay, daggerRounds } =
+    settings;
   const { daggerGames, schedule, lag, onSkip, volumeControl, hindsight, lastDecisions, labels } = settings;
-  const imitation = { trainingSeed, steps, seeds, teacher, tick, idle, observationDelay, daggerRounds };
+  const imitation = {
+    trainingSeed,
+    steps,
+    seeds,
+    teacher,
+    tick,
+    idle,
+    period,
+    observationDelay,
+    daggerRounds,
+  };
   const rounds = (daggerRounds > 0 || hindsight) && {
     daggerGames,
     schedule,

@@ -4,8 +4,7 @@ import { type Fit, type FitOptions, type FitReport, fitInStages } from "../../de
 import type { Model } from "../../decider/model.js";
 import { serializeModel } from "../../decider/model-file.js";
 import { probeCode } from "../../experiment/experiment.js";
-import { inspectInputs } from "../../experiment/inspect.js";
-import { sceneOf, setupOf } from "../../experiment/loaded-arm.js";
+import { inspectSetup } from "../../experiment/inspect.js";
 import { sha256, writeAtomically } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds } from "../../io/seeds.js";
@@ -13,6 +12,7 @@ import { parsePolicy } from "../../loaders/arms.js";
 import type { RunContext } from "../../run/context.js";
 import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
+import { storedSchedule } from "../../run/stored-rules.js";
 import { parseScheduleOrLog } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { PAUSED, TEACHER } from "../../stats/rows.js";
@@ -58,13 +58,12 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
   const { scene, sentence } = settings;
 
   const policy = parsePolicy(settings.teacher ?? TEACHER);
-  const schedule = parseScheduleOrLog(settings.schedule);
-  const { facts, paths } = await inspectInputs(session, {
-    scene: sceneOf(settings),
+  const given = parseScheduleOrLog(settings.schedule);
+  const schedule = session.isStoredWork ? storedSchedule(given) : given;
+  const { setup, facts, paths } = await inspectSetup(session, settings, {
     policies: settings.teacher ? [[policy, option("teacher")]] : [],
     schedules: [[schedule, option("schedule")]],
   });
-  const setup = setupOf(settings, facts.tickMs);
   if (!settings.teacher && !facts.hasTeacher)
     throw new InputError(`${scene} has no teacher. Name one with --teacher.`);
   const style = sentence ?? facts.sentenceStyles[0];
@@ -84,7 +83,7 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
     scene,
     sentenceStyle: style,
     ...(lastDecisions && { lastDecisions }),
-    recipe: recipeOf(settings),
+    recipe: recipeOf({ ...settings, onSkip: setup.rules.onSkip }),
   };
   await probeCode(session, setup, [{ label: TEACHER, policies: [policy] }], parseSeeds(settings.seeds));
   await session.begin(createPlan("train", { ...settings, sentence: style }, paths));

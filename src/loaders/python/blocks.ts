@@ -24,6 +24,7 @@ export class LookAhead<Action> {
       step,
     };
     const resumable = {
+      periodTicks: timeline.periodTicks,
       observedAt: 0,
       sentAt: 0,
       arrivesAt: 0,
@@ -51,27 +52,49 @@ export const NUMBERS_PER_TICK = 3;
 /** Stands for the idle action among the numbers of answers. */
 export const IDLE = -1;
 
-/**
- * The endless blocks of one timeline, planned for single actions before any of them is known. A block has three numbers
- * for each tick: how often the policy is asked before the step, whether the oldest pending action takes over, and
- * whether the action in force plays, or the idle one.
- */
-export function* planBlocks(timeline: Timeline, rules: ControlRules): Generator<Int32Array, never> {
-  let ticks = new Int32Array();
+export interface Block {
+  /**
+   * Three numbers for each tick: how often the policy is asked before the step, how many pending actions land, and
+   * whether the action in force plays, or the idle one.
+   */
+  readonly ticks: Int32Array;
+  /** For each time that the policy is asked, how many of its answers are still on their way. Absent if none ever is. */
+  readonly awaited?: readonly number[];
+  /** The stepper's counts after each tick. */
+  readonly decisions: Int32Array;
+  readonly skippedTicks?: Int32Array;
+}
+
+/** The endless blocks of one timeline, planned for single actions before any of them is known. */
+export function* planBlocks(timeline: Timeline, rules: ControlRules): Generator<Block, never> {
+  let block: Block;
   let [filled, asks, answers, inForce] = [0, 0, 0, IDLE];
   // Each answer is its own number.
   const ahead = new LookAhead(timeline, new Client(IDLE, rules), (action) => {
-    ticks[filled++] = asks;
-    ticks[filled++] = Number(action > inForce);
-    ticks[filled++] = Number(action !== IDLE);
+    const { ticks, decisions, skippedTicks } = block;
+    ticks[NUMBERS_PER_TICK * filled] = asks;
+    ticks[NUMBERS_PER_TICK * filled + 1] = Math.max(0, action - inForce);
+    ticks[NUMBERS_PER_TICK * filled + 2] = Number(action !== IDLE);
+    decisions[filled] = stepper.decisions;
+    if (skippedTicks) skippedTicks[filled] = stepper.skippedTicks as number;
+    filled++;
     inForce = Math.max(inForce, action);
     asks = 0;
   });
+  const stepper: Stepper<number> = ahead.stepper;
   for (let size = FIRST_BLOCK_TICKS; ; size = Math.min(2 * size, MAX_BLOCK_TICKS)) {
-    ticks = new Int32Array(size * NUMBERS_PER_TICK);
+    const awaited: number[] = [];
+    block = {
+      ticks: new Int32Array(size * NUMBERS_PER_TICK),
+      decisions: new Int32Array(size),
+      skippedTicks: stepper.skippedTicks === undefined ? undefined : new Int32Array(size),
+    };
     filled = 0;
-    const limit = ahead.stepper.ticks + size;
-    for (; ahead.advance(limit); asks++) ahead.stepper.submit(answers++);
-    yield ticks;
+    const limit = stepper.ticks + size;
+    for (; ahead.advance(limit); asks++) {
+      awaited.push(stepper.awaited());
+      stepper.submit(answers++);
+    }
+    yield awaited.some(Boolean) ? { ...block, awaited } : block;
   }
 }

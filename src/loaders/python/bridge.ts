@@ -149,6 +149,7 @@ export class Bridge extends PythonProcess {
           source,
           player,
           given,
+          awaited: timing?.awaited,
           timing: needs.takesTiming ? this.encodeTiming(timing) : undefined,
         });
         if (fault) throw fault;

@@ -1,7 +1,6 @@
 // What Python says of an episode, and the outcome that it makes.
 
 import type { RunOutcome } from "../../emulator/scene-runner.js";
-import type { ChunkUse } from "../../engine/policy.js";
 import { InputError } from "../../io/input-error.js";
 
 export interface Progress {
@@ -28,17 +27,21 @@ export function refuseEndless(ticks: number): void {
   );
 }
 
+/** What the stepper had counted by some tick. */
+export type Counted = Pick<RunOutcome, "chunks" | "skippedTicks">;
+
 export function outcomeOf(
   ticks: number,
   decisions: number,
   { counts, fingerprint }: NonNullable<Progress["end"]>,
-  chunks?: ChunkUse,
+  { chunks, skippedTicks }: Counted,
 ): RunOutcome {
   return {
     ticks,
     decisions,
     counts,
     ...(chunks && { chunks }),
+    ...(skippedTicks !== undefined && { skippedTicks }),
     chunked: chunks !== undefined,
     ...(fingerprint && { fingerprint }),
   };

@@ -1,4 +1,4 @@
-import { Client, isMixing } from "../../emulator/client.js";
+import { Client, makesNewActions } from "../../emulator/client.js";
 import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
@@ -9,7 +9,7 @@ import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
 import { Follower } from "./follower.js";
 import { type Progress, refuseEndless } from "./progress.js";
-import { type Description, readSettings, type Settings } from "./settings.js";
+import { type Description, readSettings, type Settings, stepWarnings } from "./settings.js";
 import { Stretches } from "./stretches.js";
 import { wordsOf } from "./words.js";
 
@@ -29,6 +29,7 @@ class PythonSceneRunner implements SceneRunner {
     readonly scene: SceneRunner["scene"],
     private readonly name: string,
     private readonly renders: boolean,
+    readonly warnings: readonly string[],
   ) {}
 
   readonly camera = (seed: number): Camera | undefined =>
@@ -70,7 +71,7 @@ class PythonSceneRunner implements SceneRunner {
     play: (source: string) => Promise<Outcome | false>,
   ): Promise<Outcome | false> {
     if (source === undefined || this.playedByDecision.has(source)) return false;
-    if (options.observer || options.execute !== undefined || isMixing(options)) return false;
+    if (options.observer || options.execute !== undefined || makesNewActions(options)) return false;
     const outcome = await play(source);
     if (!outcome) this.playedByDecision.add(source);
     return outcome;
@@ -88,6 +89,7 @@ class PythonSceneRunner implements SceneRunner {
       const { ticks, end, outgrowsBlocks }: Progress = await this.bridge.request("follow", {
         source,
         block: follower.nextBlock(),
+        awaited: follower.awaited,
         start: first,
       });
       if (outgrowsBlocks) return false;
@@ -154,6 +156,7 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
     {
       ...timing,
       isDiscrete: !description.isContinuous,
+      hasContinuousParts: description.hasContinuousParts,
       metrics: { return: { count: "return", better: "higher" } },
       actions,
       ...wordsOf(bridge, name, description.said, { actions, idle: timing.idle }),
@@ -162,5 +165,6 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
     },
     name,
     description.renders,
+    stepWarnings(name, timing.tickMs, description),
   );
 }

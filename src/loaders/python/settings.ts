@@ -1,6 +1,8 @@
 import { z } from "zod";
-import { InputError, validate } from "../../io/input-error.js";
-import { parseTickMs } from "../../io/quantities.js";
+import { waitingRuleShape } from "../../emulator/waiting.js";
+import type { Scene } from "../../engine/scene.js";
+import { InputError, option, validate } from "../../io/input-error.js";
+import { parsePeriodMs, parseTickMs, wholeMultiple } from "../../io/quantities.js";
 
 /** What a Gymnasium environment does not state, as the user typed it. */
 export interface Settings {
@@ -8,14 +10,16 @@ export interface Settings {
   readonly tick?: string;
   readonly idle?: string;
   readonly lag?: number;
+  readonly period?: string;
 }
 
 /** What the environment does say. */
 export interface Description {
   /** What a scene's file states, as the flags would. */
-  readonly declared: Omit<Settings, "name">;
+  readonly declared: Omit<Settings, "name"> & { readonly on_skip?: unknown };
   readonly space: string;
   readonly isContinuous: boolean;
+  readonly hasContinuousParts: boolean;
   readonly renders: boolean;
   readonly said: { readonly functions: readonly string[]; readonly switch: unknown };
   readonly example: unknown;
@@ -44,45 +48,58 @@ function idleAdvice({ space, example, actions }: Description): string {
   );
 }
 
-const LAG_ADVICE =
-  "--lag: the ticks from an answer's arrival to its effect. With 0, an answer within one tick drives the very next " +
-  "step, as in a plain Gymnasium loop. With 1, that step is already under way, as in most game engines and " +
-  "fixed-rate controllers. The lag alone can change the remedy, so if you are unsure, run both.";
-
 const declaration = z.object({
   tick: z.string('TICK must be a text such as "20ms" or "50Hz"').optional(),
   lag: z.int("LAG must be a whole number from 0 to 1000").min(0).max(1000).optional(),
+  period: z.string('PERIOD is the control period, and must be a text such as "20ms" or "50Hz"').optional(),
 });
 
-/** None has a default, since a wrong guess gives a wrong remedy. One message advises on all that are missing. */
+/** The tick and the idle action have no default, since a wrong guess gives a wrong remedy. One message advises on both. */
 export function readSettings(
   given: Settings,
   description: Description,
-): { tickMs: number; idle: unknown; lag: number } {
+): Pick<Scene, "tickMs" | "idle" | "lag" | "periodMs" | "onSkip"> {
   const { declared } = description;
   const {
     name,
     tick = validate(declaration, { tick: declared.tick }, name).tick,
     idle = declared.idle,
     lag = validate(declaration, { lag: declared.lag }, name).lag,
+    period = validate(declaration, { period: declared.period }, name).period,
   } = given;
-  if (tick === undefined || idle === undefined || lag === undefined) {
+  if (tick === undefined || idle === undefined) {
     const advice = [
       tick === undefined && tickAdvice(description),
       idle === undefined && idleAdvice(description),
-      lag === undefined && LAG_ADVICE,
-    ].filter(Boolean);
+    ];
     throw new InputError(
       [
-        `${name} does not state how it runs in real time. Give these, or set TICK, IDLE and LAG in a scene's file:`,
-        ...advice,
+        `${name} does not state how it runs in real time. Give these, or set TICK and IDLE in a scene's file:`,
+        ...advice.filter(Boolean),
       ].join("\n  "),
     );
   }
   const tickMs = parseTickMs(tick);
+  const place = given.period === undefined ? `${name}: PERIOD` : option("period");
+  const timing = {
+    tickMs,
+    lag,
+    periodMs: period === undefined ? undefined : parsePeriodMs(period, tickMs, place),
+    onSkip: validate(waitingRuleShape.optional(), declared.on_skip, `${name}: ON_SKIP`),
+  };
   try {
-    return { tickMs, idle: JSON.parse(idle), lag };
+    return { ...timing, idle: JSON.parse(idle) };
   } catch {
     throw new InputError(`Found ${idle}, which is not JSON, for ${idleAdvice(description)}`);
   }
+}
+
+/** A wrapper may repeat steps, so a multiple of the simulator's own step can be right. Nothing else can. */
+export function stepWarnings(name: string, tickMs: number, { stepMs }: Description): string[] {
+  if (!stepMs || wholeMultiple(tickMs, stepMs) !== undefined) return [];
+  const [tick, step] = [tickMs, stepMs].map((timeMs) => `${Number(timeMs.toPrecision(6))} ms`);
+  return [
+    `The tick of ${tick} is no whole multiple of the ${step} by which the physics of ${name} advance in a step. Latencies ` +
+      `then last another time in the simulator than they really do. Give the simulator's step as --tick, and see --period for finer timing.`,
+  ];
 }

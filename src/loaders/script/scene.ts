@@ -31,6 +31,8 @@ function watchedScene(scene: Scene): Scene {
   const {
     tickMs,
     lag,
+    periodMs,
+    onSkip,
     idle,
     metrics,
     actions,
@@ -47,7 +49,7 @@ function watchedScene(scene: Scene): Scene {
     );
   return {
     ...scene,
-    ...{ tickMs, lag, idle, metrics, actions, sentences, topView },
+    ...{ tickMs, lag, periodMs, onSkip, idle, metrics, actions, sentences, topView },
     start: (seed) => watchedEpisode(readEpisode(watch.call(SCENE, () => scene.start(seed)))),
     candidates: scene.candidates?.bind(scene),
     questions: scene.questions?.bind(scene),

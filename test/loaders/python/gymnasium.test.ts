@@ -86,10 +86,10 @@ describe.skipIf(!pythonHas("gymnasium"))("a Gymnasium environment", () => {
     });
   });
 
-  test("one message advises on the tick, the idle action and the lag", () =>
+  test("one message advises on the tick and the idle action", () =>
     expectRefusal(
       `split --scene gym:Pendulum-v1 --policy idle --threads 1 --python ${PYTHON}`,
-      /--tick.*50ms.*\n.*--idle.*'\[0\]'.*need not do nothing.*\n.*--lag.*change the remedy/,
+      /--tick.*50ms.*\n.*--idle.*'\[0\]'.*need not do nothing/,
     ));
 
   test("prints, from C too, stay out of the JSON, and the guards warn of noise, a floor and chunks", async () => {

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { burstyGaps, constantGaps } from "../../../src/emulator/gaps.js";
+import { burstyGaps, constantGaps, cyclingGaps } from "../../../src/emulator/gaps.js";
 import { localRunner } from "../../../src/emulator/scene-runner.js";
 import { createSchedule } from "../../../src/emulator/timeline.js";
 import { chunk, statelessPolicy } from "../../../src/engine/policy.js";
@@ -58,21 +58,27 @@ def make_policy(seed):
         return Chunk((n + step) % 99 + 1 for step in range(n % 5)) if n % 5 else n % 99 + 1
     return policy
 `,
+      "single.py": `
+import itertools
+def make_policy(seed):
+    calls = itertools.count(1)
+    return lambda observation: (int(observation["at"][0]) + next(calls)) % 99 + 1
+`,
     });
-    const policy = await load();
-    const twinPolicy = {
+    const twinOf = (hasChunks) => ({
       start() {
         let calls = 0;
         return {
           decide(observation) {
             const n = withLists(observation).at[0] + ++calls;
-            return n % 5
+            return hasChunks && n % 5
               ? chunk(Array.from({ length: n % 5 }, (_, step) => ((n + step) % 99) + 1))
               : (n % 99) + 1;
           },
         };
       },
-    };
+    });
+    const [chunking, single] = [await load(), await load("single.py")];
     const twin = localRunner({
       ...stage.scene,
       start: (seed) => ({
@@ -100,21 +106,25 @@ def make_policy(seed):
         constantGaps(512),
         constantGaps(1e9),
         burstyGaps(0.7, 6),
+        cyclingGaps([[-2, 1, 7, 1, -1, 2]]),
       ),
       lag: fc.nat(3),
       inflight: fc.integer({ min: 1, max: 3 }),
+      overtakes: fc.boolean(),
+      periodTicks: fc.constantFrom(1, 1, 3),
       observationDelay: fc.nat(4),
     });
     const rules = fc.record({
       onSkip: fc.constantFrom("repeat", "idle"),
-      chunkAlign: fc.constantFrom("elapsed", "start"),
+      chunkAlign: fc.constantFrom("played", "elapsed", "start"),
     });
     const lengths = fc.oneof(
       { arbitrary: fc.integer({ min: 1, max: 40 }), weight: 3 },
       fc.constantFrom(511, 512, 513, 600),
     );
     await fc.assert(
-      fc.asyncProperty(timing, rules, lengths, async (timed, ruled, seed) => {
+      fc.asyncProperty(timing, rules, lengths, fc.boolean(), async (timed, ruled, seed, hasChunks) => {
+        const [policy, twinPolicy] = [hasChunks ? chunking : single, twinOf(hasChunks)];
         const schedule = createSchedule(timed);
         const options = { ...ruled, fingerprint: true };
         const inBlocks = await stage.play(policy, schedule, seed, options);
@@ -122,7 +132,7 @@ def make_policy(seed):
         expect(await stage.play(twinPolicy, schedule, seed, options)).toEqual(inBlocks);
         expect(inBlocks).toMatchObject(await twin.play(twinPolicy, schedule, seed, ruled));
       }),
-      { numRuns: 50 },
+      { numRuns: 80 },
     );
   });
 

@@ -10,7 +10,7 @@ const unpacker = new Unpackr({ useRecords: false, mapsAsObjects: false });
 const KEY = "sk-very-secret";
 
 const FILES = {
-  "scene.mjs": `export default { tickMs: 50, lag: 0, idle: [0], metrics: { sum: { count: "sum", better: "higher" } },
+  "scene.mjs": `export default { tickMs: 50, lag: 0, onSkip: "repeat", idle: [0], metrics: { sum: { count: "sum", better: "higher" } },
     start: () => ({ tick: 0, sum: 0, get done() { return this.tick === 12; }, observe() { return [this.tick]; },
       step([push]) { this.sum += push; this.tick++; }, counts() { return { sum: this.sum }; } }) };`,
   "map.mjs": `export const toServer = ([tick], timing) => ({ pixels: new Uint8Array([tick]), delay: timing.delay });
