@@ -1,6 +1,8 @@
 // The rules of timing, and what a verdict may claim, through the commands.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, it } from "vitest";
-import { expectRefusal, tickgap, tickgapJson } from "../support/cli.js";
+import { expectRefusal, ROOT, tickgap, tickgapJson } from "../support/cli.js";
 import { FOLLOW_FILES, FOLLOW_SCENE } from "../support/follow.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 import { projectWith } from "../support/user-files.js";
@@ -140,6 +142,31 @@ it.each(["play", "split", "cure"])(
     expect((await tickgapJson(`${command} ${AGE} --schedule iid:20%`, project)).intervalMethod).toBe(
       "bootstrap",
     );
+  },
+);
+
+it.skipIf(!pythonHas("mujoco"))(
+  "plays the manual's finer MuJoCo task as the usual one, and tells 2 ms from 7 ms",
+  async () => {
+    const [, recipe] = /```python\n(TICK, PERIOD.*?)```/s.exec(
+      readFileSync(join(ROOT, "docs/python.md"), "utf8"),
+    );
+    const project = {
+      cwd: projectWith({
+        "fine.py": `import gymnasium\n${recipe}`,
+        "stands.py": "policy = lambda seen: (-4 * seen[2:5] - 0.1 * seen[8:11]).clip(-1, 1)",
+      }),
+    };
+    const returnIn = async (scene, schedule) =>
+      (
+        await tickgapJson(
+          `play --scene ${scene} --policy stands.py --python ${PYTHON} --seeds 1..2 --schedule ${schedule}`,
+          project,
+        )
+      ).totals.return;
+    const usual = await returnIn("gym:Hopper-v5 --tick 8ms --idle [0,0,0]", "paused");
+    expect((await returnIn("fine.py", "paused")) / usual).toBeCloseTo(1, 1);
+    expect(await returnIn("fine.py", "fixed:2ms")).not.toBe(await returnIn("fine.py", "fixed:7ms"));
   },
 );
 

@@ -77,10 +77,10 @@ function describeSpeedUp(label: string, own: PolicyCures, result: CureResult): s
     isUnsettled &&
       slowLog?.holds !== false &&
       `Whether less would do is unsettled: ${slower?.factor === 1 ? "as it is" : `at ${slower?.factor} times`}, waiting costs ${cost}.`,
+    slowLog && describeSlowSpeedUp(slowLog, true),
     ...lag,
     isLacking &&
       `But with the lag, it loses ${format.difference(loss)} of its paused score, which may be more than the margin.`,
-    slowLog && describeSlowSpeedUp(slowLog, true),
     (!isInstant || (factor === 1 && isHarmless && result.timing.lag > 0)) && describeUnseen(result),
   );
 }
