@@ -51,7 +51,7 @@ it("keeps a result from a rerun under other rules, and plays it again under its 
   const before = ["split-result", "cure-result"].map((out) => contentsOf(join(cwd, out)));
   const command = `split ${RUN} --schedule fixed:60ms --out split-result`;
   await expectRefusal(`${command} --on-skip repeat`, /differs in chunkAlign/, { cwd });
-  await expectRefusal(`cure ${RUN} --schedule stalls.csv ${THEN} --out cure-result`, /rules of timing/, {
+  await expectRefusal(`cure ${RUN} --schedule stalls.csv ${THEN} --out cure-result`, /rules of play/, {
     cwd,
   });
   expect(["split-result", "cure-result"].map((out) => contentsOf(join(cwd, out)))).toEqual(before);
@@ -131,5 +131,5 @@ it.each(["fresh", "unfinished-study", "study-result"])(
 it("says when a corrected rule changes a frozen study's figures, and keeps its old result", async () => {
   const { cwd } = stored();
   expect((await tickgapJson("study run retries.yaml", { cwd })).warnings.join()).toMatch(/figures differ/);
-  await expectRefusal("study run retries.yaml --out retries-result", /rules of timing/, { cwd });
+  await expectRefusal("study run retries.yaml --out retries-result", /rules of play/, { cwd });
 });

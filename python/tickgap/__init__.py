@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -64,9 +64,18 @@ class Timing(NamedTuple):
 
 
 class Chunk:
-    """Actions for successive ticks. It has a type of its own because an action may itself be a list."""
+    """Actions for successive ticks: a list, an array with a row for each, or a dict of such arrays.
+
+    It has a type of its own because an action may itself be a list.
+    """
 
     def __init__(self, actions: Iterable[Any]) -> None:
-        self.actions = list(actions)
+        if isinstance(actions, Mapping):
+            columns = {key: Chunk(part).actions for key, part in actions.items()}
+            if len(set(map(len, columns.values()))) > 1:
+                lengths = ", ".join(f"{key} has {len(column)}" for key, column in columns.items())
+                raise ValueError(f"The parts of a chunk need equally many actions, but {lengths}.")
+            actions = (dict(zip(columns, row)) for row in zip(*columns.values()))
+        self.actions: list[Any] = list(actions)
         if not self.actions:
             raise ValueError("A chunk needs at least one action.")

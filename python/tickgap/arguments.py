@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from tickgap.channel import InputError
-from tickgap.models import Policy
+from tickgap.models import Policy, is_text
 from tickgap.objects import Objects, name_of
 
 
@@ -33,10 +33,6 @@ Schedule = Union[str, "os.PathLike[str]", Latencies, tuple[Iterable[float], str]
 
 def _pairs(settings: Mapping[str, Any]) -> list[str]:
     return [f"{name}={value}" for name, value in settings.items()]
-
-
-def is_text(value: Any) -> bool:
-    return isinstance(value, (str, os.PathLike))
 
 
 def _is_pair(value: Any) -> bool:
@@ -129,10 +125,10 @@ class Arguments:
 
     def _policy(self, given: Any) -> str:
         policy = given if isinstance(given, Policy) else Policy(given)
-        if is_text(policy.model):
+        if policy.is_written():
             source = os.fspath(policy.model)
         else:
-            name = name_of(policy.model) or "policy"
+            name = ("" if is_text(policy.model) else name_of(policy.model)) or "policy"
             source = self.objects.add(name, policy)
         own = "" if policy.schedule is None else f"@{self._schedule(policy.schedule)}"
         return ",".join([source, *_pairs(policy.settings())]) + own

@@ -47,8 +47,8 @@ def one_at_a_time(decide_all: Callable[[Any], Any]) -> Callable[[Any], Any]:
 class Batch:
     def __init__(self, scenes: list[Scene], seeds: list[int], fingerprint: bool, decide_all: Callable[[Any], Any]):
         self.scene, self.seeds, self.decide_all = scenes[0], seeds, decide_all
-        self.episodes = [Episode(scene, seed, fingerprint) for scene, seed in zip(scenes, seeds)]
-        self.stream = Stream(seeds[0], "policy")
+        self.episodes = [Episode(scene, seed, fingerprint, can_repeat=True) for scene, seed in zip(scenes, seeds)]
+        self.stream = Stream(seeds[0], "policy", can_repeat=True)
         # For `follow`: where each episode is in its block, and which ones wait for an answer.
         self.walks: dict[int, Iterator[bool]] = {}
         self.asking: list[int] = []
@@ -119,6 +119,6 @@ class Batch:
 
     def _decide(self, asking: list[int]) -> list[Any]:
         observations = stacked([self.episodes[place].note_observation() for place in asking])
-        self.stream.take_all()
+        self.stream.enter()
         beat()
         return self.scene.read_decisions(unstacked(self.decide_all(observations), len(asking)))

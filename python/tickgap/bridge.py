@@ -10,16 +10,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from tickgap import Chunk, Timing
+from tickgap.adapter import Context, Loaded, Parts, has_parameter
 from tickgap.batch import Batch
 from tickgap.channel import InputError, as_bytes, beat
 from tickgap.lazy import wait_for
-from tickgap.models import load_file
-from tickgap.objects import Objects, is_object
-from tickgap.randomness import Player, Stream
+from tickgap.models import Source, load, open_source
+from tickgap.objects import PREFIX, Objects, is_object
+from tickgap.randomness import Player, Stream, Watch, adopt_devices
 from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
-from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
+from tickgap.user_files import UserFile
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
@@ -30,7 +31,8 @@ RARER_COLLECTIONS = 1000
 def _loading() -> Iterator[None]:
     """A file may draw as it loads, as an untrained network does, and every worker must get the same."""
     reads.begin_work()
-    Stream(0, "loading").take_all()
+    adopt_devices()
+    Stream(0, "loading").enter()
     # Importing a framework makes little garbage, and looking for it as often as usual takes a quarter of the time.
     usual = gc.get_threshold()
     gc.set_threshold(usual[0] * RARER_COLLECTIONS)
@@ -52,6 +54,7 @@ def _ms_since(started: float) -> float:
 class Bridge:
     episode: Episode
     follower: Player
+    watch: Watch
 
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
@@ -59,36 +62,49 @@ class Bridge:
         self.policies: dict[str, Callable[[int], Parts]] = {}
         self.players: dict[str, dict[int, Player]] = {}
         self.loaded: dict[str, Loaded] = {}
+        self.sources: dict[str, Source] = {}
+        self.contexts: list[Context] = []
         self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
         # What came before the present observation, if that is the first to be asked about.
         self.opening: list[Any] = []
 
-    def open_scene(self, name: str) -> dict[str, Any]:
+    def open_scene(self, name: str, reading: dict[str, Any]) -> dict[str, Any]:
         with _loading():
-            self.scene = Scene(name, self.objects)
+            self.scene = Scene(name, self.objects, **reading)
         return self.scene.describe()
 
-    def set_idle(self, action: Any) -> None:
+    def set_timing(self, idle: Any, period_ticks: int) -> None:
         assert self.scene
-        idle = self.scene.idle = self.scene.read_action(action, "the action")
-        self.policies["idle"] = lambda seed: Parts(lambda observation: idle)
+        self.scene.period_ticks = period_ticks
+        action = self.scene.idle = self.scene.read_action(idle, "the action")
+        self.policies["idle"] = lambda seed: Parts(lambda observation: action)
 
-    def load_policy(self, source: str, memory: int = 0) -> dict[str, Any]:
-        """Gives the policy's name in this process."""
-        if source not in self.loaded:
-            with _loading():
-                self.loaded[source] = self.objects.get(source).load() if is_object(source) else load_file(source)
-        start, _, batches = self.loaded[source]
-        self.policies[source] = start
-        if memory == 0:
-            return {"name": source, "batches": batches}
-        from tickgap.memory import remembering
+    def load_policy(
+        self, source: str, memory: int = 0, has_client: bool = False, normalize: str | None = None
+    ) -> dict[str, Any]:
+        """Gives the policy's name in this process, and what the engine must know of it."""
+        context = Context(source.removeprefix(PREFIX), self.scene, memory > 0, has_client, normalize)
+        self.contexts.append(context)
+        with _loading():
+            if source not in self.sources:
+                self.sources[source] = open_source(self.objects.get(source) if is_object(source) else source)
+            loaded = load(self.sources[source], context)
+        name = f"{source}#{len(self.contexts)}"
+        self.loaded[name], self.policies[name] = loaded, loaded.start
+        if memory > 0:
+            from tickgap.memory import remembering
 
-        assert self.scene
-        name = f"{source},memory={memory}"
-        self.policies[name] = remembering(start, self.scene, memory)
-        return {"name": name, "batches": None}
+            assert self.scene
+            self.policies[name] = remembering(loaded.start, self.scene, memory)
+        return {
+            "name": name,
+            "batches": None if memory else loaded.batches,
+            "settings": loaded.settings,
+            "mayHideQueue": loaded.may_hide_queue,
+            "warnings": context.warnings,
+            "isCorrected": context.is_corrected,
+        }
 
     def begin_batch(self, source: str, seeds: list[int], fingerprint: bool) -> None:
         decide_all = self.loaded[source].decide_all
@@ -97,6 +113,7 @@ class Bridge:
             with _loading():
                 self.copies.append(self.scene.copy())
         reads.begin_work()
+        self.watch = Watch()
         self.batch = Batch([self.scene, *self.copies], seeds, fingerprint, decide_all)
 
     def follow_batch(self, blocks: list[tuple[int, str]]) -> dict[str, Any]:
@@ -104,6 +121,10 @@ class Bridge:
 
     def play_batch(self, orders: list[Any]) -> dict[str, Any]:
         return self.batch.play(orders)
+
+    def must_repeat(self) -> bool:
+        """Whether the latest batch drew from a generator that it did not hold."""
+        return self.watch.saw_first_use()
 
     def load_map(self, source: str) -> dict[str, bool]:
         with _loading():
@@ -133,7 +154,7 @@ class Bridge:
         """Takes these steps in a scene that renders, and gives the picture of where they end."""
         if start:
             with _loading():
-                self.scene = Scene(start["name"], self.objects, renders=True)
+                self.scene = Scene(start["name"], self.objects, **start["reading"], renders=True)
             self._begin({"seed": start["seed"], "fingerprint": False})
         for action in actions:
             if not self.episode.done:
@@ -146,20 +167,22 @@ class Bridge:
     def counts(self) -> dict[str, float]:
         return self.episode.tally.counts()
 
-    def _begin(self, start: dict[str, Any] | None) -> None:
+    def _begin(self, start: dict[str, Any] | None, can_repeat: bool = False) -> None:
         if start:
             assert self.scene
             reads.begin_work()
-            self.episode = Episode(self.scene, **start)
+            adopt_devices()
+            self.episode = Episode(self.scene, **start, can_repeat=can_repeat)
             beat()
 
     def follow(
         self, source: str, block: str, awaited: list[int] | None = None, start: dict[str, Any] | None = None
     ) -> dict[str, Any]:
         """Plays a block of the timeline with a policy of this process."""
-        self._begin(start)
         if start:
-            self.follower = Player(self.policies[source], start["seed"])
+            self.watch = Watch()
+            self._begin(start, can_repeat=True)
+            self.follower = Player(self.policies[source], start["seed"], can_repeat=True)
         player, episode = self.follower, self.episode
         if player.takes_timing or player.hook:
             return {"outgrowsBlocks": True}
@@ -173,7 +196,7 @@ class Bridge:
             if isinstance(decision, Chunk):
                 return {"outgrowsBlocks": True}
             episode.pending.append(read_action(decision))
-        return episode.progress()
+        return {"mustRepeat": True} if episode.done and self.watch.saw_first_use() else episode.progress()
 
     def _decode_action(self, action: dict[str, Any]) -> Any:
         if "exact" in action:
@@ -269,6 +292,9 @@ class Bridge:
         }
 
     def close(self) -> None:
+        for context in self.contexts:
+            for module in context.training:
+                module.training = True
         for scene in [self.scene, *self.copies]:
             if scene and hasattr(scene.env, "close"):
                 scene.env.close()

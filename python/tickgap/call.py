@@ -14,6 +14,7 @@ import time
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from tickgap import node
@@ -27,6 +28,8 @@ from tickgap.user_files import borrowed_imports
 QUIET_SECONDS = 2.0
 REDRAW_SECONDS = 0.2
 GRACE_SECONDS = 2.0
+# In bytes, on the strictest of the usual systems.
+LONGEST_SOCKET_PATH = 100
 
 
 def in_notebook() -> bool:
@@ -103,7 +106,10 @@ class Call:
         self.stack.enter_context(borrowed_generators())
         self.stack.enter_context(borrowed_imports())
         listener = self.stack.enter_context(socket.socket(socket.AF_UNIX))
-        listener.bind(str(self.folder / "caller"))
+        path = self.folder / "caller"
+        if len(os.fsencode(path)) > LONGEST_SOCKET_PATH:
+            path = Path(self.stack.enter_context(TemporaryDirectory(prefix="tickgap-", dir="/tmp")), path.name)
+        listener.bind(str(path))
         listener.listen()
         self.selector.register(listener, selectors.EVENT_READ, lambda: self._accept(listener))
         return str(listener.getsockname())

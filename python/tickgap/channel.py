@@ -123,14 +123,15 @@ class Channel:
 
     def _answer(self, method: str, arguments: dict[str, Any]) -> bytes:
         global _answering
-        _answering = self
+        # Users' code may begin a run of its own, whose requests are answered within this one.
+        outer, _answering = _answering, self
         try:
             return _encode({"value": getattr(self.handlers, method)(**arguments), "reads": self.take_reads()})
         except BaseException as error:  # sys.exit() in users' code is a fault to report too
             self.on_fault(error)
             return _encode({"error": describe(error), "reads": self.take_reads()})
         finally:
-            _answering = None
+            _answering = outer
 
     def _receive_more(self) -> None:
         piece = self.receive(1 << 16)

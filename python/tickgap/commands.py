@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,7 +13,8 @@ from tickgap import keywords
 from tickgap.arguments import Arguments
 from tickgap.call import Call, in_notebook
 from tickgap.channel import InputError
-from tickgap.result import RESULT_FILE, Result, TimeResult
+from tickgap.result import Result, TimeResult
+from tickgap.saving import check_unused
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -52,15 +53,16 @@ def _run(command: str, given: Mapping[str, Any], known: Any) -> Result:
             options.setdefault("replay", in_notebook() or "out" in options)
         # What is in memory has no hash, so the engine is given no folder to resume in or to overwrite.
         out = options.pop("out", None) if arguments.objects.by_source or arguments.written else None
-        if out is not None and any(Path(out, name).exists() for name in (RESULT_FILE, "unfinished.jsonl")):
-            raise InputError(
-                f"{os.fspath(out)} holds a run, and nothing can show that these objects are the same. "
-                "Choose another folder, or delete that one."
-            )
-        outcome = _call(command, arguments)
-        result = Result(outcome, arguments.folder, {path.name: path.read_bytes() for path in arguments.written})
-    if out is not None:
-        result.save(out)
+        inputs = {path.name: path.read_bytes() for path in arguments.written}
+        if out is not None:
+            check_unused(Path(out), inputs)
+        result = Result(_call(command, arguments), arguments.folder, inputs)
+    try:
+        if out is not None:
+            result.save(out)
+    except (InputError, RuntimeError, OSError) as error:
+        # Not a warning of Python's, since a filter could turn that into an exception and so lose the result.
+        print(f"warning: The result was not saved. {error} Call its save() to try again.", file=sys.stderr)
     return result
 
 

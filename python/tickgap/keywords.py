@@ -24,6 +24,7 @@ class Clock(Machine, total=False):
     idle: Any
     lag: int
     period: str
+    max_ticks: int
     on_skip: str
     """What is played when no action is due: repeat, idle, or keep: and components, as in keep:-1."""
     seeds: range | str

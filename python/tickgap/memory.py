@@ -10,9 +10,9 @@ import numpy as np
 from gymnasium import spaces
 
 from tickgap import Chunk
+from tickgap.adapter import Parts
 from tickgap.channel import InputError
 from tickgap.scene import Scene
-from tickgap.user_files import Parts
 
 KEY = "last_decisions"
 

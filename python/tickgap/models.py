@@ -1,23 +1,26 @@
-"""Turns a file, a function, a Stable-Baselines3 model or a LeRobot policy into a player for each episode."""
+"""Turns a function, an object or a model into a player for each episode, whether it is in a file or in memory."""
 
 from __future__ import annotations
 
-import json
-import warnings
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING, Any, Literal
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from tickgap.adapter import Context, Loaded, Parts, has_parameter
 from tickgap.batch import one_at_a_time
 from tickgap.channel import InputError
-from tickgap.user_files import Loaded, Parts, UserFile, has_parameter
+from tickgap.user_files import UserFile
 
 if TYPE_CHECKING:
     from tickgap.arguments import Schedule
 
-CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble")
-SETTINGS = (*CLIENT_SETTINGS, "align", "queue", "memory", "hold", "stale")
+CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble", "align")
+SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale")
+
+
+def is_text(value: Any) -> bool:
+    return isinstance(value, (str, os.PathLike))
 
 
 @dataclass(frozen=True)
@@ -40,173 +43,114 @@ class Policy:
     processors: tuple[Callable[[Any], Any], Callable[[Any], Any]] | None = None
     """For a LeRobot policy: what `make_pre_post_processors` gives."""
     align: Literal["played", "elapsed", "start"] | None = None
+    normalize: Any = None
+    """For a Stable-Baselines3 model: the `VecNormalize` that it learnt behind, its saved file, or "none"."""
 
     def settings(self) -> dict[str, Any]:
+        """Those that can be written after a policy's name."""
         given = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
-        length = getattr(self.model.config, "n_action_steps", 1) if _is_lerobot(self.model) else 1
-        if length == 1:
-            return given
-        # LeRobot's own loop plays a whole queue, and only then asks again.
-        return {"queue": length, **({} if given.keys() & {*CLIENT_SETTINGS, "align"} else {"execute": length}), **given}
+        return {**given, "normalize": os.fspath(self.normalize)} if is_text(self.normalize) else given
 
-    def load(self) -> Loaded:
-        model = self.model
-        if _is_lerobot(model):
-            return Loaded(_lerobot_starter(model, self.processors))
-        if _is_baselines(model):
-            return _load_baselines(model, self.deterministic)
-        name = getattr(model, "__name__", "")
-        decide_all = model if name == "policy_batch" else getattr(model, "policy_batch", None)
-        if decide_all:
-            decide = model if callable(model) and model is not decide_all else one_at_a_time(decide_all)
-            return _with_batches(lambda seed: _parts_of(decide), decide_all)
-        if not callable(model):
-            raise InputError(
-                f"A policy is a function, a Stable-Baselines3 model or a LeRobot policy, but found {model!r:.80}."
-            )
-        if name == "make_policy" or _takes_only_a_seed(model):
-            return Loaded(lambda seed: _parts_of(model(seed)))
-        return Loaded(lambda seed: _parts_of(model))
+    def is_written(self) -> bool:
+        """Whether a name and its settings say all that there is to it."""
+        is_plain = self.deterministic and self.processors is None
+        return is_text(self.model) and is_plain and (self.normalize is None or is_text(self.normalize))
 
 
-def load_file(path: str) -> Loaded:
+class Source(NamedTuple):
+    """A policy as it was found, with what a file defines beside it."""
+
+    policy: Policy
+    is_factory: bool = False
+    observe: Callable[[Any], Any] | None = None
+    decide_all: Callable[[Any], Any] | None = None
+    file: UserFile | None = None
+    archive: str | None = None
+    """The path of a saved model."""
+
+
+def open_source(given: Any) -> Source:
+    """Runs a file, or reads a saved model. That happens once in a process, whatever settings the policy plays with."""
+    policy = given if isinstance(given, Policy) else Policy(given)
+    if not is_text(policy.model):
+        return Source(policy)
+    path = os.fspath(policy.model)
     if path.lower().endswith(".zip"):
-        return _load_baselines(_open_baselines(path), deterministic=True)
+        from tickgap.baselines import open_archive
+
+        return Source(replace(policy, model=open_archive(path)), archive=path)
     file = UserFile(path)
-    make_policy, policy = file.function("make_policy"), getattr(file.module, "policy", None)
-    decide_all = file.function("policy_batch")
-    if make_policy is None and _is_baselines(policy):
-        return _load_baselines(policy, deterministic=True)
-    if make_policy is None and not callable(policy):
-        if decide_all is None:
-            raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
-        policy = one_at_a_time(decide_all)
-
-    def parts_of(made: Any) -> Parts:
-        if not callable(made):
-            raise InputError(f"{path}: make_policy must return a function of the observation, but gave {made!r:.80}.")
-        hook = getattr(made, "observe", None)
-        observe = file.among_siblings(hook) if callable(hook) else None if make_policy else file.function("observe")
-        return Parts(file.among_siblings(made), has_parameter(made, "timing"), observe)
-
-    if make_policy:
-        return _with_batches(lambda seed: parts_of(make_policy(seed)), decide_all)
-    parts = parts_of(policy)
-    return _with_batches(lambda seed: parts, decide_all)
+    make_policy, decide_all = getattr(file.module, "make_policy", None), file.function("policy_batch")
+    found = make_policy or getattr(file.module, "policy", None)
+    if found is None and decide_all:
+        found = one_at_a_time(decide_all)
+    if found is None or is_text(found):
+        raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
+    if isinstance(found, Policy) and found.schedule is not None:
+        raise InputError(f"{path}: a policy in a file has no schedule of its own. Write {path}@SCHEDULE.")
+    source = open_source(found if isinstance(found, Policy) else replace(policy, model=found))
+    observe = None if make_policy else file.function("observe")
+    return source._replace(is_factory=make_policy is not None, observe=observe, decide_all=decide_all, file=file)
 
 
-def _with_batches(start: Callable[[int], Parts], decide_all: Callable[[Any], Any] | None) -> Loaded:
+def load(source: Source, context: Context) -> Loaded:
+    policy, model = source.policy, source.policy.model
+    own = {name: value for name, value in policy.settings().items() if name != "normalize"}
+    context.has_client |= any(name in own for name in CLIENT_SETTINGS)
+    context.has_memory |= bool(policy.memory)
+    context.normalize = context.normalize or policy.normalize
+    if hasattr(model, "predict") and has_parameter(model.predict, "deterministic"):
+        from tickgap.baselines import load_baselines
+
+        loaded = load_baselines(model, source.archive, policy.deterministic, context)
+    elif context.normalize is not None:
+        raise InputError(f"{context.name}: normalize= is for a Stable-Baselines3 model.")
+    elif hasattr(model, "select_action") and hasattr(model, "config"):
+        from tickgap.lerobot_policy import load_lerobot
+
+        loaded = load_lerobot(model, policy.processors, context)
+    else:
+        loaded = _load_function(source, context)
+    return loaded._replace(settings={**loaded.settings, **own})
+
+
+def _load_function(source: Source, context: Context) -> Loaded:
+    model, file = source.policy.model, source.file
+    wrap = file.among_siblings if file else lambda function: function
+    name = getattr(model, "__name__", "")
+    decide_all = source.decide_all or (model if name == "policy_batch" else getattr(model, "policy_batch", None))
+    context.is_corrected |= context.set_eval_mode(getattr(model, "__self__", model))
+    if decide_all and (model is decide_all or not callable(model)):
+        model = one_at_a_time(decide_all)
+    if not callable(model):
+        raise InputError(
+            f"A policy is a function, a Stable-Baselines3 model or a LeRobot policy, but found {model!r:.80}."
+        )
+    is_factory = source.is_factory or name == "make_policy" or (not file and _takes_only_a_seed(model))
+    context.is_corrected |= bool(file) and hasattr(model, "reset")
+
+    def parts_of(function: Any) -> Parts:
+        if not callable(function):
+            raise InputError(
+                f"{context.name}: make_policy must return a function of the observation, but gave {function!r:.80}."
+            )
+        hook = getattr(function, "observe", None)
+        observe = wrap(hook) if callable(hook) else source.observe
+        return Parts(wrap(function), has_parameter(function, "timing"), observe)
+
+    parts = None if is_factory else parts_of(model)
+
+    def start(seed: int) -> Parts:
+        function = wrap(model)(seed) if is_factory else model
+        if is_factory:
+            context.set_eval_mode(getattr(function, "__self__", function))
+        if callable(getattr(function, "reset", None)):
+            wrap(function.reset)()
+        return parts or parts_of(function)
+
     return Loaded(start, decide_all, "always") if decide_all else Loaded(start)
 
 
 def _takes_only_a_seed(function: Any) -> bool:
     code = getattr(function, "__code__", None)
     return code is not None and code.co_varnames[: code.co_argcount] == ("seed",)
-
-
-def _parts_of(function: Any) -> Parts:
-    if not callable(function):
-        raise InputError(f"A function of the seed must return a function of the observation, not {function!r:.80}.")
-    if callable(getattr(function, "reset", None)):
-        function.reset()
-    return Parts(function, has_parameter(function, "timing"), getattr(function, "observe", None))
-
-
-def _is_baselines(model: Any) -> bool:
-    return hasattr(model, "predict") and has_parameter(model.predict, "deterministic")
-
-
-def _open_baselines(path: str) -> Any:
-    """The file names its policy's class and not its algorithm. Those that share a class predict alike."""
-    from zipfile import BadZipFile, ZipFile
-
-    import stable_baselines3
-
-    try:
-        with ZipFile(path) as archive:
-            module = json.loads(archive.read("data"))["policy_class"]["__module__"]
-    except (BadZipFile, KeyError, ValueError):
-        raise InputError(f"{path} is no model that Stable-Baselines3 has saved.") from None
-    package, family = f"{module}.".split(".")[:2]
-    library = import_module(package) if package == "sb3_contrib" else stable_baselines3
-    name = "RecurrentPPO" if "recurrent" in module else "PPO" if family == "common" else family.upper()
-    if not hasattr(library, name):
-        raise InputError(f"{path} has a policy from {module}. Load it in a .py file, as policy = YourClass.load(…).")
-    return getattr(library, name).load(path)
-
-
-def _load_baselines(model: Any, deterministic: bool) -> Loaded:
-    import numpy as np
-
-    # A model that learnt behind VecNormalize has never seen an observation as the scene gives it.
-    normalizer = model.get_vec_normalize_env() if hasattr(model, "get_vec_normalize_env") else None
-    normalized = normalizer.normalize_obs if normalizer else lambda observation: observation
-
-    def start(seed: int) -> Parts:
-        state = None
-
-        def decide(observation: Any) -> Any:
-            nonlocal state
-            action, state = model.predict(normalized(observation), state, np.array([state is None]), deterministic)
-            return action
-
-        return Parts(decide)
-
-    if hasattr(getattr(model, "policy", model), "lstm_actor"):
-        return Loaded(start)
-    return Loaded(start, lambda seen: model.predict(normalized(seen), deterministic=deterministic)[0], "on-request")
-
-
-def _is_lerobot(model: Any) -> bool:
-    return hasattr(model, "select_action") and hasattr(model, "config")
-
-
-def _lerobot_batch(config: Any, observation: Any) -> dict[str, Any]:
-    import torch
-
-    if not isinstance(observation, Mapping):
-        observation = dict.fromkeys(config.input_features, observation)
-    if not any(key in observation for key in config.input_features):
-        from lerobot.envs.utils import preprocess_observation
-
-        task = {"task": observation["task"]} if "task" in observation else {}
-        return {**preprocess_observation(observation), **task}
-
-    def tensor_of(array: Any) -> Any:
-        tensor = torch.as_tensor(array)
-        is_image = tensor.dtype == torch.uint8 and tensor.ndim == 3
-        return (tensor.permute(2, 0, 1) / 255 if is_image else tensor.float())[None]
-
-    return {key: part if isinstance(part, str) else tensor_of(part) for key, part in observation.items()}
-
-
-def _lerobot_starter(model: Any, processors: tuple[Any, Any] | None) -> Callable[[int], Parts]:
-    import torch
-
-    if processors is None and getattr(model.config, "pretrained_path", None):
-        from lerobot.policies.factory import make_pre_post_processors
-
-        processors = make_pre_post_processors(model.config, pretrained_path=model.config.pretrained_path)
-    if processors is None:
-        warnings.warn(
-            "This LeRobot policy plays without normalisation. If it was trained with any, "
-            "give tickgap.Policy(policy, processors=make_pre_post_processors(…)).",
-            stacklevel=1,
-        )
-    device = next(model.parameters()).device
-
-    def decide(observation: Any) -> Any:
-        batch = _lerobot_batch(model.config, observation)
-        with torch.inference_mode():
-            if processors:
-                return processors[1](model.select_action(processors[0](batch)))[0].cpu().numpy()
-            moved = {key: part.to(device) if torch.is_tensor(part) else part for key, part in batch.items()}
-            return model.select_action(moved)[0].cpu().numpy()
-
-    def start(seed: int) -> Parts:
-        for part in (model.eval(), *(processors or ())):
-            if hasattr(part, "reset"):
-                part.reset()
-        return Parts(decide)
-
-    return start

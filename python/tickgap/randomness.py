@@ -1,10 +1,15 @@
-"""Seeds the global generators of random, NumPy and PyTorch, and gives the scene and each player a stream of its own."""
+"""Gives the scene and each player a stream of its own from the global generators of random, NumPy and PyTorch.
+
+Changing streams costs more than a cheap step, so that is done only for generators that somebody is known to use. An
+episode in which another one turns out to have been used is played again.
+"""
 
 from __future__ import annotations
 
 import operator
 import random
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -14,8 +19,8 @@ from typing import Any, ClassVar
 from zlib import crc32
 
 from tickgap import Timing
+from tickgap.adapter import Parts
 from tickgap.lazy import wait_for
-from tickgap.user_files import Parts
 
 
 @dataclass(eq=False)
@@ -37,39 +42,47 @@ def _numpy_generator(module: Any) -> Generator:
     return Generator(module.seed, get_state, module.set_state, operator.eq)
 
 
-def _torch_generator(module: Any) -> Generator:
-    def seed(number: int) -> None:
-        """For each kind of device that has not started, PyTorch writes out the whole stack, unless that is limited."""
-        usual = {"tracebacklimit": sys.tracebacklimit} if hasattr(sys, "tracebacklimit") else {}
-        sys.tracebacklimit = 0
-        try:
-            module.manual_seed(number)
-        finally:
-            # Mostly there was none, and a limit of None is not the same to all who read it.
-            del sys.tracebacklimit
-            vars(sys).update(usual)
+def _torch_generator(torch: Any) -> Generator:
+    if not _lent_states:
+        # In a process of our own, a network may be made on a GPU that has not started yet.
+        torch.manual_seed(0)
+    return Generator(torch.default_generator.manual_seed, torch.get_rng_state, torch.set_rng_state, torch.equal)
 
-    return Generator(seed, module.get_rng_state, module.set_rng_state, module.equal)
+
+def _device_generator(torch: Any, device: Any) -> Generator:
+    def is_same(one: Any, other: Any) -> bool:
+        return all(map(torch.equal, one, other))
+
+    if device is torch.mps:
+        return Generator(device.manual_seed, device.get_rng_state, device.set_rng_state, torch.equal)
+    return Generator(device.manual_seed_all, device.get_rng_state_all, device.set_rng_state_all, is_same)
 
 
 GENERATORS = [Generator(random.seed, random.getstate, random.setstate, operator.eq)]
+USED: list[Generator] = []
 # tickgap imports neither, so each joins when the user's code imports it.
 LIBRARIES: dict[str, Callable[[Any], Generator]] = {
     "numpy.random": _numpy_generator,
     "torch": _torch_generator,
 }
+# Reading a GPU's generator would start the GPU, so each joins only once it has started.
+DEVICES = ["cuda", "xpu", "mps"]
+# For each run in the caller's process, from the outermost in: the states to put back.
+_lent_states: list[dict[Generator, Any]] = []
+_lending = threading.RLock()
 
 
 class Stream:
     """One party's draws from the global generators, which another party's draws do not shift."""
 
-    # The one whose code is running, and the one that holds every generator, if any does.
+    # The one whose code is running, which holds all its generators.
     running: ClassVar[Stream | None] = None
-    sole_holder: ClassVar[Stream | None] = None
 
-    def __init__(self, seed: int, purpose: str) -> None:
+    def __init__(self, seed: int, purpose: str, can_repeat: bool = False) -> None:
+        """With `can_repeat`, a `Watch` sees to the generators that nobody is known to use."""
         self.seed = crc32(f"{purpose}:{seed}".encode())
         self.states: dict[Generator, Any] = {}
+        self.generators = USED if can_repeat else GENERATORS
 
     def take(self, generators: Sequence[Generator]) -> None:
         for generator in generators:
@@ -82,39 +95,53 @@ class Stream:
             else:
                 generator.seed(self.seed)
             generator.holder = self
-            Stream.sole_holder = None
 
-    def take_all(self) -> None:
+    def enter(self) -> None:
         Stream.running = self
-        if Stream.sole_holder is not self:
-            self.take(GENERATORS)
-            Stream.sole_holder = self
-
-    def watching(self, work: Callable[[], Any], used: list[Generator]) -> Any:
-        """Does the work, and adds the generators that it drew from or seeded to `used`."""
-        self.take_all()
-        before = {generator: self.states.get(generator) for generator in GENERATORS}
-        before.update({generator: generator.get_state() for generator, state in before.items() if state is None})
-        value = work()
-        for generator in GENERATORS:
-            state = self.states[generator] = generator.get_state()
-            if generator not in used and not (generator in before and generator.is_same(before[generator], state)):
-                used.append(generator)
-        release_all()
-        return value
+        if self.generators:
+            self.take(self.generators)
 
 
-def release_all() -> None:
-    """Spares the next stream from saving the generators' states, where nobody will need them or they are saved."""
-    Stream.sole_holder = None
-    for generator in GENERATORS:
-        generator.holder = None
+class Watch:
+    """Notices the first use of a generator, during work that can be repeated."""
+
+    def __init__(self) -> None:
+        adopt_devices()
+        self.states = {generator: generator.get_state() for generator in GENERATORS if generator not in USED}
+        self.known = len(GENERATORS)
+
+    def saw_first_use(self) -> bool:
+        """If so, the work drew from a generator that was not its own, and must be done again."""
+        adopt_devices()
+        used = [each for each, state in self.states.items() if not each.is_same(state, each.get_state())]
+        used += GENERATORS[self.known :]
+        USED.extend(generator for generator in used if generator not in USED)
+        return bool(used)
 
 
-def _adopt(name: str) -> None:
-    GENERATORS.append(LIBRARIES.pop(name)(sys.modules[name]))
+def _adopt(generator: Generator) -> None:
+    GENERATORS.append(generator)
+    for states in _lent_states:
+        states[generator] = generator.get_state()
     if Stream.running:
-        Stream.running.take(GENERATORS[-1:])
+        Stream.running.take([generator])
+
+
+def _adopt_library(name: str) -> None:
+    _adopt(LIBRARIES.pop(name)(sys.modules[name]))
+
+
+def adopt_devices() -> None:
+    if "torch" in LIBRARIES:
+        return
+    torch = sys.modules["torch"]
+    for name in list(DEVICES):
+        device = getattr(torch, name, None)
+        if device is None or (name == "mps" and not torch.backends.mps.is_available()):
+            DEVICES.remove(name)
+        elif name == "mps" or device.is_initialized():
+            DEVICES.remove(name)
+            _adopt(_device_generator(torch, device))
 
 
 class _ImportWatcher:
@@ -130,7 +157,7 @@ class _ImportWatcher:
             def exec_module(module: Any) -> None:
                 execute(module)
                 if name in LIBRARIES and hasattr(module, "seed"):
-                    _adopt(name)
+                    _adopt_library(name)
 
             loader.exec_module = exec_module
         return spec
@@ -138,46 +165,57 @@ class _ImportWatcher:
 
 @contextmanager
 def borrowed_generators() -> Iterator[None]:
-    """For a run in the caller's process, whose own draws must go on as if there had been none."""
-    Stream.running = None
-    release_all()
-    watch_imports()
-    states = [(generator, generator.get_state()) for generator in GENERATORS]
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(_ImportWatcher)
-        for generator, state in states:
-            generator.set_state(state)
+    """For a run in the caller's process, whose own draws must go on as if there had been none.
+
+    The generators are shared by the whole process, so a run on another thread waits for this one to end.
+    """
+    with _lending:
+        outer, holders = Stream.running, {generator: generator.holder for generator in GENERATORS}
+        Stream.running = None
+        _lent_states.append({generator: generator.get_state() for generator in GENERATORS})
+        for generator in GENERATORS:
+            generator.holder = None
+        watch_imports()
+        adopt_devices()
+        try:
+            yield
+        finally:
+            sys.meta_path.remove(_ImportWatcher)
+            for generator, state in _lent_states.pop().items():
+                generator.set_state(state)
+                generator.holder = holders.get(generator)
+            Stream.running = outer
+            if not _lent_states:
+                USED.clear()
 
 
 def watch_imports() -> None:
     for name in [name for name in LIBRARIES if name in sys.modules]:
-        _adopt(name)
+        _adopt_library(name)
     sys.meta_path.insert(0, _ImportWatcher)
 
 
 class Player:
     """One episode's player. Its draws depend on the seed alone, so they are the same in every arm."""
 
-    def __init__(self, start: Callable[[int], Parts], seed: int) -> None:
-        self.stream = Stream(seed, "policy")
-        self.stream.take_all()
+    def __init__(self, start: Callable[[int], Parts], seed: int, can_repeat: bool = False) -> None:
+        self.stream = Stream(seed, "policy", can_repeat)
+        self.stream.enter()
         self.policy, self.takes_timing, self.hook = start(seed)
         self.hook_ms = 0.0
 
     def decide(self, observation: Any) -> Any:
-        if Stream.sole_holder is not self.stream:
-            self.stream.take_all()
+        if Stream.running is not self.stream:
+            self.stream.enter()
         return self.policy(observation)
 
     def decide_with(self, observation: Any, timing: Timing) -> Any:
-        self.stream.take_all()
+        self.stream.enter()
         return self.policy(observation, timing=timing)
 
     def observe(self, observation: Any) -> None:
         if self.hook:
-            self.stream.take_all()
+            self.stream.enter()
             started = time.perf_counter()
             wait_for(self.hook(observation))
             self.hook_ms = 1000 * (time.perf_counter() - started)

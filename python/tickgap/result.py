@@ -12,20 +12,20 @@ from typing import TYPE_CHECKING, Any
 
 from tickgap.arguments import Latencies
 from tickgap.call import Call
-from tickgap.channel import InputError
+from tickgap.saving import RESULT_FILE, save_files
 
 if TYPE_CHECKING:
     import pandas
 
-RESULT_FILE, EPISODES_FILE = "result.json", "episodes.csv"
+EPISODES_FILE = "episodes.csv"
 NAME_COLUMNS = ("arm", "schedule", "task", "model", "sameAs")
 
 
-def _read_cell(column: str, text: str) -> Any:
+def _read_cell(is_name: bool, text: str) -> Any:
     if text == "":
         return None
     # The apostrophe only keeps a spreadsheet from running a name.
-    return text.removeprefix("'") if column in NAME_COLUMNS else json.loads(text)
+    return text.removeprefix("'") if is_name else json.loads(text)
 
 
 def _contents_of(folder: Path) -> dict[str, bytes]:
@@ -71,7 +71,10 @@ class Result:
             raise AttributeError("This command scores no episodes.")
         # pandas' own reader rounds numbers in some versions, and takes a policy called None for a missing value.
         names, *rows = csv.reader(io.StringIO(self._files[EPISODES_FILE].decode()))
-        return pandas.DataFrame({name: [_read_cell(name, row[at]) for row in rows] for at, name in enumerate(names)})
+        # A key of `info` may be called task too.
+        named = [name in NAME_COLUMNS and (f"{name}.last" not in names or f"count.{name}" in names) for name in names]
+        columns = {name: [_read_cell(named[at], row[at]) for row in rows] for at, name in enumerate(names)}
+        return pandas.DataFrame(columns)
 
     @cached_property
     def _report(self) -> dict[str, bytes]:
@@ -83,15 +86,7 @@ class Result:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the result, its episodes and its report. A file that holds anything else is never overwritten."""
-        files = {**self._report, **self._files}
-        paths = {name: Path(folder, name) for name in sorted(files, key=RESULT_FILE.__eq__)}
-        taken = [path for name, path in paths.items() if path.exists() and path.read_bytes() != files[name]]
-        if taken or Path(folder, "unfinished.jsonl").exists():
-            raise InputError(f"{os.fspath(folder)} holds another run. Choose another folder, or delete that one.")
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        # The result goes last, since its presence means that the run is whole.
-        for name, path in paths.items():
-            path.write_bytes(files[name])
+        save_files(Path(folder), {**self._report, **self._files})
 
     def __repr__(self) -> str:
         return "\n".join([self._text, *(f"warning: {warning}" for warning in self.warnings)])

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 import json
 import struct
-import sys
 from base64 import b64decode
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import partial
+from numbers import Integral
 from typing import Any
 
 from tickgap import Chunk
+from tickgap.adapter import has_parameter
 from tickgap.channel import InputError, beat
+from tickgap.interfaces import OLD_GYM_ADVICE, layers_of, refuse_other_interfaces, with_raw_rewards
 from tickgap.objects import Objects, is_object
-from tickgap.randomness import Generator, Stream, release_all
-from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, near_zero
+from tickgap.randomness import Stream
+from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, is_outside, near_zero
 from tickgap.tally import Fingerprint, Tally
-from tickgap.user_files import UserFile, has_parameter
+from tickgap.user_files import UserFile
 from tickgap.words import Words
 
 DECLARED = ("TICK", "IDLE", "LAG", "PERIOD", "ON_SKIP")
@@ -28,13 +30,6 @@ POLICY_ACTION = "The policy's action"
 CHUNK_ADVICE = (
     "If these are actions for successive ticks, return tickgap.Chunk(actions), or in TypeScript chunk(actions)."
 )
-OLD_GYM_ADVICE = "Wrap one of the old gym in shimmy.GymV21CompatibilityV0(env=env), or port it to Gymnasium."
-# Wrappers that learn from one episode to the next, each with the attribute that stops it.
-LEARNING_WRAPPERS = {
-    "NormalizeReward": "update_running_mean",
-    "NormalizeObservation": "update_running_mean",
-    "VecNormalize": "training",
-}
 
 
 def _make_registered(name: str, **keywords: Any) -> Any:
@@ -46,38 +41,17 @@ def _make_registered(name: str, **keywords: Any) -> Any:
         raise InputError(f"{name}: {error}") from None
 
 
-def _refuse_other_interfaces(name: str, env: Any) -> None:
-    if is_kind(env, "VectorEnv", "VecEnv"):
-        raise InputError(
-            f"{name}: make_env gave a vector environment, {type(env).__name__}. Return a single one, as "
-            "gymnasium.make does: episodes already run side by side."
-        )
-    if any(kind.__module__.startswith("gym.") for kind in type(env).__mro__):
-        version = sys.modules["gym"].__version__
-        if [int(part) for part in version.split(".")[:2]] < [0, 26]:
-            raise InputError(f"{name}: make_env gave an environment of the old gym, {version}. {OLD_GYM_ADVICE}")
-
-
-def _refuse_wrappers(name: str, env: Any) -> None:
-    while env is not None:
-        if is_kind(env, "RealTime") and type(env).__module__.startswith("tickgap"):
-            raise InputError(
-                f"{name}: RealTime is for training. Give the environment inside it, and the policy memory=."
-            )
-        for wrapper, switch in LEARNING_WRAPPERS.items():
-            if is_kind(env, wrapper) and getattr(env, switch, True):
-                raise InputError(
-                    f"{name}: {wrapper} updates its statistics from one episode to the next, so each arm would be "
-                    f"measured on another scale. Give it the statistics from training and set its {switch} = False, "
-                    "or leave it out."
-                )
-        parts = getattr(env, "__dict__", {})
-        env = parts.get("env", parts.get("venv"))
-
-
 class Scene:
-    def __init__(self, name: str, objects: Objects, renders: bool = False) -> None:
-        self.name = name
+    def __init__(
+        self,
+        name: str,
+        objects: Objects,
+        max_ticks: int | None = None,
+        counts: Sequence[str] = (),
+        renders: bool = False,
+    ) -> None:
+        """`counts` are the names that the metric needs."""
+        self.name, self.counts = name, counts
         self.declared: dict[str, Any] = {}
         self.file = None if name.startswith("gym:") or is_object(name) else UserFile(name)
         if self.file is None:
@@ -92,10 +66,16 @@ class Scene:
         self.words = Words(self.file.module if self.file else self.make_env)
         self.takes_render_mode = has_parameter(self.make_env, "render_mode")
         self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
-        _refuse_other_interfaces(name, self.env)
-        _refuse_wrappers(name, self.env)
         self.space = self.env.action_space
-        self.reader = action_reader(self.space)
+        # Steps are checked against the bounds only once this holds something, since most policies never leave them.
+        self.strays = [True] if renders else []
+        self.reader = action_reader(self.space, self._note_stray)
+        own_limit: Any = None if self.has_wrapper("TimeLimit") else self.attribute("_max_episode_steps")
+        has_own_limit = max_ticks is None and isinstance(own_limit, Integral) and int(own_limit) > 0
+        self.max_ticks = int(own_limit) if has_own_limit else max_ticks
+        # Releases before format version 3 took no account of either.
+        self.is_corrected = has_own_limit or self.has_wrapper("NormalizeReward")
+        self.period_ticks = 1
         self.idle: Any = None
         # At the present request: how many of the policy's answers are still on their way.
         self.awaited = 0
@@ -103,9 +83,18 @@ class Scene:
     def _make(self, renders: bool) -> None:
         wrap = self.file.among_siblings if self.file else lambda function: function
         self.env = wrap(self.make_env)(**({"render_mode": PICTURES} if renders else {}))
-        if not all(hasattr(self.env, part) for part in ("reset", "step", "action_space")):
-            raise InputError(f"{self.name}: make_env must return a Gymnasium environment, but gave {self.env!r:.80}.")
-        self.reset, self.step = wrap(self.env.reset), wrap(self.env.step)
+        refuse_other_interfaces(self.name, self.env)
+        self.reset, self.step = wrap(self.env.reset), wrap(with_raw_rewards(self.env))
+
+    def _note_stray(self) -> None:
+        self.strays[:] = [True]
+
+    def has_wrapper(self, kind: str) -> bool:
+        return any(is_kind(layer, kind) for layer in layers_of(self.env))
+
+    def attribute(self, name: str) -> Any:
+        """That of the outermost wrapper that has it, or None."""
+        return next((getattr(layer, name) for layer in layers_of(self.env) if hasattr(layer, name)), None)
 
     def copy(self) -> Scene:
         """With an environment of its own."""
@@ -135,6 +124,7 @@ class Scene:
             "space": str(self.space),
             "isContinuous": is_continuous(self.space),
             "hasContinuousParts": is_continuous(self.space, any),
+            "isCorrected": self.is_corrected,
             "renders": self.takes_render_mode
             or getattr(self.env, "render_mode", None) == PICTURES
             or PICTURES in getattr(self.env, "metadata", {}).get("render_modes", []),
@@ -162,7 +152,7 @@ class Scene:
             raise InputError(f"{whose} {value!r:.200} is outside the action space {self.space}. {advice}") from None
 
     def _holds_actions(self, value: Any) -> bool:
-        """Whether its first item is an action, or would be one if it were clipped."""
+        """Whether its first item is an action."""
         shape = getattr(value, "shape", None)
         if shape and len(shape) > 1 and tuple(shape[1:]) == getattr(self.space, "shape", None):
             return bool(shape[0] > 1)
@@ -187,20 +177,17 @@ class Scene:
 
 
 class Episode:
-    def __init__(self, scene: Scene, seed: int, fingerprint: bool) -> None:
+    def __init__(self, scene: Scene, seed: int, fingerprint: bool, can_repeat: bool = False) -> None:
         self.scene = scene
-        # Changing streams on every tick would cost more than a cheap step. So the scene keeps its own only for the
-        # generators that it uses in its reset or first step, and takes any later draw from the policy's.
-        release_all()
-        self.stream = Stream(seed, "scene")
-        self.generators: list[Generator] = []
-        first = self.stream.watching(lambda: scene.reset(seed=seed), self.generators)
+        self.stream = Stream(seed, "scene", can_repeat)
+        self.stream.enter()
+        first = scene.reset(seed=seed)
         if not (isinstance(first, tuple) and len(first) == 2):
             raise InputError(f"The scene's reset must return (observation, info), as in Gymnasium. {OLD_GYM_ADVICE}")
         self.observation = first[0]
         self.done = False
         self.ticks = 0
-        self.tally = Tally()
+        self.tally = Tally(scene.counts)
         self.fingerprint = Fingerprint() if fingerprint else None
         self.pending: deque[Any] = deque()
         self.in_force = scene.idle
@@ -219,13 +206,12 @@ class Episode:
 
     def step(self, action: Any) -> None:
         beat()
-        given = copy_of(action)
-        if self.ticks == 0:
-            stepped = self.stream.watching(partial(self.scene.step, given), self.generators)
-        else:
-            if self.generators:
-                self.stream.take(self.generators)
-            stepped = self.scene.step(given)
+        scene = self.scene
+        if scene.strays and is_outside(scene.space, action):
+            self.tally.outside_ticks += 1
+        if Stream.running is not self.stream:
+            self.stream.enter()
+        stepped = scene.step(copy_of(action))
         if not (isinstance(stepped, tuple) and len(stepped) == 5):
             raise InputError(
                 f"The scene's step must return (observation, reward, terminated, truncated, info). {OLD_GYM_ADVICE}"
@@ -233,7 +219,7 @@ class Episode:
         self.observation, reward, terminated, truncated, info = stepped
         self.tally.add(reward, info)
         self.ticks += 1
-        if terminated or truncated:
+        if terminated or truncated or self.ticks == scene.max_ticks:
             self.done = True
         elif self.hooks:
             for hook in self.hooks:

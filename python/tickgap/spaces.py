@@ -59,7 +59,7 @@ def _discrete_reader(space: Any) -> Reader:
     return read
 
 
-def _array_reader(space: Any) -> Reader:
+def _array_reader(space: Any, on_stray: Callable[[], None]) -> Reader:
     import numpy as np
 
     is_box, is_float = is_kind(space, "Box"), space.dtype.kind == "f"
@@ -82,16 +82,20 @@ def _array_reader(space: Any) -> Reader:
         cast = given.astype(space.dtype, copy=False)
         if not is_float and (cast != given).any():
             raise OutsideSpace("Its numbers must be whole and within the bounds.")
-        if not (((cast >= space.low) & (cast <= space.high)).all() if is_box else space.contains(cast)):
-            raise OutsideSpace("It holds NaN." if np.isnan(given).any() else "Clip it to the bounds.")
+        if not is_box and not space.contains(cast):
+            raise OutsideSpace("Its numbers must be within the bounds.")
+        if is_box and not (within := (cast >= space.low) & (cast <= space.high)).all():
+            if not (within | np.isfinite(cast)).all():
+                raise OutsideSpace("It holds NaN." if np.isnan(given).any() else "It holds an infinite number.")
+            on_stray()
         # An array keeps its precision, so that the episode equals that of the user's own loop.
         return given if is_array and is_float and given.dtype.kind == "f" else cast
 
     return read
 
 
-def _dict_reader(space: Any) -> Reader:
-    readers = {key: action_reader(part) for key, part in space.spaces.items()}
+def _dict_reader(space: Any, on_stray: Callable[[], None]) -> Reader:
+    readers = {key: action_reader(part, on_stray) for key, part in space.spaces.items()}
 
     # JSON's keys are all text.
     keys_by_text = {str(key): key for key in readers}
@@ -106,8 +110,8 @@ def _dict_reader(space: Any) -> Reader:
     return read
 
 
-def _tuple_reader(space: Any) -> Reader:
-    readers = [action_reader(part) for part in space.spaces]
+def _tuple_reader(space: Any, on_stray: Callable[[], None]) -> Reader:
+    readers = [action_reader(part, on_stray) for part in space.spaces]
 
     def read(value: Any) -> tuple[Any, ...]:
         parts = value.tolist() if hasattr(value, "tolist") else value
@@ -141,8 +145,8 @@ def _read_graph(space: Any, value: Mapping[str, Any]) -> Any:
     return GraphInstance(nodes, edges, np.array(value["edge_links"]))
 
 
-def _one_of_reader(space: Any) -> Reader:
-    readers = [action_reader(part) for part in space.spaces]
+def _one_of_reader(space: Any, on_stray: Callable[[], None]) -> Reader:
+    readers = [action_reader(part, on_stray) for part in space.spaces]
 
     def read(value: Any) -> tuple[int, Any]:
         if not isinstance(value, (list, tuple)) or len(value) != 2 or value[0] not in range(len(readers)):
@@ -174,17 +178,30 @@ def _other_reader(space: Any) -> Reader:
     return read
 
 
-def action_reader(space: Any) -> Reader:
-    """Turns an action, as Python or JSON gives it, into a private copy of the space's type. It raises OutsideSpace."""
+def is_outside(space: Any, action: Any) -> bool:
+    """Whether an action that has been read leaves the bounds of a Box."""
+    if is_kind(space, "Box"):
+        cast = action.astype(space.dtype, copy=False)
+        return bool(((cast < space.low) | (cast > space.high)).any())
+    if is_kind(space, "Dict"):
+        return any(is_outside(part, action[key]) for key, part in space.spaces.items())
+    return is_kind(space, "Tuple") and any(map(is_outside, space.spaces, action))
+
+
+def action_reader(space: Any, on_stray: Callable[[], None] = lambda: None) -> Reader:
+    """Turns an action, as Python or JSON gives it, into a private copy of the space's type. It raises OutsideSpace.
+
+    Finite numbers beyond a Box's bounds only call `on_stray`, since it is for the environment to clip or refuse them.
+    """
     if is_kind(space, "Discrete"):
         return _discrete_reader(space)
     if is_kind(space, "Box", "MultiDiscrete", "MultiBinary"):
-        return _array_reader(space)
+        return _array_reader(space, on_stray)
     if is_kind(space, "Dict"):
-        return _dict_reader(space)
+        return _dict_reader(space, on_stray)
     if is_kind(space, "Tuple"):
-        return _tuple_reader(space)
-    return _one_of_reader(space) if is_kind(space, "OneOf") else _other_reader(space)
+        return _tuple_reader(space, on_stray)
+    return _one_of_reader(space, on_stray) if is_kind(space, "OneOf") else _other_reader(space)
 
 
 def from_json(space: Any, value: Any) -> Any:

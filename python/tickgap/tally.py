@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import math
+import operator
 import pickle
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from tickgap.channel import InputError
 
 # The columns that episodes.csv has of its own.
 TAKEN = ("arm", "schedule", "seed", "game", "ticks", "decisions", "model", "run", "sameas", "return")
+OUTSIDE_TICKS = "ticks:outsideBounds"
+READINGS: dict[str, Callable[[float, float], float]] = {"last": lambda _, new: new, "max": max, "min": min}
 
 
 def _finite_number(value: Any) -> float | None:
@@ -23,9 +26,32 @@ def _finite_number(value: Any) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
+def _split(name: str) -> tuple[str, Callable[[float, float], float]]:
+    """A count's key in `info`, and how it joins a further value to those before."""
+    key, _, ending = name.rpartition(".")
+    return (key, READINGS[ending]) if key and ending in READINGS else (name, operator.add)
+
+
+def _look_up(info: Mapping[object, Any], path: str) -> Any:
+    """A dot leads into a nested dict, or stands for a dot or a slash in a key."""
+    for key, value in info.items():
+        name = str(key).replace("/", ".")
+        if path in (name, f"info.{name}"):
+            return value
+        if isinstance(value, Mapping) and path.startswith(f"{name}."):
+            found = _look_up(value, path[len(name) + 1 :])
+            if found is not None:
+                return found
+    return None
+
+
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, wanted: Sequence[str] = ()) -> None:
+        """Extremes and nested keys are kept only where `wanted` names them, since a nested key may hold the clock."""
         self.total_reward = 0.0
+        self.outside_ticks = 0
+        self.wanted = [(name, *_split(name)) for name in wanted]
+        self.found: dict[str, float] = {}
         self.sums: dict[object, float] = {}
         self.lasts: dict[object, float] = {}
 
@@ -42,6 +68,10 @@ class Tally:
             if number is not None:
                 self.sums[key] = self.sums.get(key, 0.0) + number
                 self.lasts[key] = number
+        for name, key, combine in self.wanted:
+            number = _finite_number(_look_up(info, key))
+            if number is not None:
+                self.found[name] = combine(self.found[name], number) if name in self.found else number
 
     def counts(self) -> dict[str, float]:
         """Only its author knows whether a key is an amount per step or a running total, so both readings are kept."""
@@ -53,7 +83,8 @@ class Tally:
                 name = f"info.{name}"
             counts[name] = self.sums[key]
             counts[f"{name}.last"] = self.lasts[key]
-        return counts
+        counts.update({name: number for name, number in self.found.items() if name not in counts})
+        return {**counts, OUTSIDE_TICKS: self.outside_ticks} if self.outside_ticks else counts
 
 
 class Fingerprint:

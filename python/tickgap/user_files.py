@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import inspect
+import importlib
 import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from tickgap.reads import reads
 
@@ -55,20 +55,30 @@ class Folder:
             self.set_aside.update({member: sys.modules.pop(member) for member in [name, *members]})
 
 
+def _is_within(module: Any, name: str, folders: list[Path]) -> bool:
+    """Whether it was imported from one of these folders, and not from a virtual environment that lies in one."""
+    parts = getattr(module, "__dict__", {})
+    place = Path(parts.get("__file__") or next(iter(parts.get("__path__") or []), "/"))
+    top = name.split(".")[0]
+    return any(place.parent == folder or folder / top in place.parents for folder in folders)
+
+
 @contextmanager
 def borrowed_imports() -> Iterator[None]:
     """For a run in the caller's process. What its files import is forgotten, so that the next run reads them anew."""
-    path, modules = list(sys.path), set(sys.modules)
+    path, modules, known = list(sys.path), set(sys.modules), Folder.known
+    # Cached bytecode is matched by size and second alone, so it could hide an edit.
+    writes_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    Folder.known, Folder.entered = {}, None
+    importlib.invalidate_caches()
     try:
         yield
     finally:
-        for name in set(sys.modules) - modules:
-            file = Path(getattr(sys.modules[name], "__dict__", {}).get("__file__") or "/")
-            if any(file.parent in (folder, folder / name.split(".")[0]) for folder in Folder.known):
-                del sys.modules[name]
-        sys.path[:] = path
-        Folder.known.clear()
-        Folder.entered = None
+        folders = [*Folder.known, Path.cwd()] if Folder.known else []
+        for name in [name for name in set(sys.modules) - modules if _is_within(sys.modules[name], name, folders)]:
+            del sys.modules[name]
+        sys.path[:], sys.dont_write_bytecode = path, writes_no_bytecode
+        Folder.known, Folder.entered = known, None
 
 
 class UserFile:
@@ -96,28 +106,3 @@ class UserFile:
             return function(*arguments, **keywords)
 
         return call
-
-
-class Parts(NamedTuple):
-    """What a policy has for one episode."""
-
-    decide: Callable[..., Any]
-    takes_timing: bool = False
-    observe: Callable[[Any], Any] | None = None
-
-
-class Loaded(NamedTuple):
-    """A policy, as a file or an object gives it."""
-
-    start: Callable[[int], Parts]
-    decide_all: Callable[[Any], Any] | None = None
-    """Answers stacked observations."""
-    batches: str | None = None
-    """When that is used: always, or on-request."""
-
-
-def has_parameter(function: Callable[..., Any], name: str) -> bool:
-    try:
-        return name in inspect.signature(function).parameters
-    except ValueError:  # as for a function written in C
-        return False

@@ -28,14 +28,31 @@ function tell(event: object): void {
   process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
-/** What was in memory has a file in the folder, which a result names without that path. */
-function withoutFolder(value: unknown, prefix: string): unknown {
-  if (typeof value === "string") return value.replaceAll(prefix, "");
-  if (Array.isArray(value)) return value.map((item) => withoutFolder(item, prefix));
+function withTexts(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === "string") return change(value);
+  if (Array.isArray(value)) return value.map((item) => withTexts(item, change));
   if (typeof value !== "object" || value === null) return value;
   return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [withoutFolder(key, prefix), withoutFolder(item, prefix)]),
+    Object.entries(value).map(([key, item]) => [change(key), withTexts(item, change)]),
   );
+}
+
+/** What was in memory has a file in the folder, which a result names without that path. */
+function withoutFolder(found: Result, folder: string): Result {
+  if (!JSON.stringify(found.plan).includes(folder) && !("log" in found)) return found;
+  return withTexts(found, (text) => text.replaceAll(`${folder}/`, "")) as Result;
+}
+
+/** The caller never sees those files, so a line that suggests the next call names the values that they came from. */
+function asHeld(found: Result, folder: string): Partial<Result> & { log?: string } {
+  const asObject = (text: string): string => {
+    const [before, file] = text.split(`latency:${folder}/`);
+    return file === undefined ? text.replaceAll(`${folder}/`, "") : `${before}object:latencies`;
+  };
+  return {
+    plan: { ...found.plan, options: withTexts(found.plan.options, asObject) as Result["plan"]["options"] },
+    ...("log" in found && String(found.log).startsWith(folder) && { log: "object:result.latencies" }),
+  };
 }
 
 async function answer(
@@ -66,15 +83,13 @@ async function answer(
     onNotice: (notice) => tell({ notice: printable(notice) }),
   };
   const found = await command.run(those(false), context);
-  const result = (
-    JSON.stringify(found.plan).includes(folder) || "log" in found ? withoutFolder(found, `${folder}/`) : found
-  ) as Result;
+  const result = withoutFolder(found, folder);
   write({
     [RESULT_FILE]: formatResult(result),
     ...(result.rows && { [EPISODES_FILE]: formatEpisodes(result.rows) }),
   });
   writeAtomically(whole, serialize(result));
-  const view = command.view(result);
+  const view = command.view({ ...result, ...asHeld(found, folder) });
   return {
     text: printable(renderText(view).replaceAll("--details", "result.details")),
     details: printable(renderText(view, true)),

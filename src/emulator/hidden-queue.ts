@@ -47,6 +47,12 @@ async function firstChange(
   return undefined;
 }
 
+/** Whether a fresh player gives the same answers to the first of these calls. */
+export async function answersRepeat(start: StartCalls, calls: readonly Call[]): Promise<boolean> {
+  const first = calls.slice(0, SHORT_TRIAL_CALLS);
+  return (await firstChange(start, first, (call) => first[call].observation)) === undefined;
+}
+
 /** For a queue that outlives its player, whose place in it is unknown: one observation gives a repeating pattern. */
 async function periodOnOneObservation(
   start: StartCalls,

@@ -33,6 +33,8 @@ export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
   /** What a result that was played in it must say. */
   readonly warnings?: readonly string[];
+  /** Set where releases before format version 3 played it otherwise. */
+  readonly isCorrected?: boolean;
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
   /** Steps the episodes together, for a policy that answers a batch of observations in one call. */
   playTogether?(

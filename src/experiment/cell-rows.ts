@@ -1,10 +1,12 @@
 // From what each cell's episodes came to, to the rows that are scored.
 import type { RunOutcome } from "../emulator/scene-runner.js";
-import type { Counts, Metric } from "../engine/metric.js";
+import type { Counts } from "../engine/metric.js";
 import type { PolicySpec } from "../loaders/policies.js";
+import { runsInPython } from "../loaders/scenes.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../run/heap.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { type EpisodeRow, SKIPPED_TICKS } from "../stats/rows.js";
+import { countsOfMetric, isReading, refuseMissingReadings } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 
 /** One policy on one schedule, to be played on every seed. */
@@ -30,14 +32,7 @@ export interface Played {
 
 type Draft = { -readonly [Field in keyof EpisodeRow]: EpisodeRow[Field] };
 
-/** The scene's own counts that a metric is made of. */
-export function countsOfMetric({ count, per }: Metric): string[] {
-  return (per === undefined ? [count] : [count, per]).filter(
-    (name) => name !== "ticks" && name !== "decisions",
-  );
-}
-
-/** A count that an episode lacks is 0, since a scene may mention a crash only when there is one. */
+/** An amount that an episode lacks is 0, since a scene may mention a crash only when there is one. */
 export function completeCounts(names: readonly string[]): (counts: Counts) => Counts {
   const zeros = Object.fromEntries(names.map((name) => [name, 0]));
   return (counts) => (names.every((name) => Object.hasOwn(counts, name)) ? counts : { ...zeros, ...counts });
@@ -81,11 +76,16 @@ export class CellRows {
     const { rows, cells } = this;
     const counted = new Set<string>();
     for (const { counts } of rows) for (const name in counts) counted.add(name);
-    const complete = completeCounts([...counted, ...countsOfMetric(this.experiment.definition)]);
+    const { setup, definition } = this.experiment;
+    const names = [...counted, ...countsOfMetric(definition)];
+    const complete = completeCounts(
+      runsInPython(setup.scene) ? names.filter((name) => !isReading(name)) : names,
+    );
     for (const row of rows) {
       row.game = gameOf.get(row.seed) ?? row.seed;
       row.counts = complete(row.counts);
     }
+    refuseMissingReadings(this.experiment, rows, counted);
     const chunking = cells.filter((_, cell) => this.chunking.has(cell));
     return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
   }

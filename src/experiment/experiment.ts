@@ -7,6 +7,7 @@ import { formatSeeds, parseSeeds, type SeedRange } from "../io/seeds.js";
 import { type Arm, formatPolicy, parseArms, parsePolicy, TEACHER_POLICY } from "../loaders/arms.js";
 import { defaultDeciders } from "../loaders/bundled.js";
 import { type PolicyLoader, type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
+import { type PolicySettings, withOwnSettings } from "../loaders/policy-settings.js";
 import { sceneLoaderOf } from "../loaders/scenes.js";
 import { createPlan, type Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
@@ -44,6 +45,8 @@ export interface Experiment {
   readonly plan: Plan;
   /** By the source of each policy that plays in batches, how many seeds one holds. */
   readonly batchSizes: ReadonlyMap<string, number>;
+  /** By a policy's source, the settings that it plays with unless it is given others. The arms have them already. */
+  readonly ownSettings: ReadonlyMap<string, PolicySettings>;
   /** By policy, the first seed as users' code played it before the run began. */
   readonly probed: ReadonlyMap<string, Preflight>;
 }
@@ -161,31 +164,36 @@ export async function prepareExperiment(
   const schedules = distinctSchedules(stated.map(([spec]) => spec));
   const { policy = defaultDeciders(options.scene), teacher: teacherText } = options;
   const ownTeacher =
-    teacherText === undefined ? undefined : within(option("teacher"), () => parsePolicy(teacherText));
-  const arms = parseArms(policy, folder).map((arm) => ({
+    teacherText === undefined ? undefined : within(option("teacher"), () => parsePolicy(teacherText, folder));
+  const givenArms = parseArms(policy, folder).map((arm) => ({
     ...arm,
     ...(arm.schedule && { schedule: asPlayed(arm.schedule) }),
     policies: arm.policies.map((spec) =>
       ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
     ),
   }));
-  const { setup, facts, paths, batching, requests } = await inspectSetup(
+  const { setup, facts, paths, batching, requests, ownSettings } = await inspectSetup(
     session,
     options,
     {
-      policies: [...(ownTeacher ? [[ownTeacher, option("teacher")] as const] : []), ...givenPolicies(arms)],
+      policies: [
+        ...(ownTeacher ? [[ownTeacher, option("teacher")] as const] : []),
+        ...givenPolicies(givenArms),
+      ],
       schedules: stated.concat(
-        arms.flatMap(({ label, schedule }) =>
+        givenArms.flatMap(({ label, schedule }) =>
           schedule ? [[schedule, { option: "policy", item: label }] as const] : [],
         ),
       ),
     },
     seeds,
   );
+  const settled = (spec: PolicySpec): PolicySpec => withOwnSettings(spec, ownSettings.get(spec.source));
+  const arms = givenArms.map((arm) => ({ ...arm, policies: arm.policies.map(settled) }));
   if (arms.length === 0)
     throw new InputError(`${options.scene} has no bundled decider. Name a policy with --policy.`);
 
-  const teacher = ownTeacher ?? (facts.hasTeacher ? TEACHER_POLICY : undefined);
+  const teacher = ownTeacher ? settled(ownTeacher) : facts.hasTeacher ? TEACHER_POLICY : undefined;
   const chosen = resolveMetric(facts.metrics, options);
   const teaching = teacher && !implied.leavesTeacherOut ? [{ label: TEACHER, policies: [teacher] }] : [];
   const probed = await probeCode(session, setup, [...teaching, ...arms], seeds, implied.isTask);
@@ -216,6 +224,7 @@ export async function prepareExperiment(
     unit: options.unit,
     plan,
     batchSizes,
+    ownSettings,
     probed,
   };
 }

@@ -7,6 +7,7 @@ import { countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../stats
 import { episodeScore } from "../stats/scale.js";
 import { Scores } from "../stats/scores.js";
 import { rowsOfCells } from "./cell-rows.js";
+import { countsOfMetric, isReading } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { IDLE_POLICY, idleJob } from "./jobs.js";
 
@@ -19,7 +20,7 @@ export function idleLimit(episodes: readonly { readonly ticks: number }[]): numb
   return 10_000 + 10 * Math.max(...episodes.map(({ ticks }) => ticks));
 }
 
-/** The first seeds with the idle action alone. There are none where idling never ends an episode. */
+/** The first seeds with the idle action alone. There are none where idling never ends an episode, or has no score. */
 export async function playIdle(
   session: Session,
   experiment: Experiment,
@@ -34,10 +35,13 @@ export async function playIdle(
   const maxTicks = idleLimit(instant);
   const inputs = seedBatches(seeds, 25).map((batch) => ({ setup: experiment.setup, seeds: batch, maxTicks }));
   const batches = await session.run(idleJob, inputs);
-  if (batches.includes(null)) return [];
+  const outcomes = batches.flatMap((batch) => batch ?? []);
+  const readings = countsOfMetric(experiment.definition).filter(isReading);
+  if (batches.includes(null) || outcomes.some(({ counts }) => readings.some((name) => !(name in counts))))
+    return [];
   const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
   const cell = { arm: IDLE, policy: IDLE_POLICY, schedule: NO_WAITING_SCHEDULE };
-  return rowsOfCells(experiment, [cell], [batches.flatMap((batch) => batch ?? [])], gameOf).rows;
+  return rowsOfCells(experiment, [cell], [outcomes], gameOf).rows;
 }
 
 /** Gives the rows with no waiting what idling counted on their seed. The paper's intervals take no account of it. */

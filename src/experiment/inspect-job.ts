@@ -44,22 +44,28 @@ interface Inspection {
 
 /** Loads everything that a plan names, so that bad input is refused first and users' code stays off the main thread. */
 export const inspectJob = defineJob("inspect", import.meta.url, async (input: Inspection, machine) => {
-  const { scene, warnings = [] } = await within(option("scene"), () => resolveRunner(input.scene, machine));
+  const {
+    scene,
+    warnings = [],
+    isCorrected,
+  } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
   const { onSkip = scene.onSkip } = input;
   if (onSkip) createWaiting(onSkip, scene.idle, input.onSkip ? option("onSkip") : input.scene.name);
   const isDiscrete = Boolean(scene.isDiscrete || scene.actions || scene.candidates);
   const loaded = [];
+  const [notes, corrected] = [[...warnings], isCorrected ? [input.scene.name] : []];
   for (const [policy, where] of input.policies) {
-    if (isMixing(policy) && isDiscrete)
+    const found = await within(where, () => resolvePolicy(policy, input.scene, machine));
+    if (isMixing(found.spec) && isDiscrete)
       throw new InputError(
         `blend= and ensemble= average actions, but those of ${input.scene.name} are discrete.`,
         where,
       );
-    const { model = null, batches = null } = await within(where, () =>
-      resolvePolicy(policy, input.scene, machine),
-    );
-    loaded.push({ model, batches });
+    const { model = null, batches = null, settings = {} } = found;
+    loaded.push({ model, batches, settings });
+    notes.push(...(found.warnings ?? []));
+    if (found.isCorrected) corrected.push(policy.source);
   }
   const facts: SceneFacts = {
     tickMs: scene.tickMs,
@@ -84,6 +90,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     facts,
     loaded,
     requests: Object.fromEntries(specs.map((spec) => [spec.text, requestFactsOf(spec, scene)])),
-    notes: [...warnings, ...specs.flatMap(scheduleNotes)],
+    corrected,
+    notes: [...notes, ...specs.flatMap(scheduleNotes)],
   };
 });

@@ -3,6 +3,7 @@ import { InputError, option } from "../io/input-error.js";
 import { countSeeds, formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
 import { type PolicySpec, policyFiles } from "../loaders/policies.js";
+import type { PolicySettings } from "../loaders/policy-settings.js";
 import { runsInPython, sceneFile } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
 import { pathsOf } from "../run/result.js";
@@ -30,6 +31,10 @@ interface Inspected {
   readonly requests: Readonly<Record<string, RequestFacts | undefined>>;
   /** Whether some policy reads its own last decisions. */
   readonly remembers: boolean;
+  /** By a policy's source, the settings that it plays with unless the user gives others. */
+  readonly ownSettings: ReadonlyMap<string, PolicySettings>;
+  /** The scene and the policies that releases before format version 3 played otherwise. */
+  readonly corrected: readonly string[];
 }
 
 /**
@@ -44,16 +49,21 @@ export async function inspectInputs(
   // Python's imports are slow, so where every worker will have episodes to play, all load at once.
   const workers =
     runsInPython(inputs.scene) && seeds && countSeeds(seeds) >= SEEDS_FOR_ALL ? session.threads : 1;
-  const [{ facts, loaded, notes, requests }] = await session.run(inspectJob, new Array(workers).fill(inputs));
+  const [{ facts, loaded, notes, requests, corrected }] = await session.run(
+    inspectJob,
+    new Array(workers).fill(inputs),
+  );
   const paths = pathsOf([
     sceneFile(inputs.scene),
     ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),
     ...inputs.schedules.map(([spec]) => scheduleFile(spec)),
   ]);
   const batching = new Map<string, Batching>();
-  for (const [index, { model, batches }] of loaded.entries()) {
-    if (batches) batching.set(inputs.policies[index][0].source, batches);
+  const ownSettings = new Map<string, PolicySettings>();
+  for (const [index, { model, batches, settings }] of loaded.entries()) {
     const [{ source }] = inputs.policies[index];
+    if (batches) batching.set(source, batches);
+    ownSettings.set(source, { ...ownSettings.get(source), ...settings });
     const seen = seeds && model?.trainedOn.find((range) => seedsOverlap(range, seeds));
     if (seen) {
       throw new InputError(
@@ -64,9 +74,10 @@ export async function inspectInputs(
     if (model) paths[source] = model.path;
   }
   const remembers = loaded.some(
-    ({ model }, index) => model?.lastDecisions || inputs.policies[index][0].memory,
+    ({ model, settings }, index) =>
+      model?.lastDecisions || settings.memory || inputs.policies[index][0].memory,
   );
-  return { facts, paths, notes, batching, requests, remembers };
+  return { facts, paths, notes, batching, requests, remembers, ownSettings, corrected };
 }
 
 /** The same for a command that has the rules of timing among its options, which it settles. */
@@ -82,11 +93,11 @@ export async function inspectSetup(
     { ...inputs, scene: sceneOf(options), onSkip: options.onSkip },
     seeds,
   );
-  const { facts, requests, notes } = inspected;
+  const { facts, requests, notes, corrected } = inspected;
   const schedules = inputs.schedules.map(([spec]) => spec);
   const failing = new Set(Object.keys(requests).filter((text) => requests[text]?.hasFailures));
   const remembers = inspected.remembers || Boolean(given.hindsight);
   session.note(...notes);
-  session.noteLast(...correctStoredWork(session, options, { schedules, failing, remembers }));
+  session.noteLast(...correctStoredWork(session, options, { schedules, failing, remembers, corrected }));
   return { ...inspected, setup: setupOf(options, facts) };
 }

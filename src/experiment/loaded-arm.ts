@@ -11,7 +11,7 @@ import { formatSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
 import type { Machine } from "../loaders/machine.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
-import { parseScene, resolveRunner, type SceneSpec } from "../loaders/scenes.js";
+import { parseScene, resolveRunner, runsInPython, type SceneSpec } from "../loaders/scenes.js";
 import { watch } from "../loaders/script/watch.js";
 import { resolveSchedule } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
@@ -28,8 +28,11 @@ export interface Setup {
   readonly needsOnSkip?: true;
 }
 
-export function sceneOf({ scene, tick, idle, lag, period }: SceneOptions): SceneSpec {
-  return parseScene(scene, { tick, idle, lag, period });
+export function sceneOf(options: SceneOptions & { readonly metric?: string }): SceneSpec {
+  const { scene, tick, idle, lag, period, maxTicks, metric = "" } = options;
+  const spec = parseScene(scene, { tick, idle, lag, period, maxTicks });
+  const counts = metric.split("/").flatMap((name) => (name.includes(".") ? name.trim() : []));
+  return counts.length > 0 && runsInPython(spec) ? { ...spec, counts } : spec;
 }
 
 /** A delay that is given as a time is rounded up to whole ticks, as a latency is. */
@@ -88,11 +91,11 @@ export function episodeFault(place: string, error: unknown): InputError {
 
 /** Resolves a job's specs on its worker. Whatever an episode throws comes back with its arm and seed. */
 export async function loadArm(
-  { setup, policy: spec, schedule: scheduleSpec, arm }: ArmSpec,
+  { setup, policy: given, schedule: scheduleSpec, arm }: ArmSpec,
   machine: Machine,
 ): Promise<LoadedArm> {
   const runner = await resolveRunner(setup.scene, machine);
-  const { policy, batches } = await resolvePolicy(spec, setup.scene, machine);
+  const { policy, batches, spec } = await resolvePolicy(given, setup.scene, machine);
   const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, {
     ...spec,
     predict: setup.rules.predict,

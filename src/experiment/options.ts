@@ -48,6 +48,12 @@ export const sceneOptions = z.strictObject({
     "<time>",
     "the control period, a whole multiple of the tick, such as 20ms or tick (default: the scene's, or one tick)",
   ),
+  maxTicks: wholeFlag(
+    "<ticks>",
+    "where to cut off a Python scene's episodes (default: its own limit, or its _max_episode_steps)",
+    1,
+    1_000_000,
+  ),
   observationDelay: flag(
     "<age>",
     "how old each observation is, in every arm: ticks, or a time such as 100ms",

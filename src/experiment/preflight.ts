@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { isPaced } from "../emulator/client.js";
-import { InputError, option } from "../io/input-error.js";
+import { InputError } from "../io/input-error.js";
 import { formatDuration, listOf } from "../io/quantities.js";
 import { countSeeds } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
@@ -10,13 +10,15 @@ import type { Session } from "../run/session.js";
 import { NO_WAITING_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
 import { sum } from "../stats/moments.js";
 import { type EpisodeRow, groupBy, PAUSED } from "../stats/rows.js";
-import { type Cell, countsOfMetric, type Played } from "./cell-rows.js";
+import type { Cell, Played } from "./cell-rows.js";
 import { isOneGame, limitEpisodes, playCells } from "./cells.js";
 import { refuseHiddenQueues } from "./chunks.js";
+import { boundsWarnings, metricFault } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { idleLimit } from "./floor.js";
 import { idleJob, type Preflight, preflightJob } from "./jobs.js";
 import { checkMargin } from "./metric.js";
+import { watchServers } from "./server-drift.js";
 
 /** A run that is expected to take longer than this says so first. */
 const LONG_RUN_MS = 30_000;
@@ -24,22 +26,6 @@ const LONG_RUN_MS = 30_000;
 const WARM_UP_MS = 400;
 const ADVICE =
   "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
-
-/** Says which of the metric's counts the scene lacks, if any. */
-function metricFault(
-  { setup, definition, facts }: Experiment,
-  counted: ReadonlySet<string>,
-): InputError | undefined {
-  const missing = countsOfMetric(definition).find((name) => !counted.has(name));
-  const known = [...new Set([...Object.keys(facts.metrics), "ticks", ...counted])].filter(
-    (name) => name !== missing,
-  );
-  if (missing === undefined) return undefined;
-  return new InputError(
-    `${setup.scene.name} has no "${missing}". It has ${known.join(", ")}.`,
-    option("metric"),
-  );
-}
 
 /** Journals of version 1 say nothing of what became of chunks. */
 function asStored(key: string, value: unknown): unknown {
@@ -180,6 +166,7 @@ export async function preflight(
     session.context.onNotice?.(
       `${fault.message} That is on the first seed; the run fails if no other has it.`,
     );
+  await watchServers(session, firsts);
   await announceLongRun(session, firsts, experiment.batchSizes.size > 0);
   return repeatWarnings(session, experiment, firsts);
 }
@@ -211,5 +198,8 @@ export async function playGuarded(
   checkMargin(experiment.definition, experiment.givenMargin, played.rows);
   const isSole = gameOf?.size === 0 && (await isOneGame(session, experiment, played.rows));
   const rows = isSole ? played.rows.map((row) => ({ ...row, game: experiment.seeds.first })) : played.rows;
-  return { rows, warnings: [...unrepeatable, ...chunkWarnings(played)] };
+  return {
+    rows,
+    warnings: [...unrepeatable, ...chunkWarnings(played), ...boundsWarnings(rows, played.counted)],
+  };
 }

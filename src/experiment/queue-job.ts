@@ -1,5 +1,6 @@
 import {
   answersInAnyOrder,
+  answersRepeat,
   type Call,
   callsOf,
   findHiddenQueue,
@@ -7,6 +8,7 @@ import {
   type StartCalls,
   TRIAL_CALLS,
 } from "../emulator/hidden-queue.js";
+import { findNoisyQueue } from "../emulator/noisy-queue.js";
 import { isChunk, isSameAction, statelessPolicy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
@@ -33,7 +35,9 @@ export const hiddenQueueJob = defineJob(
       policy: { hold: _, stale: __, ...spec },
     } = input;
     const runner = await resolveRunner(setup.scene, machine);
-    const start = callsOf((await resolvePolicy(spec, setup.scene, machine)).policy, seed, runner.scene.idle);
+    const { policy, mayHideQueue = true } = await resolvePolicy(spec, setup.scene, machine);
+    if (!mayHideQueue) return null;
+    const start = callsOf(policy, seed, runner.scene.idle);
     const isFromPython = runsInPython(setup.scene);
     /** A fresh player's first calls in a paused episode. */
     const trial = async (length: number): Promise<Call[]> => {
@@ -63,7 +67,10 @@ export const hiddenQueueJob = defineJob(
     };
     try {
       if (await answersInAnyOrder(start, await trial(SHORT_TRIAL_CALLS))) return null;
-      return (await findHiddenQueue(start, await trial(TRIAL_CALLS))) ?? null;
+      const calls = await trial(TRIAL_CALLS);
+      const length = await findHiddenQueue(start, calls);
+      if (length !== undefined || (await answersRepeat(start, calls))) return length ?? null;
+      return (await findNoisyQueue(start, calls)) ?? null;
     } catch {
       return null;
     }

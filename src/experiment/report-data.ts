@@ -1,14 +1,15 @@
 // What a page shows beyond a result's figures.
 
 import type { Metric } from "../engine/metric.js";
-import type { Session } from "../run/session.js";
+import { lastLineOf } from "../io/input-error.js";
+import { Refusal, type Session } from "../run/session.js";
 import type { ScheduleDescription } from "../schedules/description.js";
 import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { pairGames } from "../stats/game-scores.js";
 import { mean } from "../stats/moments.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "../stats/rows.js";
-import { countsOfMetric } from "./cell-rows.js";
+import { countsOfMetric } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { type FilmFault, filmJob, type Track } from "./film-job.js";
 import { describeJob } from "./jobs.js";
@@ -62,10 +63,13 @@ async function recordReplay(
   const usual = mean(pairs.map(({ difference }) => difference));
   pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
   const seed = pairs[0]?.seed ?? seeds.first;
-  const filmed = await session.run(
-    filmJob,
-    players.map((player) => ({ ...player, seed })),
-  );
+  // The episodes have all been played by now, and are not lost for a replay.
+  const film = (player: (typeof players)[number]): Promise<Track | FilmFault | null> =>
+    session.runAfresh(filmJob, { ...player, seed }).catch((error) => {
+      if (error instanceof Refusal) return { fault: `Playing it again failed: ${lastLineOf(error)}` };
+      throw error;
+    });
+  const filmed = await Promise.all(players.map(film));
   const tracks: Replay["tracks"][number][] = [];
   for (const [index, track] of filmed.entries()) {
     if (track === null || "fault" in track) return track ?? undefined;

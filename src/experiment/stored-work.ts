@@ -1,6 +1,6 @@
 // What an unfinished run or a frozen study from before format version 3 keeps, and what it cannot keep.
 
-import { ONE_TICK } from "../io/quantities.js";
+import { listOf, ONE_TICK } from "../io/quantities.js";
 import type { Session } from "../run/session.js";
 import { STORED_DEFAULTS } from "../run/stored-rules.js";
 import { isLog, scheduleFile } from "../schedules/schedules.js";
@@ -23,13 +23,15 @@ export interface Corrected {
   readonly failing: ReadonlySet<string>;
   /** Whether some policy reads its own last decisions. */
   readonly remembers: boolean;
+  /** The scene and the policies that were played otherwise then. */
+  readonly corrected: readonly string[];
 }
 
 /** Tells the session which episodes the corrected rules change, and gives what stored work must say of that. */
 export function correctStoredWork(
   session: Session,
   { onSkip, chunkAlign }: SceneOptions,
-  { schedules, failing, remembers }: Corrected,
+  { schedules, failing, remembers, corrected }: Corrected,
 ): string[] {
   const overlapping = schedules.filter((spec) => /inflight/i.test(spec.text));
   const notes = [
@@ -49,6 +51,12 @@ export function correctStoredWork(
   if (remembers && overlapping.length > 0) {
     notes.push(
       "With requests in flight, its figures differ from that version's: a policy's last decisions now hold only answers that have arrived, and no option restores the old rule.",
+    );
+  }
+  if (corrected.length > 0) {
+    session.correctAll();
+    notes.push(
+      `That version did not play ${listOf(new Set(corrected))} as its own library does, so every episode is played afresh, the figures differ, and no option restores the old rule.`,
     );
   }
   return session.isStoredWork ? notes : [];

@@ -2,13 +2,12 @@
 
 import { existsSync } from "node:fs";
 import { parse, resolve } from "node:path";
-import { ALIGNMENTS } from "../emulator/client.js";
 import { InputError, option, within } from "../io/input-error.js";
-import { parseNumber, parseWhole } from "../io/quantities.js";
 import { isScheduleText, parseScheduleOrLog } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { groupBy, SENTENCE_TEACHER, TEACHER } from "../stats/rows.js";
-import { type PolicySettings, type PolicySpec, policyFile, policyLoaderOf, policySpec } from "./policies.js";
+import { type PolicySpec, policyFile, policyLoaderOf, policySpec } from "./policies.js";
+import { isSetting, type PolicySettings, SETTING_NAMES, withSetting } from "./policy-settings.js";
 import { PYTHON_OBJECT } from "./scenes.js";
 
 /** A label under test, with the one or more policies that it stands for. */
@@ -21,71 +20,39 @@ export interface Arm {
 
 export const TEACHER_POLICY = policySpec(TEACHER);
 export const SENTENCE_TEACHER_POLICY = policySpec("sentence-teacher");
-export const MAX_MEMORY = 100;
-const MAX_SETTING_TICKS = 10_000;
-const SETTING = /^(.+),\s*([a-z]+)=([^,]*)$/;
+const SETTING = /^(.+),\s*([a-z][\w-]*)\s*=([^,]*)$/i;
 
-const ticksFrom = (least: number) => (text: string, place: string) =>
-  parseWhole(text, place, least, MAX_SETTING_TICKS);
-
-/** How each setting of a policy is read. */
-const SETTINGS: Readonly<Record<keyof PolicySettings, (text: string, place: string) => unknown>> = {
-  every: ticksFrom(1),
-  execute: ticksFrom(1),
-  blend: (text, place) => parseNumber(text, place, 0, 1),
-  ensemble: (text, place) => parseNumber(text, place, 0, 10),
-  align(text, place) {
-    const found = ALIGNMENTS.find((name) => name === text.trim().toLowerCase());
-    if (found) return found;
-    throw new InputError(`expected ${ALIGNMENTS.join(", ")}, but found "${text}".`, place);
-  },
-  queue: ticksFrom(1),
-  memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
-  hold: ticksFrom(0),
-  stale: ticksFrom(0),
-  frames: (text, place) => parseWhole(text, place, 0, 1),
-  model: String,
-  map: String,
-};
-export const SETTING_NAMES = Object.keys(SETTINGS)
-  .map((name) => `${name}=`)
-  .join(", ");
-
-/** Settings of which a client can have only one. */
-const RIVALS = [
-  ["execute", "every"],
-  ["execute", "blend"],
-  ["execute", "ensemble"],
-  ["execute", "align"],
-  ["blend", "ensemble"],
-] as const;
-
-function takeSettings(text: string): { source: string; settings: PolicySettings } {
-  const [, rest, key, value] = SETTING.exec(text) ?? [];
-  if (Object.hasOwn(SETTINGS, key)) {
-    const { source, settings: earlier } = takeSettings(rest);
-    const settings: PolicySettings = {
-      ...earlier,
-      [key]: SETTINGS[key as keyof PolicySettings](value, `${key}= of a policy`),
-    };
-    const clash = RIVALS.find((pair) => pair.every((name) => settings[name] !== undefined));
-    if (clash)
-      throw new InputError(
-        `${text} has ${clash[0]}= and ${clash[1]}=, which are two different clients. Choose one.`,
-      );
-    return { source, settings };
+/** A path may hold what looks like a setting, as a sweep's `lr=3,seed=1/model.zip` does. `isPath` says if this one does. */
+function takeSettings(
+  text: string,
+  isPath: (text: string) => boolean,
+): { source: string; settings: PolicySettings } {
+  const [, rest, name = "", value] = SETTING.exec(text) ?? [];
+  const key = name.toLowerCase();
+  if (isSetting(key)) {
+    const { source, settings } = takeSettings(rest, isPath);
+    return { source, settings: withSetting(settings, key, value, text) };
   }
   // Specs are written into results, so a secret must not get as far as one.
   if (/(http|ws)s?:\/\/([^/]*@|.*\?)/i.test(text))
     throw new InputError(
       "A policy's URL may hold no user name, password or query. Give an API key in the environment.",
     );
+  if (name && !isPath(text))
+    throw new InputError(
+      `in ${text}, "${name}" is no setting of a policy. There are ${SETTING_NAMES}.`,
+      option("policy"),
+    );
   return { source: text, settings: {} };
 }
 
+/** Whether the text is a file's path, with or without a label before it. */
+const isPathIn = (folder: string) => (text: string) =>
+  [text, text.slice(text.indexOf("=") + 1)].some((path) => existsSync(resolve(folder, path)));
+
 /** A client's settings with no policy before them, such as `every=4,blend=0.7`. */
 export function parseClient(text: string): PolicySettings {
-  const { source, settings } = takeSettings(`policy,${text}`);
+  const { source, settings } = takeSettings(`policy,${text}`, () => true);
   const { every, execute, blend, ensemble, align, queue, ...others } = settings;
   if (source === "policy" && Object.keys(others).length === 0) return settings;
   throw new InputError(
@@ -94,8 +61,8 @@ export function parseClient(text: string): PolicySettings {
 }
 
 /** `SOURCE[,SETTING=VALUE…]`. */
-export function parsePolicy(text: string): PolicySpec {
-  const { source, settings } = takeSettings(text);
+export function parsePolicy(text: string, folder = "."): PolicySpec {
+  const { source, settings } = takeSettings(text, isPathIn(folder));
   return policySpec(source, settings);
 }
 
@@ -106,6 +73,7 @@ export function needsEmulator({
   model,
   frames,
   map,
+  normalize,
   queue = 1,
   hold = 0,
   stale = 0,
@@ -128,14 +96,7 @@ function takeLabel(text: string, folder: string): { label?: string; source: stri
     source: text.slice(index + 1),
   }));
   if (isSource(text) || cuts.length === 0) return { source: text };
-  const cut = cuts.find(({ source }) => isSource(source)) ?? cuts[0];
-  const [, setting] = /,\s*(\w+)$/.exec(cut.label) ?? [];
-  if (setting && !/[a-z]/i.test(cut.source))
-    throw new InputError(
-      `in ${text}, "${setting}" is no setting of a policy. There are ${SETTING_NAMES}.`,
-      option("policy"),
-    );
-  return cut;
+  return cuts.find(({ source }) => isSource(source)) ?? cuts[0];
 }
 
 /** A path may hold "@" too, so a schedule begins at the first one that a spec follows, or else a log that exists. */
@@ -164,7 +125,7 @@ export function parseArms(texts: readonly string[], folder = "."): Arm[] {
   const entries = texts.map((text) =>
     within({ option: "policy", item: text.split("=")[0] }, () => {
       const { body, schedule } = takeSchedule(text, folder);
-      const { source: labelled, settings } = takeSettings(body);
+      const { source: labelled, settings } = takeSettings(body, isPathIn(folder));
       const { label, source } = takeLabel(labelled, folder);
       const policy = policySpec(source, settings);
       return { text, label, policy, schedule, short: shortName(policy) };

@@ -1,6 +1,5 @@
 // One entry for each kind of policy. Each loads its code only when it is used.
 
-import type { ClientSettings } from "../emulator/client.js";
 import type { SceneRunner } from "../emulator/scene-runner.js";
 import { drainingQueue, withHoldAndStale } from "../emulator/wrappers.js";
 import type { Policy } from "../engine/policy.js";
@@ -11,6 +10,8 @@ import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
 import { framesOf } from "./frames.js";
 import type { Machine } from "./machine.js";
+import { hasClient, NO_NORMALIZER, type PolicySettings, withOwnSettings } from "./policy-settings.js";
+import type { Loading, LoadSettings } from "./python/bridge.js";
 import {
   bridgeFor,
   PYTHON_FILE,
@@ -30,22 +31,10 @@ export interface PolicySpec extends PolicySettings {
   readonly source: string;
 }
 
-export interface PolicySettings extends ClientSettings {
-  /** How many actions the policy hands out from a queue of its own, one for each call. */
-  readonly queue?: number;
-  /** How many of its own last decisions a Python policy is given with each observation. */
-  readonly memory?: number;
-  /** A file that turns observations into what a policy server reads. */
-  readonly map?: string;
-  /** Ticks for which each decision is held. */
-  readonly hold?: number;
-  /** Ticks by which each decision is stale. */
-  readonly stale?: number;
-  /** With 0, a System One server is sent no pictures. */
-  readonly frames?: number;
-  /** The model to ask a server for. */
-  readonly model?: string;
-}
+/** What tells one loaded policy from another. */
+type Loadable = Pick<PolicySpec, "loader" | "source" | "model" | "map" | "frames"> & LoadSettings;
+
+type Loaded = LoadedPolicy & Partial<Loading>;
 
 /** What a policy is loaded for. */
 interface Setting {
@@ -63,10 +52,7 @@ export interface PolicyLoader {
   readonly isServer?: boolean;
   /** Whether it may remember one call in the next, and so hide a queue. */
   readonly keepsState?: boolean;
-  load(
-    spec: Pick<PolicySpec, "source" | "model" | "map" | "memory" | "frames">,
-    setting: Setting,
-  ): Promise<LoadedPolicy>;
+  load(spec: Loadable, setting: Setting): Promise<Loaded>;
 }
 
 /** Doom takes any sum of buttons, named or not, and refuses the rest itself. */
@@ -77,16 +63,13 @@ async function checked(policy: Policy, { sceneSpec, scene }: Setting): Promise<P
   return checkedPolicy(policy, scene, !isDoom);
 }
 
-async function loadInPython(
-  { source, memory }: Pick<PolicySpec, "source" | "memory">,
-  setting: Setting,
-): Promise<LoadedPolicy> {
+async function loadInPython({ source, ...settings }: Loadable, setting: Setting): Promise<Loaded> {
   const stopwatch = new Stopwatch();
   const bridge = await bridgeFor(setting.sceneSpec, setting.machine);
-  const policy = await bridge.loadPolicy(source, stopwatch, memory);
+  const loaded = { ...(await bridge.loadPolicy(source, stopwatch, settings)), stopwatch };
   // A Python scene checks actions against its own space.
-  if (runsInPython(setting.sceneSpec)) return { policy, stopwatch, batches: bridge.batching.get(policy) };
-  return { policy: await checked(policy, setting), stopwatch };
+  if (runsInPython(setting.sceneSpec)) return loaded;
+  return { ...loaded, policy: await checked(loaded.policy, setting), batches: undefined };
 }
 
 /** The first that matches is taken. */
@@ -191,9 +174,9 @@ export function policyFile(spec: PolicySpec): string | undefined {
   return policyLoaderOf(spec).isFile ? spec.source : undefined;
 }
 
-/** Its own file, and its map's. */
+/** Its own file, and those that its settings name. */
 export function policyFiles(spec: PolicySpec): (string | undefined)[] {
-  return [policyFile(spec), spec.map];
+  return [policyFile(spec), spec.map, spec.normalize === NO_NORMALIZER ? undefined : spec.normalize];
 }
 
 /** Such as `localhost:8080`, which would otherwise be looked for as a file. */
@@ -202,7 +185,7 @@ export function lacksScheme(source: string): boolean {
 }
 
 const loadPolicy = memoized(
-  async (spec: PolicySpec, sceneSpec: SceneSpec, machine: Machine): Promise<LoadedPolicy> => {
+  async (spec: Loadable, sceneSpec: SceneSpec, machine: Machine): Promise<Loaded> => {
     const [loader, { scene }] = [policyLoaderOf(spec), await resolveRunner(sceneSpec, machine)];
     if (lacksScheme(spec.source))
       throw new InputError(
@@ -214,31 +197,31 @@ const loadPolicy = memoized(
       throw new InputError("map= is for a policy server at a ws:// URL.", spec.source);
     if (spec.memory && !(loader.load === loadInPython && runsInPython(sceneSpec)))
       throw new InputError("memory= is for a Python policy in a Python scene.", spec.source);
+    if (spec.normalize !== undefined && loader.load !== loadInPython)
+      throw new InputError("normalize= is for a Stable-Baselines3 model.", spec.source);
     return loader.load(spec, { sceneSpec, scene, machine });
   },
 );
 
-/** The policy that a spec names, for one scene. A worker loads each one once. */
+function loadableOf(spec: PolicySpec): Loadable {
+  const { loader, source, model, map, memory, frames, normalize } = spec;
+  const isPython = policyLoaderOf(spec).load === loadInPython;
+  return { loader, source, model, map, memory, frames, normalize, hasClient: isPython && hasClient(spec) };
+}
+
+/** The policy that a spec names, for one scene, and the spec with the policy's own settings. A worker loads each one once. */
 export async function resolvePolicy(
-  spec: PolicySpec,
+  given: PolicySpec,
   sceneSpec: SceneSpec,
   machine: Machine,
-): Promise<LoadedPolicy> {
+): Promise<Loaded & { readonly spec: PolicySpec }> {
   const { scene } = await resolveRunner(sceneSpec, machine);
-  const loaded = await loadPolicy(
-    {
-      loader: spec.loader,
-      source: spec.source,
-      model: spec.model,
-      map: spec.map,
-      memory: spec.memory,
-      frames: spec.frames,
-    },
-    sceneSpec,
-    machine,
-  );
+  const first = await loadPolicy(loadableOf(given), sceneSpec, machine);
+  const spec = withOwnSettings(given, first.settings);
+  const loaded =
+    spec.memory === given.memory ? first : await loadPolicy(loadableOf(spec), sceneSpec, machine);
   const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
   if (policyLoaderOf(spec).load === loadInPython)
     (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
-  return { ...loaded, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
+  return { ...loaded, spec, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
 }

@@ -21,6 +21,10 @@ export interface SceneSpec {
   readonly lag?: number;
   /** A time, or `tick`. */
   readonly period?: string;
+  /** Where an episode is cut off, if the environment has not ended it. */
+  readonly maxTicks?: number;
+  /** The metric's counts that a Python scene keeps only on demand, such as `reward.max`. */
+  readonly counts?: readonly string[];
 }
 
 export interface SceneLoader {
@@ -81,10 +85,7 @@ const SCENE_LOADERS = {
   bundled: { pattern: /^/, load: loadBundled },
 } satisfies Record<string, SceneLoader>;
 
-export function parseScene(
-  name: string,
-  settings: Pick<SceneSpec, "tick" | "idle" | "lag" | "period"> = {},
-): SceneSpec {
+export function parseScene(name: string, settings: Omit<SceneSpec, "loader" | "name"> = {}): SceneSpec {
   const [[loader]] = Object.entries(SCENE_LOADERS).filter(([, { pattern }]) => pattern.test(name));
   return { loader: loader as SceneSpec["loader"], name, ...settings };
 }
@@ -108,7 +109,8 @@ const loadScene = memoized(async (spec: SceneSpec): Promise<Scene> => {
 });
 
 /** A scene that runs on this thread. */
-export async function resolveScene({ loader, name, tick, idle, lag, period }: SceneSpec): Promise<Scene> {
+export async function resolveScene(spec: SceneSpec): Promise<Scene> {
+  const { loader, name, tick, idle, lag, period, maxTicks } = spec;
   const scene = await loadScene({ loader, name });
   if (tick !== undefined || idle !== undefined) {
     const where = { option: tick === undefined ? "idle" : "tick", isImplied: true };
@@ -117,6 +119,11 @@ export async function resolveScene({ loader, name, tick, idle, lag, period }: Sc
       where,
     );
   }
+  if (maxTicks !== undefined)
+    throw new InputError(
+      `it is for a Python scene, and ${name} ends its episodes itself.`,
+      option("maxTicks"),
+    );
   if (lag === undefined && period === undefined) return scene;
   const periodMs =
     period === undefined ? scene.periodMs : parsePeriodMs(period, scene.tickMs, option("period"));

@@ -12,9 +12,9 @@ export function shellWord(word: string): string {
 function inPython(value: unknown): string {
   if (Array.isArray(value))
     return value.length === 1 ? inPython(value[0]) : `[${value.map(inPython).join(", ")}]`;
-  const [, name, settings, schedule] = /\bobject:(\w+)([^@]*)@?(.*)/.exec(String(value)) ?? [];
+  const [, name, settings, schedule] = /\bobject:([\w.]+)([^@]*)@?(.*)/.exec(String(value)) ?? [];
   if (!name) return value === true ? "True" : JSON.stringify(value);
-  const keywords = `${settings.replace(/=([a-z]\w*)/g, '="$1"').replaceAll(",", ", ")}${schedule && `, schedule=${JSON.stringify(schedule)}`}`;
+  const keywords = `${settings.replace(/=(?!-?[\d.]+(?:,|$))([^,]*)/g, (_, text) => `=${JSON.stringify(text)}`).replaceAll(",", ", ")}${schedule && `, schedule=${inPython(schedule)}`}`;
   return keywords ? `tickgap.Policy(${name}${keywords})` : name;
 }
 

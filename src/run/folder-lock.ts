@@ -14,15 +14,20 @@ const TIE_BREAK_MS = 300;
 const HOST = encodeURIComponent(hostname());
 const heldHere = new Set<string>();
 
+/** Whether this host has such a process. */
+export function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === "EPERM";
+  }
+}
+
 function isAlive(folder: string, name: string): boolean {
   const [, pid, host] = LOCK_NAME.exec(name) ?? [];
   if (host !== HOST)
     return Date.now() - (statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) < LAPSE_MS;
-  try {
-    return process.kill(Number(pid), 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === "EPERM";
-  }
+  return isRunning(Number(pid));
 }
 
 /** The lock of another living run, if there is one. Dead runs' locks are removed on the way. */

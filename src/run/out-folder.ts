@@ -77,14 +77,14 @@ function changesSince(then: Plan, now: Plan, workingFolder: string): string[] {
 }
 
 /**
- * Claims a folder for a plan. The same plan runs again or resumes; anything else that is there stays untouched. With
- * `isCorrected`, the rules of timing from before version 3 gave this plan other episodes.
+ * Claims a folder for a plan. The same plan runs again or resumes; anything else that is there stays untouched.
+ * `corrected` says which of this plan's episodes were others before version 3.
  */
 export async function openOutFolder(
   folder: string,
   plan: Plan,
   workingFolder: string,
-  isCorrected: boolean,
+  corrected: "some" | "all" | false,
 ): Promise<OutFolder> {
   const created = withFileError("create", folder, () => mkdirSync(folder, { recursive: true }));
   const unlock = await lockFolder(folder);
@@ -101,10 +101,11 @@ export async function openOutFolder(
       throw new InputError(`${folder} holds ${what} of another plan: tickgap did not write it. ${ADVICE}`);
     const [found, given] = [work.plan, optionsOf(work, plan)];
     const options = "unit" in plan.options ? { unit, ...given } : given;
-    const then = { ...found, options, files: { ...found.files, ...read } };
+    const probes = corrected === "all" && work.version < TIMING_VERSION ? undefined : found.probes;
+    const then = { ...found, options, probes, files: { ...found.files, ...read } };
     const changes = changesSince(then, plan, workingFolder);
-    if (what === RESULT && work.version < TIMING_VERSION && (isCorrected || plan.command === "cure"))
-      changes.push("the rules of timing, which have been corrected since");
+    if (what === RESULT && work.version < TIMING_VERSION && (corrected || plan.command === "cure"))
+      changes.push("the rules of play, which have been corrected since");
     const versions = packageWarnings(then, plan, `for ${what} in the output folder`);
     if (changes.length > 0) {
       const cause = [`it differs in ${changes.join(", ")}.`, ...versions].join(" ");

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { InputError } from "../io/input-error.js";
+import { InputError, lastLineOf } from "../io/input-error.js";
 import type { Machine } from "../loaders/machine.js";
 import { machineOf, type RunContext } from "./context.js";
 import { formatEpisodes } from "./episodes-csv.js";
@@ -14,13 +14,23 @@ import { Provenance } from "./provenance.js";
 import { formatResult, type Plan, RESULT_VERSION, type Result } from "./result.js";
 import { storedOptions } from "./stored-rules.js";
 
+/** A job's own failure, as opposed to a file that has changed under the run. */
+export class Refusal extends InputError {}
+
+interface EndCheck {
+  readonly name: string;
+  hasDrifted(): Promise<boolean>;
+}
+
 /** One run's workers and output folder. */
 export class Session {
   readonly machine: Machine;
   readonly threads: number;
   /** Set where it goes on with work that was stored under earlier rules of timing: an unfinished run or a frozen study. */
   isStoredWork: boolean;
+  isAllCorrected = false;
   private readonly corrections: ((json: string) => boolean)[] = [];
+  private readonly endChecks: EndCheck[] = [];
   private runner?: JobRunner;
   private out?: OutFolder;
   private plan?: Plan;
@@ -75,6 +85,11 @@ export class Session {
     this.provenance.probes.push(probe);
   }
 
+  /** For what no probe can hold, such as a server. */
+  checkAtEnd(name: string, hasDrifted: EndCheck["hasDrifted"]): void {
+    this.endChecks.push({ name, hasDrifted });
+  }
+
   /** A plan of named files, with all that users' code has read and shown so far. */
   complete(plan: Plan): Plan {
     return this.provenance.complete(plan);
@@ -95,6 +110,12 @@ export class Session {
     this.corrections.push(isAffected);
   }
 
+  /** The same for every job. The probes of stored work then say nothing of its weights. */
+  correctAll(): void {
+    this.isAllCorrected = true;
+    this.correct(() => true);
+  }
+
   /** From here on `run` does one job at a time, as for a server whose state all connections may share. */
   runOneAtATime(): void {
     this.isSerial = true;
@@ -106,7 +127,8 @@ export class Session {
     this.plan = this.complete(this.isStoredWork ? { ...plan, options: storedOptions(plan.options) } : plan);
     const { out, queue, onNotice } = this.context;
     if (out !== undefined) {
-      this.out = await openOutFolder(out, this.plan, this.folder, this.corrections.length > 0);
+      const corrected = this.isAllCorrected ? "all" : this.corrections.length > 0 && "some";
+      this.out = await openOutFolder(out, this.plan, this.folder, corrected);
       this.provenance.add({ files: Object.entries(this.out.files), packages: [] });
       this.note(...this.out.warnings);
     }
@@ -179,7 +201,7 @@ export class Session {
     // First, since a file that differs says more than the failure that it led to.
     const added = reply.reads && this.provenance.add(reply.reads, reply.worker);
     if (added && !this.hasFailed) this.out?.journal.recordRead(added);
-    if ("refusal" in reply) throw new InputError(reply.refusal, reply.where);
+    if ("refusal" in reply) throw new Refusal(reply.refusal, reply.where);
     return reply.output;
   }
 
@@ -219,16 +241,27 @@ export class Session {
     return this.runner;
   }
 
-  /** Plays each probe once more, on a worker that has now been through the run. */
+  /** Plays each probe once more, on a worker that has now been through the run. A check that fails must not lose the run. */
   private async driftWarnings(): Promise<string[]> {
-    const { probes } = this.provenance;
-    const outputs = await Promise.all(probes.map(({ job }) => this.send(job)));
-    const drifted = probes.filter(
-      ({ name, job, hash }, index) => probeOf(name, job, outputs[index]).hash !== hash,
-    );
+    const checks = [
+      ...this.provenance.probes.map(({ name, job, hash }) => ({
+        name,
+        hasDrifted: async () => probeOf(name, job, await this.send(job)).hash !== hash,
+      })),
+      ...this.endChecks,
+    ];
+    const drifted: EndCheck[] = [];
+    for (const check of checks) {
+      try {
+        if (await check.hasDrifted()) drifted.push(check);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        this.noteLast(`${check.name} could not be checked again at the end of the run: ${lastLineOf(error)}`);
+      }
+    }
     if (drifted.length === 0) return [];
     return [
-      `${drifted.map(({ name }) => name).join(" and ")} played the first seed differently at the end of the run than at its start, so ` +
+      `${[...new Set(drifted.map(({ name }) => name))].join(" and ")} played the first seed differently at the end of the run than at its start, so ` +
         "the scene or a policy keeps state from one episode to the next, samples without a seed, or has loaded new " +
         "weights. The scores then depend on when each episode was played, and another run gives other figures.",
     ];

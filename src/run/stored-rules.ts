@@ -36,5 +36,8 @@ export function storedOptions(options: Plan["options"]): Plan["options"] {
 
 /** A job's JSON as it was before these options were set for it. */
 export function asStoredJob(json: string): string {
-  return json.replaceAll(",overtake=1", "").replace(',"period":"tick"', "");
+  return json
+    .replaceAll(",overtake=1", "")
+    .replace(',"period":"tick"', "")
+    .replace(/,"counts":\[.*?\]/, "");
 }

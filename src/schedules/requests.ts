@@ -43,7 +43,7 @@ export interface Requests {
 
 export const WHAT_IF_SETTINGS = ["scale", "cap", "timeout", "pad", "inflight", "overtake"];
 const TEXT_SETTINGS = ["column", "unit", "status", "ok", "filter", "records", "after"];
-export const LOG_SETTINGS = [...TEXT_SETTINGS, "run", "skip", "lost", "order", "slow"];
+export const LOG_SETTINGS = [...TEXT_SETTINGS, "run", "skip", "lost", "above", "order", "slow"];
 export const MAX_INFLIGHT = 1000;
 const MAX_SCALE = 1_000_000;
 /** With rarer successes, a single decision would wait out thousands of requests. */
@@ -61,6 +61,7 @@ function readLogSettings(written: Written): RequestSettings["source"] {
     ...Object.fromEntries(TEXT_SETTINGS.map((key) => [key, settings.get(key)])),
     run: settingOf(written, "run", (text, at) => parseWhole(text, at, 1, 100_000)),
     skip: settingOf(written, "skip", (text, at) => parseWhole(text, at, 0, 1_000_000_000)),
+    aboveMs: settingOf(written, "above", parseDurationMs),
     lostMs: settingOf(written, "lost", parseDurationMs),
   };
 }

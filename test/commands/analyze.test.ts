@@ -151,3 +151,19 @@ it("takes a margin in percent for a rate alone, and none as large as the whole r
   await expect(marginOf(rate, { margin: "0%" })).rejects.toThrow(/--margin: expected a number above 0/);
   await expect(analyzeRows(EPISODES, { margin: "5%" })).rejects.toThrow(/for a rate, but the score 106.5/);
 });
+
+it("reads a table of one policy, which names no arm", async () => {
+  const own = without("teacher").map((row) => row.slice(1));
+  const { splits } = await analyzeRows(own, {}, "schedule,seed,return");
+  expect(splits[0].policies.policy.speedGain.estimate).toBe(10);
+});
+
+it("refuses a table in which each episode has its own measured delay", async () => {
+  const own = without("teacher").map(([arm, name, seed, score]) => [
+    arm,
+    name === "none" ? name : `0.1${seed}`,
+    seed,
+    score,
+  ]);
+  await expect(analyzeRows(own)).rejects.toThrow(/nothing pairs/);
+});

@@ -78,7 +78,7 @@ describe("explain on Doom", () => {
        }`,
     );
     const errorsOf = async (policy) =>
-      (await tickgapJson(["explain", "--policy", `mine=${policy}`, "--seeds", "1..2", "--threads", "1"]))
+      (await tickgapJson(["explain", "--policy", `mine=${policy}`, "--seeds", "1..3", "--threads", "1"]))
         .errors;
     const errors = await errorsOf(url);
     expect(errors).toEqual(await errorsOf(script));

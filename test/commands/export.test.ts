@@ -1,8 +1,9 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, it } from "vitest";
-import { expectRefusal, scratchFolder, tickgapJson } from "../support/cli.js";
+import { describe, expect, it, vi } from "vitest";
+import { BIN, expectRefusal, scratchFolder, tickgapJson } from "../support/cli.js";
 import { FOLLOW_FILES } from "../support/follow.js";
 import { PYTHON, pythonHas } from "../support/python.js";
 import { projectWith } from "../support/user-files.js";
@@ -14,6 +15,22 @@ const inPython = (cwd, script) =>
     .toString()
     .trim();
 const FOLLOW = `export --scene scene.py --python ${PYTHON} --schedule fixed:150ms --lag 1 --seeds 1..7`;
+
+it("removes the parts that a killed export has left, and no others", async () => {
+  const cwd = scratchFolder();
+  const parts = () => readdirSync(cwd).filter((name) => name.includes(".parts-"));
+  const killed = spawn(process.execPath, [BIN, "export", "--seeds", "1..100000", "--threads", "1"], { cwd });
+  try {
+    await vi.waitFor(() => expect(parts()).toHaveLength(1), 20_000);
+    await tickgapJson("export --seeds 1", { cwd });
+    expect(parts()).toHaveLength(1);
+  } finally {
+    killed.kill("SIGKILL");
+  }
+  await once(killed, "exit");
+  await tickgapJson("export --seeds 1", { cwd });
+  expect(parts()).toEqual([]);
+});
 
 describe.skipIf(!pythonHas("gymnasium"))("export", () => {
   it("writes what a hand-written loop sees, with a learner in control that remembers its decisions", async () => {

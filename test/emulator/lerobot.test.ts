@@ -64,7 +64,7 @@ describe.skipIf(!LEROBOT_PYTHON)("LeRobot's ChunkRuntime on a fake clock", () =>
     const bridge = new Bridge({ python: LEROBOT_PYTHON, timeoutMs: 20_000 });
     onTestFinished(() => bridge.close());
     const stage = await openPythonScene(bridge, { name: join(cwd, "scene.py") });
-    const policy = await bridge.loadPolicy(join(cwd, "chunks.py"));
+    const { policy } = await bridge.loadPolicy(join(cwd, "chunks.py"));
     for (const [index, { seed, blend }] of episodes.entries()) {
       // The ticks between an answer and the next request that was answered pass as one failed request.
       const { answered, total } = theirs[index];

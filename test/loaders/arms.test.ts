@@ -60,3 +60,20 @@ it("takes a bare path after @ for a log, unless it is part of the policy's own p
   );
   expect(parseArms([file])).toEqual([{ label: "p@waits", policies: [{ loader: "python", source: file }] }]);
 });
+
+it.each([
+  "mine.py,on-skip=idle",
+  "mine.py,lag=1,hold=2",
+  "a=ws://127.0.0.1:1,exectue=8",
+  "http://127.0.0.1:1,seed=x",
+])("refuses the unknown setting in %s", (text) => {
+  expect(() => parseArms([text])).toThrow(/is no setting of a policy/);
+});
+
+it("reads a setting in any letter case, and a path that only looks like one", () => {
+  const path = scratchFile("lr=3,seed=1.py", "");
+  expect(parseArms([`${path},Execute=8`, `mine=${path}`]).map(({ policies }) => policies)).toMatchObject([
+    [{ source: path, execute: 8 }],
+    [{ source: path }],
+  ]);
+});

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import { checkMargin } from "../../experiment/metric.js";
-import { option } from "../../io/input-error.js";
+import { InputError, option } from "../../io/input-error.js";
+import { listNames } from "../../io/table/table.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import { createPlan, pathsOf, type Result } from "../../run/result.js";
@@ -70,6 +71,12 @@ function splitImported(
     return [...new Set(names)].filter((each) => played.has(each));
   };
   const [policies, schedules] = [stillPlayed(chosenArms, "arm"), stillPlayed(chosenSchedules, "schedule")];
+  if (schedules.length === 0) {
+    throw new InputError(
+      `${source.name}: no schedule that waits was played on the same seeds as the others, so nothing pairs. Its schedules are ` +
+        `${listNames(chosenSchedules, 5)}. If each episode has its own measured value there, give those of one condition one name.`,
+    );
+  }
   const analysis = splitRows(rows, {
     metric,
     definition,

@@ -51,6 +51,7 @@ export interface WantedCounts {
 /** A whole number, or a name such as `episode-7`. */
 export type Identifier = number | string;
 
+export const SOLE_POLICY = "policy";
 const NAMED_FIELDS = ["schedule", "arm", "task"] as const;
 const MISSING = /^(|n\/?a|nan|null|none|#.*)$/i;
 
@@ -152,6 +153,8 @@ function readRows<Episode>(
           (column) =>
             column &&
             column !== game &&
+            // In our own tables, such a column is the sum of a key of `info`.
+            (!table.find(`${TASK_FIELD}.last`) || table.find(`count.${TASK_FIELD}`)) &&
             needed.every((count) => count.column !== column) &&
             table.first((row) => column.text(row) !== ""),
         )
@@ -220,33 +223,32 @@ function readRows<Episode>(
   return { table, episodes, lines };
 }
 
-function findArmColumn(table: Table, given?: string): Column {
-  const [arm, policy, agent] = ["arm", "policy", "agent"].map((name) =>
-    given ? undefined : table.find(name),
-  );
+function findArmColumn(table: Table, given?: string): Column | undefined {
+  if (given) return table.column(given);
+  const [arm, policy, agent] = ["arm", "policy", "agent"].map((name) => table.find(name));
   if (!arm && policy && agent) {
     throw new InputError(
       `${table.path} has the columns ${policy.name} and ${agent.name}, and either could say who played. Choose with --arm-column.`,
     );
   }
-  return arm ?? policy ?? agent ?? requireColumn(table, "arm", given, []);
+  return arm ?? policy ?? agent;
 }
 
-/** The episodes of a table that names their arms, schedules and seeds. */
+/** The episodes of a table that names their schedules and seeds. Without a column of arms, all are one policy's. */
 export function readEpisodes(table: Table, names: EpisodeColumns, wanted: WantedCounts): Sheet {
   const arm = findArmColumn(table, names.armColumn);
   const schedule = requireColumn(table, "schedule", names.scheduleColumn, ["schedule", "condition"]);
   const seed = requireColumn(table, "seed", names.seedColumn, ["seed"]);
   return readRows(
     table,
-    [arm, schedule, seed],
+    arm ? [arm, schedule, seed] : [schedule, seed],
     names,
     wanted,
     ({ game, ticks, decisions, counts }, row, remarks) => {
       const id = identifierIn(seed, row);
       // One literal, since an object that grows takes half as much memory again.
       const episode = {
-        arm: nameIn(arm, row),
+        arm: arm ? nameIn(arm, row) : SOLE_POLICY,
         schedule: nameIn(schedule, row),
         seed: id,
         game: game ?? id,

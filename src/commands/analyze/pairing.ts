@@ -4,7 +4,7 @@ import { listNames } from "../../io/table/table.js";
 import { sum } from "../../stats/moments.js";
 import { bySeed, distinctBy, type EpisodeRow, groupBy, joined, keeping } from "../../stats/rows.js";
 import { LEAST_UNITS } from "../../stats/sample.js";
-import type { Identifier, TableEpisode } from "./episode-table.js";
+import { type Identifier, SOLE_POLICY, type TableEpisode } from "./episode-table.js";
 import type { Source } from "./source.js";
 
 /** One arm's episodes on one schedule. */
@@ -33,7 +33,8 @@ function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): read
     if (first && !isDeepStrictEqual(first.counts, counts)) {
       throw new InputError(
         `${source.name}, ${source.linesOf([first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
-          "repeated with other figures. Delete one, or tell repetitions apart in a column named run.",
+          "repeated with other figures. Delete one, or tell repetitions apart in a column named run." +
+          (arm === SOLE_POLICY ? " If a column says who played, name it with --arm-column." : ""),
       );
     }
     if (first) repeats.push(episode);

@@ -44,6 +44,8 @@ export interface Circumstances {
   readonly described: ScheduleDescription;
   readonly chunkLength: number | null;
   readonly teacher?: PolicySpec;
+  /** Whether the policy falls back on a client of its own when it is given none. */
+  readonly hasOwnClient: boolean;
   /** Set for an unfinished run from when requests in flight overtook each other. */
   readonly isStoredWork: boolean;
 }
@@ -80,11 +82,18 @@ function serverChanges(now: Deployment, { facts, described, isStoredWork }: Circ
   return changes;
 }
 
-function clientChanges(now: Deployment, { facts, chunkLength: length }: Circumstances): Change[] {
+function clientChanges(
+  now: Deployment,
+  { facts, chunkLength: length, hasOwnClient }: Circumstances,
+): Change[] {
   if (length === null || length === 1) return [];
   const half = Math.ceil(length / 2);
   const clients: [name: string, client: ClientSettings, takes: string][] = [
-    ["plain", {}, "Ask again as each answer arrives, and play on meanwhile."],
+    [
+      "plain",
+      hasOwnClient ? { align: now.policies[0].align ?? now.rules.chunkAlign } : {},
+      "Ask again as each answer arrives, and play on meanwhile.",
+    ],
     ...[...new Set([length, half, Math.ceil(length / 4)])].map((execute): (typeof clients)[number] => [
       `execute-${execute}`,
       { execute },

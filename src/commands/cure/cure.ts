@@ -13,6 +13,7 @@ import { InputError, option } from "../../io/input-error.js";
 import { type Arm, formatPolicy } from "../../loaders/arms.js";
 import { defaultPolicy } from "../../loaders/bundled.js";
 import type { PolicySpec } from "../../loaders/policies.js";
+import { hasClient } from "../../loaders/policy-settings.js";
 import { commandLine } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
@@ -101,6 +102,7 @@ async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patien
     described,
     chunkLength: lengths.includes(null) ? null : Math.min(...(lengths as number[])),
     teacher,
+    hasOwnClient: arm.policies.some(({ source }) => hasClient(suite[0].ownSettings.get(source) ?? {})),
     isStoredWork: session.isStoredWork,
   };
   const now = { policies: arm.policies, schedule, rules: setup.rules };

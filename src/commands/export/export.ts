@@ -1,5 +1,5 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { renameSync } from "node:fs";
+import { join } from "node:path";
 import { z } from "zod";
 import { limitEpisodes } from "../../experiment/cells.js";
 import { refuseHiddenQueues } from "../../experiment/chunks.js";
@@ -9,7 +9,8 @@ import { unusedPath, withFileError } from "../../io/files.js";
 import { InputError, option, within } from "../../io/input-error.js";
 import { writeNpz } from "../../io/npz.js";
 import { countSeeds, parseSeeds, seedBatches } from "../../io/seeds.js";
-import { MAX_MEMORY, parsePolicy } from "../../loaders/arms.js";
+import { parsePolicy } from "../../loaders/arms.js";
+import { MAX_MEMORY } from "../../loaders/policy-settings.js";
 import type { RunContext } from "../../run/context.js";
 import { flag, parseOptions, textFlag, textOption, wholeFlag } from "../../run/options.js";
 import { createPlan, type Result } from "../../run/result.js";
@@ -19,6 +20,7 @@ import { TEACHER } from "../../stats/rows.js";
 import { joinParts } from "./columns.js";
 import { wholeEntry } from "./entries.js";
 import { exportJob } from "./job.js";
+import { withPartsFolder } from "./parts-folder.js";
 
 export const EXPORT_VERSION = 1;
 const SEEDS_PER_JOB = 5;
@@ -51,22 +53,6 @@ export interface ExportResult extends Result {
   readonly arrays: Readonly<Record<string, { readonly dtype: string; readonly shape: readonly number[] }>>;
 }
 
-/** The parts are written beside the file, since a temporary folder is often too small for images. */
-async function withPartsFolder<Value>(
-  file: string,
-  work: (folder: string) => Promise<Value>,
-): Promise<Value> {
-  const folder = withFileError("write", file, () => {
-    mkdirSync(dirname(file), { recursive: true });
-    return mkdtempSync(`${file}.parts-`);
-  });
-  try {
-    return await work(folder);
-  } finally {
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
 /** Writes a run's decisions, with the teacher's action where each was observed and where it landed, for `numpy.load`. */
 export async function exportDecisions(
   options: ExportOptions = {},
@@ -84,7 +70,7 @@ export async function exportDecisions(
   // Outside the session, whose workers must have stopped before their files are removed.
   return withPartsFolder(file, (folder) =>
     Session.open({ ...context, out: undefined, queue: undefined }, async (session) => {
-      const { setup, facts, paths } = await inspectSetup(session, checked, {
+      const { setup, facts, paths, ownSettings } = await inspectSetup(session, checked, {
         policies: [
           ...(checked.teacher ? [[teacher, option("teacher")] as const] : []),
           ...(learner ? [[learner, option("policy")] as const] : []),
@@ -95,7 +81,8 @@ export async function exportDecisions(
         throw new InputError(`${checked.scene} has no teacher. Name one with --teacher.`);
       await session.begin(createPlan("export", checked, paths));
       await refuseHiddenQueues(session, setup, seeds.first, [teacher, learner ?? teacher]);
-      const memory = checked.memory ?? learner?.memory ?? 2;
+      const memory =
+        checked.memory ?? learner?.memory ?? (learner && ownSettings.get(learner.source)?.memory) ?? 2;
       const inputs = seedBatches(seeds, SEEDS_PER_JOB).map((batch, index) => ({
         ...{ setup, schedule, memory, seeds: batch, prefix: join(folder, String(index)) },
         ...(learner ? { policy: learner, teacher } : { policy: teacher }),

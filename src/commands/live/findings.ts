@@ -1,7 +1,8 @@
 // From live episodes to figures.
 
 import type { PlacedRecording } from "../../emulator/recording.js";
-import { completeCounts, countsOfMetric } from "../../experiment/cell-rows.js";
+import { completeCounts } from "../../experiment/cell-rows.js";
+import { countsOfMetric } from "../../experiment/count-checks.js";
 import type { Experiment } from "../../experiment/experiment.js";
 import type { OutputOf } from "../../run/job.js";
 import { quantileSorted } from "../../stats/interval.js";

@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 import { DOOM_COUNTS } from "../../doom/scenes.js";
-import { countsOfMetric } from "../../experiment/cell-rows.js";
 import { findGames, playCells } from "../../experiment/cells.js";
+import { countsOfMetric } from "../../experiment/count-checks.js";
 import { checkBaseline, type Experiment, prepareExperiment } from "../../experiment/experiment.js";
 import { checkShare } from "../../experiment/metric.js";
 import { baselineOption, experimentOptions, metricOptions } from "../../experiment/options.js";

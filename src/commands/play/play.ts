@@ -72,9 +72,7 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
     );
     const { sample } = scores[metric];
     const [{ counts, ticks, decisions }] = rows;
-    const shared = Object.entries(counts).filter(([name]) =>
-      tasks.every((task) => name in task.rows[0].counts),
-    );
+    const shared = Object.entries(counts).filter(([name]) => rows.every((row) => name in row.counts));
     const chunks = summarizeChunks(rows);
     return {
       ...summarizeSuite(suite),

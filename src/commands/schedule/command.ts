@@ -11,7 +11,8 @@ const SETTINGS = `A log's settings follow its name, as in latency:run.csv,unit=m
   unit=UNIT     s, ms, us or ns
   status=NAME   the column that marks failed requests, or none
   ok=A|B        the statuses that are successes
-  filter=TEXT   keep the requests whose URL or label holds this text
+  filter=TEXT   keep the requests whose URL or label holds this text, or * for all
+  above=3ms     keep the rows that took at least this long
   run=N         which of several hyperfine or vLLM runs
   order=RULE    replay or resample
   slow=1        the slow version, on which a verdict of "enough" is checked

@@ -66,6 +66,11 @@ function beside(file: string, ending: string): string {
   return `${file.replace(/\.ya?ml$/i, "")}.${ending}`;
 }
 
+/** A record's probes say nothing of the weights where the rules of play have been corrected since. */
+function vouched(frozen: FreezeRecord, { isAllCorrected }: Session): FreezeRecord {
+  return isAllCorrected && frozen.version < TIMING_VERSION ? { ...frozen, probes: undefined } : frozen;
+}
+
 async function prepareScene(session: Session, study: Study): Promise<Prepared> {
   const { version, title, notes, trainingSeeds, hypotheses, arms, schedules, idle, conveyor, ...shared } =
     study;
@@ -145,7 +150,7 @@ export async function freezeStudy(file: string, context: RunContext = {}): Promi
     async (session) => {
       const { plan, record } = await prepare(session, source, frozen);
       await session.begin(plan);
-      return { record, warnings: frozen ? checkFrozen(frozen, record, file) : [] };
+      return { record, warnings: frozen ? checkFrozen(vouched(frozen, session), record, file) : [] };
     },
     dirname(file),
   );
@@ -177,7 +182,7 @@ export async function runStudy(
       context,
       async (session) => {
         const { plan, definition, unit, record, claims, run } = await prepare(session, source, frozen);
-        if (frozen) session.note(...checkFrozen(frozen, record, file));
+        if (frozen) session.note(...checkFrozen(vouched(frozen, session), record, file));
         if (requireSupported && claims.every(({ above, below }) => (above ?? below) === undefined))
           throw new InputError(
             `no hypothesis of ${file} has a verdict line, so this could never fail.`,

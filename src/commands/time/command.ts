@@ -8,9 +8,15 @@ import { type TimeOptions, type TimeResult, time, timeOptions } from "./time.js"
 
 function timeView(result: TimeResult, context?: RunContext): View {
   const { scene, policy, calls, episodes, warmUp, medianMs, tickMs, lateShare, chunkLength, log } = result;
+  const [, held] = /^object:(.*)/.exec(log) ?? [];
   return {
     facts: [`${scene}: ${policy}, one call at a time at the pace of its control loop`],
-    next: nextRun("cure", result.plan, { schedule: `latency:${log}`, seeds: undefined }, context),
+    next: nextRun(
+      "cure",
+      result.plan,
+      { schedule: held ? log : `latency:${log}`, seeds: undefined },
+      context,
+    ),
     sections: [
       {
         title: "Latency",
@@ -27,7 +33,7 @@ function timeView(result: TimeResult, context?: RunContext): View {
         `${policy} answers in ${milliseconds(medianMs)} at the median, and ${percent(lateShare)} of its answers take longer than a tick of ${milliseconds(tickMs)}.`,
         chunkLength &&
           `A chunk of ${plural(chunkLength, "action")} lasts ${milliseconds(chunkLength * tickMs)}.`,
-        `The log is ${log}.`,
+        `The log is ${held ?? log}.`,
       ),
     ],
   };

@@ -15,6 +15,7 @@ import { flag, parseOptions, textFlag, textOption, wholeFlag } from "../../run/o
 import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { type LatencyFigures, latencyFigures } from "../../schedules/log-summary.js";
+import { OWN_HEADER } from "../../schedules/logs/log.js";
 import { NO_WAITING_SCHEDULE } from "../../schedules/schedules.js";
 import { type TimedCall, timeJob } from "./job.js";
 
@@ -26,7 +27,15 @@ const MAX_CALLS = 1_000_000;
 
 export const timeOptions = z.strictObject({
   policy: flag("<policy>", "a bundled name, a model, a .py, .ts or .js file, or a URL", textOption),
-  ...sceneOptions.pick({ scene: true, tick: true, idle: true, lag: true, period: true, onSkip: true }).shape,
+  ...sceneOptions.pick({
+    scene: true,
+    tick: true,
+    idle: true,
+    lag: true,
+    period: true,
+    maxTicks: true,
+    onSkip: true,
+  }).shape,
   seeds: flag(
     "<first..last>",
     "the seeds to play in turn, until the calls are made",
@@ -69,7 +78,7 @@ export interface TimeResult extends Result, LatencyFigures {
 /** A failed call ends the run. The status says so to a reader of logs, which would otherwise doubt it. */
 function formatLog(calls: readonly TimedCall[]): string {
   const lines = calls.map(({ latencyMs, seed, tick }) => `${latencyMs.toFixed(4)},ok,${seed},${tick}\n`);
-  return `latency_ms,status,seed,tick\n${lines.join("")}`;
+  return `${OWN_HEADER}\n${lines.join("")}`;
 }
 
 /** Measures a policy's own latency on the observations that it meets with no waiting, and writes it as a log. */

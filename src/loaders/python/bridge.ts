@@ -10,6 +10,7 @@ import {
 import { readBytes } from "../../io/files.js";
 import { InputError } from "../../io/input-error.js";
 import { loadingTimeoutMs, type Machine } from "../machine.js";
+import type { PolicySettings } from "../policy-settings.js";
 import type { ServerMap } from "../socket/policy.js";
 import type { Stopwatch } from "../stopwatch.js";
 import { PythonProcess } from "./process.js";
@@ -20,6 +21,21 @@ interface Decided {
   readonly exact: string[];
   readonly tookMs: number;
 }
+
+/** What Python found as it loaded a policy. */
+export interface Loading {
+  readonly batches?: Batching;
+  /** Those that it plays with unless the user gives others, such as its library's own client. */
+  readonly settings: PolicySettings;
+  /** False for a model whose adapter is known to keep no queue. */
+  readonly mayHideQueue: boolean;
+  readonly warnings: readonly string[];
+  /** Whether releases before format version 3 played it otherwise. */
+  readonly isCorrected: boolean;
+}
+
+/** The settings that change what is loaded. */
+export type LoadSettings = Pick<PolicySettings, "memory" | "normalize"> & { readonly hasClient?: boolean };
 
 /** What a player asks for beside its observation. */
 interface Needs {
@@ -39,7 +55,6 @@ export class Bridge extends PythonProcess {
   };
   /** Wrappers that hand each observation, unread, to a policy of the process. It need not leave Python for them. */
   readonly keepsObservationInPython = new WeakSet<Policy>();
-  readonly batching = new WeakMap<Policy, Batching | undefined>();
   readonly loadingMs: number;
   private readonly sources = new Map<Policy, string>();
   private readonly exactActions = new WeakMap<object, object>();
@@ -50,18 +65,20 @@ export class Bridge extends PythonProcess {
     this.loadingMs = loadingTimeoutMs(machine);
   }
 
-  /** The policy of a file that defines `policy(observation)` or `make_policy(seed)`. */
-  async loadPolicy(path: string, stopwatch?: Stopwatch, memory = 0): Promise<Policy> {
+  /** The policy of a file, a saved model or an object of the calling program. */
+  async loadPolicy(
+    path: string,
+    stopwatch?: Stopwatch,
+    { memory = 0, normalize, hasClient = false }: LoadSettings = {},
+  ): Promise<Loading & { readonly policy: Policy }> {
     // For our own message, where the file is missing.
     if (!path.startsWith("object:")) readBytes(path);
-    const { name, batches } = await this.request<{ name: string; batches: Batching | null }>(
+    const { name, batches, ...loading } = await this.request<Loading & { name: string }>(
       "load_policy",
-      { source: path, memory },
+      { source: path, memory, normalize, has_client: hasClient },
       this.loadingMs,
     );
-    const policy = this.policyOf(name, stopwatch);
-    this.batching.set(policy, batches ?? undefined);
-    return policy;
+    return { ...loading, batches: batches ?? undefined, policy: this.policyOf(name, stopwatch) };
   }
 
   /** The functions of a file that defines `to_server(observation)`, `from_server(reply)` or both. */

@@ -13,6 +13,8 @@ export interface Progress {
   readonly passed?: readonly unknown[];
   /** The policy answers in chunks, or wants timing or every tick, which a block cannot plan for. */
   readonly outgrowsBlocks?: boolean;
+  /** The episode drew from a generator that it did not hold, and must be played again. */
+  readonly mustRepeat?: boolean;
   readonly end?: Pick<RunOutcome, "counts" | "fingerprint">;
 }
 
@@ -23,7 +25,7 @@ export function refuseEndless(ticks: number): void {
   if (ticks < MAX_PYTHON_TICKS) return;
   throw new InputError(
     `The episode has not ended after ${MAX_PYTHON_TICKS.toLocaleString("en-US")} ticks. A late policy may never reach ` +
-      "a goal, so give a .py scene whose make_env() returns gymnasium.wrappers.TimeLimit(env, STEPS).",
+      "a goal, so say where to cut it off with --max-ticks.",
   );
 }
 

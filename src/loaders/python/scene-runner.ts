@@ -1,15 +1,15 @@
 import { Client, makesNewActions } from "../../emulator/client.js";
 import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
-import type { Timeline } from "../../emulator/timeline.js";
+import type { Schedule, Timeline } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
-import type { Picture } from "../../engine/scene.js";
+import { type Picture, periodTicksOf } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
 import { playBatchByBlock, playBatchByDecision } from "./batch.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
 import { Follower } from "./follower.js";
 import { type Progress, refuseEndless } from "./progress.js";
-import { type Description, readSettings, type Settings, stepWarnings } from "./settings.js";
+import { type Description, type Opening, readSettings, type Settings, stepWarnings } from "./settings.js";
 import { Stretches } from "./stretches.js";
 import { wordsOf } from "./words.js";
 
@@ -27,13 +27,14 @@ class PythonSceneRunner implements SceneRunner {
   constructor(
     private readonly bridge: Bridge,
     readonly scene: SceneRunner["scene"],
-    private readonly name: string,
+    private readonly opening: Opening,
     private readonly renders: boolean,
+    readonly isCorrected: boolean,
     readonly warnings: readonly string[],
   ) {}
 
   readonly camera = (seed: number): Camera | undefined =>
-    this.renders ? pythonCamera(this.bridge, this.name, seed) : undefined;
+    this.renders ? pythonCamera(this.bridge, this.opening, seed) : undefined;
   readonly picture = async (): Promise<Picture | undefined> =>
     this.renders ? pictureOf(await this.bridge.request("picture", {}, this.bridge.loadingMs)) : undefined;
   readonly progress = (): number => this.bridge.present?.earned ?? 0;
@@ -45,9 +46,8 @@ class PythonSceneRunner implements SceneRunner {
     const source = this.bridge.sourceOf(policy);
     try {
       return (
-        (await this.tryBlocks(source, options, (name) =>
-          this.playByBlock(name, schedule(seed), start, options),
-        )) || (await this.playByDecision(policy, schedule(seed), start, options))
+        (await this.tryBlocks(source, options, (name) => this.playByBlock(name, schedule, start, options))) ||
+        (await this.playByDecision(policy, schedule(seed), start, options))
       );
     } finally {
       this.bridge.present = undefined;
@@ -58,10 +58,12 @@ class PythonSceneRunner implements SceneRunner {
     ...[policy, schedule, seeds, options]: Parameters<NonNullable<SceneRunner["playTogether"]>>
   ): Promise<RunOutcome[]> {
     const batch = { source: this.bridge.sourceOf(policy) as string, schedule, seeds, options };
-    return (
-      (await this.tryBlocks(batch.source, options, () => playBatchByBlock(this.bridge, batch))) ||
-      playBatchByDecision(this.bridge, batch)
-    );
+    for (;;) {
+      const outcomes =
+        (await this.tryBlocks(batch.source, options, () => playBatchByBlock(this.bridge, batch))) ||
+        (await playBatchByDecision(this.bridge, batch));
+      if (!(await this.bridge.request("must_repeat"))) return outcomes;
+    }
   }
 
   /** False where the policy or its client needs more than a block can plan for. */
@@ -80,19 +82,20 @@ class PythonSceneRunner implements SceneRunner {
   /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
   private async playByBlock(
     source: string,
-    timeline: Timeline,
+    schedule: Schedule,
     start: Start,
     options: PlayOptions,
   ): Promise<RunOutcome | false> {
-    const follower = new Follower(timeline, options);
+    const follower = new Follower(schedule(start.seed), options);
     for (let first: Start | undefined = start; ; first = undefined) {
-      const { ticks, end, outgrowsBlocks }: Progress = await this.bridge.request("follow", {
+      const { ticks, end, outgrowsBlocks, mustRepeat }: Progress = await this.bridge.request("follow", {
         source,
         block: follower.nextBlock(),
         awaited: follower.awaited,
         start: first,
       });
       if (outgrowsBlocks) return false;
+      if (mustRepeat) return this.playByBlock(source, schedule, start, options);
       if (end) return follower.outcome(ticks, end);
     }
   }
@@ -139,13 +142,15 @@ class PythonSceneRunner implements SceneRunner {
 }
 
 export async function openPythonScene(bridge: Bridge, settings: Settings): Promise<SceneRunner> {
-  const { name } = settings;
-
-  const description = await bridge.request<Description>("open_scene", { name }, bridge.loadingMs);
+  const { name, maxTicks, counts } = settings;
+  const opening = { name, reading: { max_ticks: maxTicks, counts } };
+  const description = await bridge.request<Description>("open_scene", opening, bridge.loadingMs);
   const timing = readSettings(settings, description);
-  await bridge.request("set_idle", { action: timing.idle }).catch((error) => {
-    throw error instanceof InputError ? new InputError(error.what, option("idle")) : error;
-  });
+  await bridge
+    .request("set_timing", { idle: timing.idle, period_ticks: periodTicksOf(timing) })
+    .catch((error) => {
+      throw error instanceof InputError ? new InputError(error.what, option("idle")) : error;
+    });
   const isNumber = (named: { name: string; action: number }): boolean => named.name === String(named.action);
   const actions = description.actions?.map((named) => ({
     ...named,
@@ -163,8 +168,9 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
       // Every split plays it, so it too should leave the observations in Python.
       policies: { idle: bridge.policyOf("idle") },
     },
-    name,
+    opening,
     description.renders,
+    description.isCorrected,
     stepWarnings(name, timing.tickMs, description),
   );
 }

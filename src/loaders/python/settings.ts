@@ -11,6 +11,14 @@ export interface Settings {
   readonly idle?: string;
   readonly lag?: number;
   readonly period?: string;
+  readonly maxTicks?: number;
+  readonly counts?: readonly string[];
+}
+
+/** What names a scene to Python, and says how its episodes are read. */
+export interface Opening {
+  readonly name: string;
+  readonly reading: { readonly max_ticks?: number; readonly counts?: readonly string[] };
 }
 
 /** What the environment does say. */
@@ -20,6 +28,8 @@ export interface Description {
   readonly space: string;
   readonly isContinuous: boolean;
   readonly hasContinuousParts: boolean;
+  /** Whether releases before format version 3 played it otherwise. */
+  readonly isCorrected: boolean;
   readonly renders: boolean;
   readonly said: { readonly functions: readonly string[]; readonly switch: unknown };
   readonly example: unknown;

@@ -4,6 +4,7 @@ import { type Column, listNames, type Row, type Table } from "../../io/table/tab
 import { collectK6, type RowReader } from "./k6.js";
 import { findLatencyColumn, LEAST_SORTED_ROWS, parseTerms, type Term } from "./latency-column.js";
 import { dateNs, latencyReader, MAX_LATENCY_MS } from "./latency-reader.js";
+import { refuseMixedStages, refuseQueuedCalls } from "./mixed-rows.js";
 import { type LayoutSettings, withLog } from "./open-log.js";
 import { RequestList } from "./request-list.js";
 import { readStatus, type StatusSettings } from "./request-status.js";
@@ -14,8 +15,10 @@ import { unitOfName, unitOfWord } from "./units.js";
 /** How to read a log. Each setting overrides what the tool's preset or the header says. */
 export interface LogSettings extends StatusSettings, LayoutSettings {
   readonly unit?: string;
-  /** Keeps the requests whose URL or label is this text, or else holds it. */
+  /** Keeps the requests whose URL or label is this text, or else holds it. `*` keeps all. */
   readonly filter?: string;
+  /** Keeps the rows that took at least this long. */
+  readonly aboveMs?: number;
   /** How many of the first requests are warm-up. */
   readonly skip?: number;
   /** How long a caller waits for a request that has no time. */
@@ -38,6 +41,7 @@ export interface LatencyLog {
   readonly warnings: readonly string[];
 }
 
+export const OWN_HEADER = "latency_ms,status,seed,tick";
 const LISTED_LINES = 5;
 
 /** A number, or a date with its year first, as a number that sorts. NaN for anything else. */
@@ -48,7 +52,7 @@ function startOf(column: Column, row: Row): number {
 
 /** Which rows the filter keeps. Without a tool's column of labels, any cell may match. */
 function filterOf(table: Table, label: Column | undefined, filter?: string): (row: Row) => boolean {
-  if (filter === undefined) return () => true;
+  if (filter === undefined || filter === "*") return () => true;
   const searched = label ? [label] : table.columns;
   const isExact = (row: Row): boolean => searched.some((column) => column.text(row) === filter);
   return table.first(isExact)
@@ -142,12 +146,16 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
   const status = readStatus(table, columns, settings, tool);
   const labels = new Set<string>();
   const latencyOf = latencyReader(table, terms, unitOf);
+  const { filter, aboveMs } = settings;
+  const isChosen = filterOf(table, label, filter);
+  const isAnswer = (row: Row): boolean =>
+    columns.every((column) => column.value(row) !== undefined) && !status.hasFailed(row);
   const reader: RowReader = {
     // Some tools write -1 for the time of a failure.
     latencyOf: (row) =>
       columns[0].text(row) === "-1" && status.hasFailed(row) ? Number.NaN : latencyOf(row),
     hasFailed: status.hasFailed,
-    isWanted: filterOf(table, label, settings.filter),
+    isWanted: aboveMs ? (row) => isChosen(row) && !(isAnswer(row) && latencyOf(row) < aboveMs) : isChosen,
     onRequest: (row) => label && labels.size < 2 && labels.add(label.text(row)),
   };
 
@@ -156,14 +164,21 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
     ? collectK6(table, tool, reader, requests)
     : collectRows(table, reader, requests, tool ? [] : [...columns, ...status.columns], start);
   if (requests.count === 0) {
-    const wanted = [tool?.metrics && "http_req_duration", settings.filter && `"${settings.filter}"`].filter(
-      Boolean,
-    );
+    const wanted = [
+      tool?.metrics && "http_req_duration",
+      filter && `"${filter}"`,
+      aboveMs && `${aboveMs} ms or more`,
+    ].filter(Boolean);
     throw new InputError(
       `${path} holds no request${wanted.length > 0 ? ` with ${wanted.join(" and ")}` : ""}.`,
     );
   }
   const whole = requests.latenciesMs.subarray(0, requests.count);
+  // A load tool and `tickgap time` write only requests.
+  if (!tool && table.columns.map(({ name }) => name).join() !== OWN_HEADER) {
+    if (filter === undefined) refuseMixedStages(table, [...columns, ...status.columns], latencyOf, isAnswer);
+    if (aboveMs === undefined) refuseQueuedCalls(path, whole);
+  }
   const sorted =
     tool?.sorted ?? (!requests.isDated && whole.length >= LEAST_SORTED_ROWS && isMonotone(whole));
   if (sorted && settings.skip)
@@ -176,7 +191,7 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
       `the dates in ${start.name} do not begin with the year, so requests keep the file's order.`,
     // The labels are not quoted, since a URL may hold a secret.
     labels.size > 1 &&
-      settings.filter === undefined &&
+      filter === undefined &&
       `it mixes requests with different URLs or labels (column ${label?.name}). Choose among them with filter=TEXT.`,
     status.columns.length === 0 &&
       settings.status !== "none" &&

@@ -94,7 +94,7 @@ describe.skipIf(!pythonHas("gymnasium"))("state that builds up", () => {
       };
       const wrapped = `gym.wrappers.${wrapper}(Pay())`;
       await expect(run(wrapped)).rejects.toThrow(
-        new RegExp(`${wrapper} updates .* update_running_mean = False`),
+        new RegExp(`${wrapper} (updates .* update_running_mean = False|rescales .* leave it out)`),
       );
       expect((await run(`frozen(${wrapped})`)).seeds).toBe(12);
     },

@@ -38,7 +38,11 @@ async function open(files: Record<string, string>, idle = "0", timeoutMs = 20_00
   const bridge = new Bridge({ python: PYTHON, timeoutMs });
   onTestFinished(() => bridge.close());
   const stage = await openPythonScene(bridge, { name: join(folder, "env.py"), tick: "20ms", idle, lag: 0 });
-  return { stage, bridge, load: (name = "policy.py") => bridge.loadPolicy(join(folder, name)) };
+  return {
+    stage,
+    bridge,
+    load: (name = "policy.py") => bridge.loadPolicy(join(folder, name)).then(({ policy }) => policy),
+  };
 }
 
 describe.skipIf(!pythonHas("gymnasium"))("a Python stage", () => {
@@ -202,7 +206,7 @@ def policy(observation):
     for (const [change, reason] of [
       [{ d: 3 }, /from 0 to 2/],
       [{ d: 0.5 }, /one integer/],
-      [{ b: [0, 0.2] }, /Clip it/],
+      [{ b: [0, Number.POSITIVE_INFINITY] }, /infinite/],
       [{ b: [0, Number.NaN] }, /NaN/],
       [{ b: 0 }, /shape \(2,\)/],
       [{ b: ["0", "0"] }, /array of numbers/],
@@ -246,7 +250,7 @@ def policy(observation):
       "policy.py": "def policy(_): return 0",
     });
     const seldom = createSchedule({ gaps: constantGaps(10_000), lag: 0 });
-    await expect(stage.play(await load(), seldom, 1)).rejects.toThrow(/1,000,000 ticks.*TimeLimit/);
+    await expect(stage.play(await load(), seldom, 1)).rejects.toThrow(/1,000,000 ticks.*--max-ticks/);
   });
 
   test("two players of one file have separate state, and a slow block is no hang", async () => {
@@ -281,12 +285,16 @@ describe.skipIf(!pythonHas("gymnasium"))("what people bring", () => {
     expect(
       (
         await stage.play(
-          await bridge.loadPolicy(
-            join(
-              projectWith({ "p.py": `from gymnasium.spaces import *\npolicy = lambda o: ${space}.sample()` }),
-              "p.py",
-            ),
-          ),
+          (
+            await bridge.loadPolicy(
+              join(
+                projectWith({
+                  "p.py": `from gymnasium.spaces import *\npolicy = lambda o: ${space}.sample()`,
+                }),
+                "p.py",
+              ),
+            )
+          ).policy,
           LATE,
           4,
         )

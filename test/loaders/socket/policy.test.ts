@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Packr, Unpackr } from "msgpackr";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
+import { createRandom } from "../../../src/engine/random.js";
 import { contentsOf, expectRefusal, tickgap, tickgapJson } from "../../support/cli.js";
 import { projectWith } from "../../support/user-files.js";
 
@@ -29,7 +30,7 @@ async function serving(answer, { metadataAfterMs = 0, ...options } = {}) {
     socket.on("message", async (data) => {
       await ready;
       requests.push({ headers, sent: unpacker.unpack(data) });
-      const reply = answer(socket);
+      const reply = answer(socket, requests.at(-1).sent);
       if (reply !== undefined) socket.send(typeof reply === "string" ? reply : packer.pack(reply));
     });
   });
@@ -52,6 +53,36 @@ describe("a policy server", () => {
     const { metrics, chunks } = await tickgapJson(playing(url), { cwd: projectWith(FILES) });
     expect([metrics.sum.estimate, chunks !== undefined]).toEqual([sum, isChunked]);
   });
+
+  it("that samples is refused for a queue all the same", async () => {
+    const [random, queue] = [createRandom(1, "noise"), []];
+    const { url } = await serving((_, sent) => {
+      if (queue.length === 0) queue.push(...[0, 1, 2, 3, 4].map((at) => sent.get("tick") + at));
+      return { actions: [queue.shift() + random()] };
+    });
+    const cwd = projectWith({
+      "scene.mjs": FILES["scene.mjs"].replace("[this.tick]", "{ tick: this.tick }"),
+    });
+    await expectRefusal(playing(url), /heeds only one observation in 5/, { cwd });
+  });
+
+  it.each([
+    [0, 0, false],
+    [0, 1, true],
+    [0.5, 0, false],
+    [0.5, 1, true],
+  ])(
+    "with noise of %d, whose answers move by %d during the run, is said to have changed: %s",
+    async (noise, move, is) => {
+      const random = createRandom(1, "noise");
+      const { url, requests } = await serving(() => ({
+        actions: [noise * random() + (requests.length > 100 ? move : 0)],
+      }));
+      const line = playing(`${url},queue=1`).replace("1..2", "1..12");
+      const { warnings } = await tickgapJson(line, { cwd: projectWith(FILES) });
+      expect(warnings.some((warning) => warning.includes("differently at the end of the run"))).toBe(is);
+    },
+  );
 
   it("is known for openpi's even when it is slow to speak", async () => {
     const { url } = await serving(() => ({ actions: [[1]] }), { metadataAfterMs: 600 });

@@ -1,0 +1,120 @@
+// The check for a hidden queue where no answer repeats, as with a server that samples. The policy is shown two
+// observations in a random order, and its answers are compared within their own noise.
+import { isChunk } from "../engine/policy.js";
+import { createRandom, shuffled } from "../engine/random.js";
+import { type Call, type StartCalls, TRIAL_CALLS } from "./hidden-queue.js";
+
+/** After so many calls, a policy that heeds each observation has shown it. */
+const FIRST_LOOK_CALLS = 48;
+const LONGEST_AT_FIRST_LOOK = 8;
+const CANDIDATES = 3;
+/** Of the answers' variance. Below it a candidate is not worth the calls that would confirm it. */
+const LEAST_EXPLAINED = 0.1;
+/** A candidate is confirmed in at least so many calls, and in whole rounds of the design. */
+const CONFIRMING_CALLS = 200;
+const STANDARD_ERRORS = 5;
+/** Which observation a queue's first call is shown, and which its other calls are. */
+const DESIGN = [0, 1, 1, 0, 0, 1, 1, 0].map((heeded, round) => ({ heeded, others: round >> 2 }));
+
+type Vector = readonly number[];
+
+/** Every number in an answer, in order. */
+export function numbersOf(answer: unknown): number[] {
+  if (isChunk(answer)) return numbersOf(answer.actions);
+  if (typeof answer === "number" || typeof answer === "boolean") return [Number(answer)];
+  return typeof answer === "object" && answer !== null ? Object.values(answer).flatMap(numbersOf) : [];
+}
+
+const dot = (one: Vector, other: Vector): number =>
+  one.reduce((total, value, at) => total + value * other[at], 0);
+const minus = (one: Vector, other: Vector): Vector => one.map((value, at) => value - other[at]);
+const squared = (vector: Vector): number => dot(vector, vector);
+
+function meanOf(vectors: readonly Vector[]): Vector {
+  return vectors[0].map((_, at) => vectors.reduce((total, vector) => total + vector[at], 0) / vectors.length);
+}
+
+/** How the answers of group 1 differ from those of group 0, and the share of their variance that this explains. */
+function contrast(
+  answers: readonly Vector[],
+  groupOf: (call: number) => number,
+): { shift: Vector; share: number } {
+  const groups = [0, 1].map((group) => answers.filter((_, call) => groupOf(call) === group));
+  if (groups.some(({ length }) => length === 0)) return { shift: [], share: 0 };
+  const [shift, centre] = [minus(meanOf(groups[1]), meanOf(groups[0])), meanOf(answers)];
+  const total = answers.reduce((sum, answer) => sum + squared(minus(answer, centre)), 0);
+  return {
+    shift,
+    share: (squared(shift) * groups[0].length * groups[1].length) / answers.length / total || 0,
+  };
+}
+
+interface Candidate {
+  readonly length: number;
+  /** The calls that it would be refilled on, modulo its length. */
+  readonly phase: number;
+  readonly shift: Vector;
+  readonly share: number;
+}
+
+/** The queues that explain the answers better than the observation of each call does, from the best down. */
+function candidatesFor(answers: readonly Vector[], shown: readonly number[], longest: number): Candidate[] {
+  const own = contrast(answers, (call) => shown[call]).share;
+  const found: Candidate[] = [];
+  for (let length = 2; length <= longest; length++)
+    for (let phase = 0; phase < length; phase++) {
+      const heeded = (call: number): number => shown[phase + length * Math.floor(call / length)];
+      found.push({ length, phase, ...contrast(answers.slice(phase), heeded) });
+    }
+  return found
+    .filter(({ share }) => share > Math.max(own, LEAST_EXPLAINED))
+    .sort((one, other) => other.share - one.share);
+}
+
+/** The observations of the two answers that lie furthest apart. */
+function contraryPair(calls: readonly Call[]): unknown[] {
+  const answers = calls.map(({ answer }) => numbersOf(answer));
+  const furthestFrom = (from: Vector): number => {
+    const distances = answers.map((answer) => squared(minus(answer, from)));
+    return Math.max(0, distances.indexOf(Math.max(...distances)));
+  };
+  const one = furthestFrom(meanOf(answers));
+  return [one, furthestFrom(answers[one])].map((call) => calls[call].observation);
+}
+
+/** The length of the queue behind these calls, if there is one. One player makes all calls, since a queue may outlive it. */
+export async function findNoisyQueue(start: StartCalls, calls: readonly Call[]): Promise<number | undefined> {
+  const [pair, ask] = [contraryPair(calls), start()];
+  const answers: Vector[] = [];
+  const show = async (which: number): Promise<number> => answers.push(numbersOf(await ask(pair[which])));
+  const shown = shuffled(
+    Array.from({ length: 2 * TRIAL_CALLS }, (_, call) => call % 2),
+    createRandom(0, "observations"),
+  );
+  for (const which of shown.slice(0, FIRST_LOOK_CALLS)) await show(which);
+  const heedsEach = contrast(answers, (call) => shown[call]).share > 0.5;
+  if (heedsEach && candidatesFor(answers, shown, LONGEST_AT_FIRST_LOOK).length === 0) return undefined;
+  for (const which of shown.slice(FIRST_LOOK_CALLS)) await show(which);
+
+  /** The answers must follow what each refill was shown, and hardly what the calls between were shown. */
+  const isConfirmed = async ({ length, phase, shift }: Candidate): Promise<boolean> => {
+    while (answers.length % length !== phase) await show(0);
+    const rounds = Array.from(
+      { length: Math.ceil(CONFIRMING_CALLS / length / DESIGN.length) },
+      () => DESIGN,
+    ).flat();
+    const means: Vector[] = [];
+    for (const { heeded, others } of rounds) {
+      for (let call = 0; call < length; call++) await show(call === 0 ? heeded : others);
+      means.push([dot(meanOf(answers.slice(-length)), shift)]);
+    }
+    const [ofHeeded, ofOthers] = (["heeded", "others"] as const).map((key) =>
+      contrast(means, (round) => rounds[round][key]),
+    );
+    const squaredT = ((rounds.length - 2) * ofHeeded.share) / Math.max(0, 1 - ofHeeded.share);
+    return squaredT > STANDARD_ERRORS ** 2 && Math.abs(ofOthers.shift[0]) < ofHeeded.shift[0] / 4;
+  };
+  for (const candidate of candidatesFor(answers, shown, TRIAL_CALLS / 3).slice(0, CANDIDATES))
+    if (await isConfirmed(candidate)) return candidate.length;
+  return undefined;
+}
