@@ -58,6 +58,13 @@ async function repeatCommands(repeats: number, ...commands: string[]) {
   return runs;
 }
 
+const CALLS = [
+  ["chunks", "A cure of a chunk policy", "Its calls and steps in a plain loop"],
+  ["batched", "The same, batched", "The same"],
+  ["vector", "play of vector CartPole", "A plain loop of single ones"],
+  ["again", "A second, tiny call", "The first"],
+];
+
 const BENCHES: Record<string, () => Promise<void>> = {
   async episodes() {
     const { twinUs, vizdoomUs } = await episodes();
@@ -131,6 +138,14 @@ const BENCHES: Record<string, () => Promise<void>> = {
   async cartpole() {
     const times = pythonHas(python, "gymnasium") ? await benchCartPole(python) : undefined;
     compare("A CartPole split, one thread", "A plain loop", "s", times?.ours, times?.theirs);
+  },
+  async calls() {
+    for (const [name, work, baseline] of CALLS) {
+      const pair = pythonHas(python, "gymnasium, torch")
+        ? runPython<number[]>(python, "calls.py", name)
+        : undefined;
+      compare(work, baseline, "s", pair?.slice(0, 1), pair?.slice(1));
+    }
   },
   async wrapper() {
     const pairs = pythonHas(python, "gymnasium") ? runPython<number[][]>(python, "real_time.py") : undefined;

@@ -76,6 +76,15 @@ class Chunk:
                 lengths = ", ".join(f"{key} has {len(column)}" for key, column in columns.items())
                 raise ValueError(f"The parts of a chunk need equally many actions, but {lengths}.")
             actions = (dict(zip(columns, row)) for row in zip(*columns.values()))
-        self.actions: list[Any] = list(actions)
-        if not self.actions:
+        # An array stays whole until it is read, so that it can be checked at once.
+        rows: Any = actions if hasattr(actions, "shape") else list(actions)
+        self.rows = rows
+        if len(rows) == 0:
             raise ValueError("A chunk needs at least one action.")
+
+    @property
+    def actions(self) -> list[Any]:
+        if not isinstance(self.rows, list):
+            self.rows = list(self.rows)
+        rows: list[Any] = self.rows
+        return rows

@@ -32,6 +32,8 @@ class Loaded(NamedTuple):
     settings: Mapping[str, Any] = {}
     """Those that it plays with unless the user gives others, such as its library's own client."""
     may_hide_queue: bool = True
+    shares_state: bool = False
+    """Set where all episodes have one player with a state, and so cannot be played at once."""
 
 
 @dataclass

@@ -89,6 +89,8 @@ class Arguments:
             return _seeds(value)
         if name == "idle":
             return value if isinstance(value, str) else to_json(value)
+        if name == "on_skip" and callable(value):
+            return self.objects.add(name_of(value) or name, value)
         if name == "teacher":
             return self._policy(value)
         if isinstance(value, Mapping) and name == "scene":

@@ -66,7 +66,7 @@ def _find_stack(model: Any, context: Context) -> Callable[[], Any] | None:
     from gymnasium.spaces import flatdim
     from stable_baselines3.common.vec_env import StackedObservations
 
-    given = getattr(context.scene.env, "observation_space", None) if context.scene else None
+    given = context.scene.observation_space if context.scene else None
     wanted = model.observation_space
     if given is None or context.has_memory or _fits(given, wanted, with_bounds=False):
         return None
@@ -100,6 +100,8 @@ def _stacked(stack: Any, frames: list[Any]) -> Any:
 def _find_masks(model: Any, context: Context) -> Callable[[], Any] | None:
     if not has_parameter(model.predict, "action_masks"):
         return None
+    if context.scene and context.scene.lanes:
+        raise InputError(f"{context.name} chooses among masked actions, and so needs a single environment.")
     masks: Callable[[], Any] | None = context.scene.attribute("action_masks") if context.scene else None
     if masks is None:
         raise InputError(

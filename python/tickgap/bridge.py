@@ -1,26 +1,31 @@
-"""Serves one worker thread its Python scene and policies. Files in src/loaders/python make the requests."""
+"""Serves one worker thread its Python scenes and policies. Files in src/loaders/python make the requests."""
 
 from __future__ import annotations
 
 import gc
 import pickle
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from tickgap import Chunk, Timing
 from tickgap.adapter import Context, Loaded, Parts, has_parameter
-from tickgap.batch import Batch
-from tickgap.channel import InputError, as_bytes, beat
+from tickgap.askers import ask_each, ask_together
+from tickgap.channel import InputError, as_bytes
+from tickgap.client import Client, Rules
+from tickgap.lane import Lane
 from tickgap.lazy import wait_for
+from tickgap.loop import Playing, Relay, play
 from tickgap.models import Source, load, open_source
 from tickgap.objects import PREFIX, Objects, is_object
 from tickgap.randomness import Player, Stream, Watch, adopt_devices
 from tickgap.reads import reads
 from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
+from tickgap.tally import Tally
 from tickgap.user_files import UserFile
+from tickgap.worlds import Singles, Vector
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
@@ -52,22 +57,38 @@ def _ms_since(started: float) -> float:
 
 
 class Bridge:
-    episode: Episode
-    follower: Player
-    watch: Watch
+    """Each scene has a stage. The tasks of a suite share the process, and so each file and model that it has loaded."""
 
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
+        self.sources: dict[str, Source] = {}
+        self.stages: dict[int, Stage] = {}
+
+    def on_stage(self, stage: int, method: str, arguments: dict[str, Any]) -> Any:
+        if stage not in self.stages:
+            self.stages[stage] = Stage(self.objects, self.sources)
+        return getattr(self.stages[stage], method)(**arguments)
+
+    def close(self) -> None:
+        for stage in self.stages.values():
+            stage.close()
+
+
+class Stage:
+    """One scene, or none where that runs outside Python, with the policies that play in it."""
+
+    playing: Playing
+    relay: Relay
+    filmed: Episode
+
+    def __init__(self, objects: Objects, sources: dict[str, Source]) -> None:
+        self.objects, self.sources = objects, sources
         self.scene: Scene | None = None
-        self.policies: dict[str, Callable[[int], Parts]] = {}
         self.players: dict[str, dict[int, Player]] = {}
         self.loaded: dict[str, Loaded] = {}
-        self.sources: dict[str, Source] = {}
         self.contexts: list[Context] = []
         self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
-        # What came before the present observation, if that is the first to be asked about.
-        self.opening: list[Any] = []
 
     def open_scene(self, name: str, reading: dict[str, Any]) -> dict[str, Any]:
         with _loading():
@@ -78,7 +99,7 @@ class Bridge:
         assert self.scene
         self.scene.period_ticks = period_ticks
         action = self.scene.idle = self.scene.read_action(idle, "the action")
-        self.policies["idle"] = lambda seed: Parts(lambda observation: action)
+        self.loaded["idle"] = Loaded(lambda seed: Parts(lambda observation: action))
 
     def load_policy(
         self, source: str, memory: int = 0, has_client: bool = False, normalize: str | None = None
@@ -91,40 +112,68 @@ class Bridge:
                 self.sources[source] = open_source(self.objects.get(source) if is_object(source) else source)
             loaded = load(self.sources[source], context)
         name = f"{source}#{len(self.contexts)}"
-        self.loaded[name], self.policies[name] = loaded, loaded.start
         if memory > 0:
             from tickgap.memory import remembering
 
             assert self.scene
-            self.policies[name] = remembering(loaded.start, self.scene, memory)
+            loaded = loaded._replace(start=remembering(loaded.start, self.scene, memory), batches=None)
+        self.loaded[name] = loaded
         return {
             "name": name,
-            "batches": None if memory else loaded.batches,
+            "batches": loaded.batches,
             "settings": loaded.settings,
             "mayHideQueue": loaded.may_hide_queue,
             "warnings": context.warnings,
             "isCorrected": context.is_corrected,
         }
 
-    def begin_batch(self, source: str, seeds: list[int], fingerprint: bool) -> None:
-        decide_all = self.loaded[source].decide_all
-        assert self.scene and decide_all
-        while len(self.copies) < len(seeds) - 1:
+    def play(
+        self,
+        seeds: list[int],
+        blocks: list[str],
+        rules: dict[str, Any],
+        fingerprint: bool,
+        policy: dict[str, Any] | None = None,
+    ) -> dict[str, Any]:
+        """Begins these episodes, and plays until they need the engine. Without a policy, that is at each request."""
+        self.playing = self._playing(seeds, blocks, Rules(**rules), fingerprint, policy)
+        return self.resume()
+
+    def resume(self, reply: Any = None) -> dict[str, Any]:
+        return self.playing.send(reply)
+
+    def _playing(
+        self, seeds: list[int], blocks: list[str], rules: Rules, fingerprint: bool, policy: dict[str, Any] | None
+    ) -> Playing:
+        scene = self.scene
+        assert scene
+        while not scene.lanes and len(self.copies) < len(seeds) - 1:
             with _loading():
-                self.copies.append(self.scene.copy())
+                self.copies.append(scene.copy())
+        if isinstance(rules.on_skip, str) and is_object(rules.on_skip):
+            rules = rules._replace(on_skip=scene.waiting_function(rules.on_skip))
         reads.begin_work()
-        self.watch = Watch()
-        self.batch = Batch([self.scene, *self.copies], seeds, fingerprint, decide_all)
-
-    def follow_batch(self, blocks: list[tuple[int, str]]) -> dict[str, Any]:
-        return self.batch.follow(blocks)
-
-    def play_batch(self, orders: list[Any]) -> dict[str, Any]:
-        return self.batch.play(orders)
-
-    def must_repeat(self) -> bool:
-        """Whether the latest batch drew from a generator that it did not hold."""
-        return self.watch.saw_first_use()
+        watch, can_repeat = Watch(), policy is not None
+        lanes = [
+            Lane(place, seed, Client(scene.idle, rules), Tally(scene.counts), fingerprint)
+            for place, seed in enumerate(seeds)
+        ]
+        world = Vector(scene, lanes, can_repeat) if scene.lanes else Singles([scene, *self.copies], lanes, can_repeat)
+        for lane, block in zip(lanes, blocks):
+            lane.go_on(block)
+        if policy is None:
+            self.relay = Relay(world, scene, self._decode_action)
+            for lane in lanes:
+                self.relay.watch(lane)
+            yield from play(world, lanes, self.relay)
+        elif policy["isBatched"]:
+            yield from play(world, lanes, ask_together(world, lanes, self.loaded[policy["source"]], scene))
+        else:
+            loaded = self.loaded[policy["source"]]
+            yield from play(world, lanes, ask_each(world, lanes, loaded, scene, policy["wrappers"]))
+        if can_repeat and watch.saw_first_use():
+            yield {"mustRepeat": True}
+        yield {"outcomes": [lane.outcome() for lane in lanes], "passed": [] if policy else self.relay.take_passed()}
 
     def load_map(self, source: str) -> dict[str, bool]:
         with _loading():
@@ -144,7 +193,7 @@ class Bridge:
     def to_server(
         self, source: str, given: dict[str, Any] | None = None, timing: dict[str, Any] | None = None
     ) -> dict[str, Any]:
-        keywords = {"timing": self._decode_timing(timing)} if timing else {}
+        keywords = {} if timing is None else {"timing": self._decode_timing(timing)}
         return self._map(source, "to_server", self._decode_observation(given), **keywords)
 
     def from_server(self, source: str, reply: Any = None) -> dict[str, Any]:
@@ -155,48 +204,18 @@ class Bridge:
         if start:
             with _loading():
                 self.scene = Scene(start["name"], self.objects, **start["reading"], renders=True)
-            self._begin({"seed": start["seed"], "fingerprint": False})
+            reads.begin_work()
+            self.filmed, self.is_filmed = Episode(self.scene, start["seed"], Tally(self.scene.counts)), False
         for action in actions:
-            if not self.episode.done:
-                self.episode.step(self._decode_action(action))
+            self.is_filmed = self.is_filmed or self.filmed.step(self._decode_action(action))
         return self.picture()
 
     def picture(self) -> Any:
-        return as_bytes(self.episode.scene.picture())
+        assert self.scene
+        return as_bytes(self.scene.picture())
 
     def counts(self) -> dict[str, float]:
-        return self.episode.tally.counts()
-
-    def _begin(self, start: dict[str, Any] | None, can_repeat: bool = False) -> None:
-        if start:
-            assert self.scene
-            reads.begin_work()
-            adopt_devices()
-            self.episode = Episode(self.scene, **start, can_repeat=can_repeat)
-            beat()
-
-    def follow(
-        self, source: str, block: str, awaited: list[int] | None = None, start: dict[str, Any] | None = None
-    ) -> dict[str, Any]:
-        """Plays a block of the timeline with a policy of this process."""
-        if start:
-            self.watch = Watch()
-            self._begin(start, can_repeat=True)
-            self.follower = Player(self.policies[source], start["seed"], can_repeat=True)
-        player, episode = self.follower, self.episode
-        if player.takes_timing or player.hook:
-            return {"outgrowsBlocks": True}
-        decide, read_action = player.decide, episode.scene.read_action
-        episode.scene.awaited = 0
-        for ask, _ in enumerate(episode.follow(block)):
-            beat()
-            if awaited:
-                episode.scene.awaited = awaited[ask]
-            decision = decide(episode.observe())
-            if isinstance(decision, Chunk):
-                return {"outgrowsBlocks": True}
-            episode.pending.append(read_action(decision))
-        return {"mustRepeat": True} if episode.done and self.watch.saw_first_use() else episode.progress()
+        return self.filmed.tally.counts()
 
     def _decode_action(self, action: dict[str, Any]) -> Any:
         if "exact" in action:
@@ -209,38 +228,17 @@ class Bridge:
         return self.scene.read_action(value) if self.scene else value
 
     def _decode_timing(self, timing: dict[str, Any]) -> Timing:
+        """The given one, or if it is empty the present one of this stage's episode."""
+        if not timing:
+            return self.relay.lane.timing()
         action, *pending = map(self._decode_action, timing["actions"])
         return Timing(timing["tick"], timing["delay"], action, pending)
 
     def _decode_observation(self, given: dict[str, Any] | None) -> Any:
-        """The given one, or else the present one of this process's episode."""
+        """The given one, or else the present one of this stage's episode."""
         if given is None:
-            return copy_of(self.episode.observation)
-        space = getattr(self.scene.env, "observation_space", None) if self.scene else None
-        return from_json(space, given.get("observation"))
-
-    def step(
-        self, actions: list[dict[str, Any]], observe: bool, send: bool, each: bool, start: dict[str, Any] | None = None
-    ) -> dict[str, Any]:
-        """Plays the ticks up to the next observation, for a policy that decides elsewhere. `each` sends them all."""
-        self._begin(start)
-        episode = self.episode
-        passed = [as_bytes(episode.observation)] if each and start else []
-        for action in actions:
-            if episode.unseen is not None:
-                episode.unseen.append(copy_of(episode.observation))
-            episode.step(self._decode_action(action))
-            if episode.done:
-                return {**episode.progress(), "passed": passed}
-            if each:
-                passed.append(as_bytes(episode.observation))
-        observation = episode.observe() if observe else None
-        if observe:
-            self.opening, episode.unseen = episode.unseen or [], None
-        if not (observe and send):
-            return {**episode.progress(), "passed": passed, "observation": None}
-        seen = {"observation": as_bytes(observation), "words": episode.scene.words.about(observation)}
-        return {**episode.progress(), "passed": passed, **seen, "earned": episode.tally.total_reward}
+            return copy_of(self.relay.observation)
+        return from_json(self.scene and self.scene.observation_space, given.get("observation"))
 
     def start_player(self, source: str, player: int, seed: int) -> dict[str, bool]:
         players = self.players.setdefault(source, {})
@@ -248,12 +246,8 @@ class Bridge:
             del players[next(iter(players))]
         if not self.scene:
             reads.begin_work()
-        started = players[player] = Player(self.policies[source], seed)
-        if self.scene and started.hook:
-            self.episode.hooks.append(started.observe)
-            for observation in [*self.opening, self._decode_observation(None)]:
-                started.observe(copy_of(observation))
-        return {"takesTiming": started.takes_timing, "isShownEveryTick": bool(started.hook and not self.scene)}
+        started = players[player] = Player(self.loaded[source].start, seed)
+        return {"takesTiming": started.takes_timing, "isShownEveryTick": bool(started.hook)}
 
     def _player(self, source: str, player: int) -> Player:
         if player not in self.players[source]:
@@ -261,8 +255,8 @@ class Bridge:
         used = self.players[source][player] = self.players[source].pop(player)
         return used
 
-    def observe(self, source: str, player: int, observation: Any = None) -> None:
-        self._player(source, player).observe(observation)
+    def observe(self, source: str, player: int, given: dict[str, Any]) -> None:
+        self._player(source, player).observe(self._decode_observation(given))
 
     def decide(
         self,
@@ -273,9 +267,9 @@ class Bridge:
         awaited: int = 0,
     ) -> dict[str, Any]:
         if self.scene:
-            self.scene.awaited = awaited
+            self.scene.awaited = lambda: awaited
         policy, observation = self._player(source, player), self._decode_observation(given)
-        known = self._decode_timing(timing) if timing else None
+        known = None if timing is None else self._decode_timing(timing)
         started = time.perf_counter()
         decision = policy.decide_with(observation, known) if known else policy.decide(observation)
         wait_for(decision)
@@ -296,5 +290,5 @@ class Bridge:
             for module in context.training:
                 module.training = True
         for scene in [self.scene, *self.copies]:
-            if scene and hasattr(scene.env, "close"):
-                scene.env.close()
+            if scene:
+                scene.close()

@@ -35,10 +35,10 @@ def refuse_other_interfaces(name: str, env: Any) -> None:
         )
     if not all(hasattr(env, part) for part in ("reset", "step", "action_space")):
         raise InputError(f"{name}: make_env must return a Gymnasium environment, but gave {env!r:.80}.")
-    if is_kind(env, "VectorEnv", "VecEnv"):
+    if is_kind(env, "VecEnv"):
         raise InputError(
-            f"{name}: make_env gave a vector environment, {type(env).__name__}. Return a single one, as "
-            "gymnasium.make does: episodes already run side by side."
+            f"{name}: make_env gave {type(env).__name__}, a vector environment of Stable-Baselines3, whose interface "
+            "is another. Return a single environment, or a vector of them from gymnasium.make_vec."
         )
     if any(kind.__module__.startswith("gym.") for kind in type(env).__mro__):
         version = sys.modules["gym"].__version__
@@ -68,6 +68,21 @@ def _refuse_wrapper(name: str, layer: Any) -> None:
                 f"measured on another scale. Give it the statistics from training and set its {switch} = False, "
                 "or leave it out."
             )
+
+
+def checked_reset(first: Any) -> Any:
+    """Gives the observation."""
+    if not (isinstance(first, tuple) and len(first) == 2):
+        raise InputError(f"The scene's reset must return (observation, info), as in Gymnasium. {OLD_GYM_ADVICE}")
+    return first[0]
+
+
+def checked_step(stepped: Any) -> Any:
+    if not (isinstance(stepped, tuple) and len(stepped) == 5):
+        raise InputError(
+            f"The scene's step must return (observation, reward, terminated, truncated, info). {OLD_GYM_ADVICE}"
+        )
+    return stepped
 
 
 def with_raw_rewards(env: Any) -> Any:

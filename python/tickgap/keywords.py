@@ -25,7 +25,7 @@ class Clock(Machine, total=False):
     lag: int
     period: str
     max_ticks: int
-    on_skip: str
+    on_skip: str | Callable[[Any], Any]
     """What is played when no action is due: repeat, idle, or keep: and components, as in keep:-1."""
     seeds: range | str
     policy: Any

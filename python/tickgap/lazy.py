@@ -13,7 +13,7 @@ WAYS_TO_READ = ("block_until_ready", "cpu", "numpy", "__array__", "tolist")
 
 def wait_for(value: Any) -> None:
     if isinstance(value, Chunk):
-        wait_for(value.actions[-1])
+        wait_for(value.rows[-1])
     elif isinstance(value, (Mapping, list, tuple)):
         for part in value.values() if isinstance(value, Mapping) else value:
             wait_for(part)

@@ -20,8 +20,8 @@ KEY = "last_decisions"
 class Memory:
     """The last decisions, newest first, each flattened as Gymnasium does. The idle action fills any gap."""
 
-    def __init__(self, env: Any, idle: Any, length: int) -> None:
-        self.actions, self.observations = env.action_space, env.observation_space
+    def __init__(self, actions: Any, observations: Any, idle: Any, length: int) -> None:
+        self.actions, self.observations = actions, observations
         one = spaces.flatten_space(self.actions)
         if not isinstance(one, spaces.Box):
             raise InputError(f"An action of {self.actions} has no fixed size, so it cannot be remembered.")
@@ -68,10 +68,10 @@ def remembering(start: Callable[[int], Parts], scene: Scene, length: int) -> Cal
     """The same policy under `memory=`."""
 
     def start_remembering(seed: int) -> Parts:
-        parts, memory = start(seed), Memory(scene.env, scene.idle, length)
+        parts, memory = start(seed), Memory(scene.space, scene.observation_space, scene.idle, length)
 
         def decide(observation: Any, **keywords: Any) -> Any:
-            decision = parts.decide(memory.joined(observation, scene.awaited), **keywords)
+            decision = parts.decide(memory.joined(observation, scene.awaited()), **keywords)
             if isinstance(decision, Chunk):
                 raise InputError("memory= is for single actions. A policy with chunks has its past in timing.pending.")
             memory.add(scene.read_action(decision))

@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from tickgap.adapter import Context, Loaded, Parts, has_parameter
-from tickgap.batch import one_at_a_time
+from tickgap.batch_check import refuse_unequal_batch
 from tickgap.channel import InputError
+from tickgap.stacking import one_at_a_time
 from tickgap.user_files import UserFile
 
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Policy:
     align: Literal["played", "elapsed", "start"] | None = None
     normalize: Any = None
     """For a Stable-Baselines3 model: the `VecNormalize` that it learnt behind, its saved file, or "none"."""
+    batched: bool = False
+    """Set where the model takes stacked observations, and gives an action or a `Chunk` for each."""
 
     def settings(self) -> dict[str, Any]:
         """Those that can be written after a policy's name."""
@@ -53,7 +56,7 @@ class Policy:
 
     def is_written(self) -> bool:
         """Whether a name and its settings say all that there is to it."""
-        is_plain = self.deterministic and self.processors is None
+        is_plain = self.deterministic and self.processors is None and not self.batched
         return is_text(self.model) and is_plain and (self.normalize is None or is_text(self.normalize))
 
 
@@ -80,10 +83,9 @@ def open_source(given: Any) -> Source:
 
         return Source(replace(policy, model=open_archive(path)), archive=path)
     file = UserFile(path)
-    make_policy, decide_all = getattr(file.module, "make_policy", None), file.function("policy_batch")
+    make_policy, decide_all = (getattr(file.module, name, None) for name in ("make_policy", "policy_batch"))
     found = make_policy or getattr(file.module, "policy", None)
-    if found is None and decide_all:
-        found = one_at_a_time(decide_all)
+    found = decide_all if found is None else found
     if found is None or is_text(found):
         raise InputError(f"{path} defines neither policy(observation) nor make_policy(seed).")
     if isinstance(found, Policy) and found.schedule is not None:
@@ -118,10 +120,16 @@ def _load_function(source: Source, context: Context) -> Loaded:
     model, file = source.policy.model, source.file
     wrap = file.among_siblings if file else lambda function: function
     name = getattr(model, "__name__", "")
-    decide_all = source.decide_all or (model if name == "policy_batch" else getattr(model, "policy_batch", None))
+    is_batched = source.policy.batched or name == "policy_batch"
+    decide_all = source.decide_all or (model if is_batched else getattr(model, "policy_batch", None))
+    batch_takes_timing = bool(decide_all and has_parameter(decide_all, "timing"))
     context.is_corrected |= context.set_eval_mode(getattr(model, "__self__", model))
-    if decide_all and (model is decide_all or not callable(model)):
-        model = one_at_a_time(decide_all)
+    has_both = bool(decide_all and model is not decide_all and callable(model))
+    has_state = bool(source.observe) or any(callable(getattr(model, part, None)) for part in ("reset", "observe"))
+    if decide_all and not has_both:
+        single_model = one_at_a_time(decide_all)
+        vars(single_model).update({part: getattr(model, part) for part in ("reset", "observe") if hasattr(model, part)})
+        model = single_model
     if not callable(model):
         raise InputError(
             f"A policy is a function, a Stable-Baselines3 model or a LeRobot policy, but found {model!r:.80}."
@@ -136,7 +144,11 @@ def _load_function(source: Source, context: Context) -> Loaded:
             )
         hook = getattr(function, "observe", None)
         observe = wrap(hook) if callable(hook) else source.observe
-        return Parts(wrap(function), has_parameter(function, "timing"), observe)
+        return Parts(
+            wrap(function),
+            batch_takes_timing if decide_all and not has_both else has_parameter(function, "timing"),
+            observe,
+        )
 
     parts = None if is_factory else parts_of(model)
 
@@ -148,7 +160,22 @@ def _load_function(source: Source, context: Context) -> Loaded:
             wrap(function.reset)()
         return parts or parts_of(function)
 
-    return Loaded(start, decide_all, "always") if decide_all else Loaded(start)
+    single = Loaded(start, shares_state=has_state and not is_factory)
+    if not decide_all:
+        return single
+    first = start(0) if has_both else parts
+    assert first
+    # One call for many episodes can have no hook, and must be told what the single one is.
+    if first.observe or (first.takes_timing and not batch_takes_timing):
+        context.warnings.append(
+            f"{context.name} plays one episode at a time, since its policy_batch could not "
+            f"{'observe every tick' if first.observe else 'take timing, as its policy does'}."
+        )
+        return single
+    together = single._replace(decide_all=wrap(decide_all), batches="always")
+    if has_both and context.scene:
+        refuse_unequal_batch(context.name, together, context.scene)
+    return together
 
 
 def _takes_only_a_seed(function: Any) -> bool:

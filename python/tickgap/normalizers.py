@@ -92,7 +92,7 @@ def _was_normalized(model: Any, scene: Scene | None) -> bool | None:
     before, after = _rows(before), _rows(after)
     if before.shape != after.shape:
         return True
-    if scene and (raw := _sample(scene)).shape[1] == before.shape[1]:
+    if scene and not scene.lanes and (raw := _sample(scene)).shape[1] == before.shape[1]:
         low, high = np.vstack([raw, before]).min(axis=0), np.vstack([raw, before]).max(axis=0)
         if (((after < 2 * low - high) | (after > 2 * high - low)) & (high > low)).any():
             return True

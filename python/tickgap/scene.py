@@ -1,29 +1,28 @@
-"""A Gymnasium environment as a scene. It holds no rule of timing: blocks.ts says what each tick does."""
+"""A Gymnasium environment as a scene."""
 
 from __future__ import annotations
 
 import json
-import struct
-from base64 import b64decode
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
+from inspect import Parameter, signature
 from numbers import Integral
 from typing import Any
 
 from tickgap import Chunk
 from tickgap.adapter import has_parameter
 from tickgap.channel import InputError, beat
-from tickgap.interfaces import OLD_GYM_ADVICE, layers_of, refuse_other_interfaces, with_raw_rewards
+from tickgap.interfaces import checked_reset, checked_step, layers_of, refuse_other_interfaces, with_raw_rewards
 from tickgap.objects import Objects, is_object
 from tickgap.randomness import Stream
 from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, is_outside, near_zero
-from tickgap.tally import Fingerprint, Tally
+from tickgap.tally import Tally
 from tickgap.user_files import UserFile
 from tickgap.words import Words
 
 DECLARED = ("TICK", "IDLE", "LAG", "PERIOD", "ON_SKIP")
+OWN_WAITING = "object:ON_SKIP"
 MAX_NAMED_ACTIONS = 1000
 PICTURES = "rgb_array"
 POLICY_ACTION = "The policy's action"
@@ -51,7 +50,7 @@ class Scene:
         renders: bool = False,
     ) -> None:
         """`counts` are the names that the metric needs."""
-        self.name, self.counts = name, counts
+        self.name, self.objects, self.counts = name, objects, counts
         self.declared: dict[str, Any] = {}
         self.file = None if name.startswith("gym:") or is_object(name) else UserFile(name)
         if self.file is None:
@@ -59,14 +58,22 @@ class Scene:
         elif self.file.function("make_env"):
             self.make_env, stated = self.file.module.make_env, vars(self.file.module)
             self.declared = {key.lower(): stated[key] for key in DECLARED if key in stated}
+            if callable(self.declared.get("on_skip")):
+                self.declared["on_skip"] = OWN_WAITING
             if "idle" in self.declared:
                 self.declared["idle"] = json.dumps(stated["IDLE"], default=lambda part: getattr(part, "tolist", str)())
         else:
             raise InputError(f"{name} must define make_env(), which returns a Gymnasium environment.")
         self.words = Words(self.file.module if self.file else self.make_env)
         self.takes_render_mode = has_parameter(self.make_env, "render_mode")
+        self.takes_seed = has_parameter(self.make_env, "seed")
+        needs_seed = self.takes_seed and signature(self.make_env).parameters["seed"].default is Parameter.empty
+        self.keywords = {"seed": 0} if needs_seed else {}
         self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
-        self.space = self.env.action_space
+        # How many episodes a vector environment holds. One without spaces for a single lane states those itself.
+        self.lanes: int | None = self.attribute("num_envs")
+        self.space, self.observation_space = map(self._space, ("action_space", "observation_space"))
+        self.is_float_box = is_kind(self.space, "Box") and is_continuous(self.space)
         # Steps are checked against the bounds only once this holds something, since most policies never leave them.
         self.strays = [True] if renders else []
         self.reader = action_reader(self.space, self._note_stray)
@@ -78,13 +85,30 @@ class Scene:
         self.period_ticks = 1
         self.idle: Any = None
         # At the present request: how many of the policy's answers are still on their way.
-        self.awaited = 0
+        self.awaited: Callable[[], int] = int
 
     def _make(self, renders: bool) -> None:
         wrap = self.file.among_siblings if self.file else lambda function: function
-        self.env = wrap(self.make_env)(**({"render_mode": PICTURES} if renders else {}))
+        self.env = wrap(self.make_env)(**self.keywords, **({"render_mode": PICTURES} if renders else {}))
         refuse_other_interfaces(self.name, self.env)
         self.reset, self.step = wrap(self.env.reset), wrap(with_raw_rewards(self.env))
+
+    def begin_block(self, seed: int) -> Any:
+        """Resets a vector environment. One that takes its seed only as it is made, as EnvPool's do, is made anew."""
+        if not self.takes_seed:
+            return checked_reset(self.reset(seed=seed))
+        self.close()
+        self.keywords = {"seed": seed}
+        self._make(renders=False)
+        return checked_reset(self.reset())
+
+    def close(self) -> None:
+        if hasattr(self.env, "close"):
+            self.env.close()
+
+    def _space(self, name: str) -> Any:
+        single = self.attribute(f"single_{name}") if self.lanes else None
+        return getattr(self.env, name, None) if single is None else single
 
     def _note_stray(self) -> None:
         self.strays[:] = [True]
@@ -116,6 +140,11 @@ class Scene:
             # A wrapper may have changed the actions.
             names = meanings if len(set(meanings)) == len(numbers) else numbers
             actions = [{"name": str(names[index]), "action": number} for index, number in enumerate(numbers)]
+        renders = (
+            self.takes_render_mode
+            or getattr(self.env, "render_mode", None) == PICTURES
+            or PICTURES in getattr(self.env, "metadata", {}).get("render_modes", [])
+        )
         return {
             "declared": {
                 key: part if isinstance(part, (int, float, str)) else [] for key, part in self.declared.items()
@@ -125,9 +154,8 @@ class Scene:
             "isContinuous": is_continuous(self.space),
             "hasContinuousParts": is_continuous(self.space, any),
             "isCorrected": self.is_corrected,
-            "renders": self.takes_render_mode
-            or getattr(self.env, "render_mode", None) == PICTURES
-            or PICTURES in getattr(self.env, "metadata", {}).get("render_modes", []),
+            "lanes": self.lanes,
+            "renders": renders and not self.lanes,
             "example": near_zero(self.space),
             "actions": actions,
             "stepMs": 1000 * seconds if isinstance(seconds, float) else None,
@@ -163,86 +191,55 @@ class Scene:
             return False
 
     def read_decision(self, value: Any) -> Any:
-        return Chunk(map(self.read_action, value.actions)) if isinstance(value, Chunk) else self.read_action(value)
+        if not isinstance(value, Chunk):
+            return self.read_action(value)
+        rows = value.rows
+        if hasattr(rows, "detach") and self.is_float_box:
+            import numpy as np
+
+            rows = np.array(rows.tolist(), self.space.dtype)
+        return Chunk(self._read_rows(rows) or map(self.read_action, value.actions))
 
     def read_decisions(self, values: Any) -> list[Any]:
-        """An array of actions that are all within a Box is checked at once."""
+        return self._read_rows(values) or [self.read_decision(value) for value in values]
+
+    def _read_rows(self, rows: Any) -> list[Any] | None:
+        """An array of actions that are all within the space is checked at once."""
         space = self.space
-        is_block = type(values).__name__ == "ndarray" and values.dtype.kind == "f" and is_continuous(space)
-        if is_block and values.shape[1:] == space.shape:
-            cast = values.astype(space.dtype, copy=False)
-            if ((cast >= space.low) & (cast <= space.high)).all():
-                return list(values.copy())
-        return [self.read_decision(value) for value in values]
+        if type(rows).__name__ != "ndarray" or rows.shape[1:] != getattr(space, "shape", None):
+            return None
+        if rows.dtype.kind == "f" and self.is_float_box:
+            cast = rows.astype(space.dtype, copy=False)
+            return list(rows.copy()) if ((cast >= space.low) & (cast <= space.high)).all() else None
+        if rows.dtype.kind in "biu" and is_kind(space, "Discrete"):
+            is_within = space.start <= rows.min() and rows.max() < space.start + space.n
+            return list(rows.astype(int).tolist()) if is_within else None
+        return None
+
+    def waiting_function(self, source: str) -> Callable[[Any], Any]:
+        function = self.file.function("ON_SKIP") if self.file and source == OWN_WAITING else self.objects.get(source)
+        assert function
+        return lambda last: self.read_action(function(copy_of(last)), "The waiting rule's action")
 
 
 class Episode:
-    def __init__(self, scene: Scene, seed: int, fingerprint: bool, can_repeat: bool = False) -> None:
-        self.scene = scene
+    """Of a single environment."""
+
+    def __init__(self, scene: Scene, seed: int, tally: Tally, can_repeat: bool = False) -> None:
+        self.scene, self.tally, self.ticks = scene, tally, 0
         self.stream = Stream(seed, "scene", can_repeat)
         self.stream.enter()
-        first = scene.reset(seed=seed)
-        if not (isinstance(first, tuple) and len(first) == 2):
-            raise InputError(f"The scene's reset must return (observation, info), as in Gymnasium. {OLD_GYM_ADVICE}")
-        self.observation = first[0]
-        self.done = False
-        self.ticks = 0
-        self.tally = Tally(scene.counts)
-        self.fingerprint = Fingerprint() if fingerprint else None
-        self.pending: deque[Any] = deque()
-        self.in_force = scene.idle
-        self.hooks: list[Callable[[Any], None]] = []
-        # The observations before the first request, which a hook is shown once its player has started.
-        self.unseen: list[Any] | None = []
+        self.observation = checked_reset(scene.reset(seed=seed))
 
-    def note_observation(self) -> Any:
-        """The scene's own object, which a policy must not get."""
-        if self.fingerprint:
-            self.fingerprint.add(self.observation)
-        return self.observation
-
-    def observe(self) -> Any:
-        return copy_of(self.note_observation())
-
-    def step(self, action: Any) -> None:
+    def step(self, action: Any) -> bool:
+        """Gives whether the episode has ended."""
         beat()
         scene = self.scene
         if scene.strays and is_outside(scene.space, action):
             self.tally.outside_ticks += 1
         if Stream.running is not self.stream:
             self.stream.enter()
-        stepped = scene.step(copy_of(action))
-        if not (isinstance(stepped, tuple) and len(stepped) == 5):
-            raise InputError(
-                f"The scene's step must return (observation, reward, terminated, truncated, info). {OLD_GYM_ADVICE}"
-            )
-        self.observation, reward, terminated, truncated, info = stepped
+        self.observation, reward, terminated, truncated, info = checked_step(scene.step(copy_of(action)))
         self.tally.add(reward, info)
         self.ticks += 1
-        if terminated or truncated or self.ticks == scene.max_ticks:
-            self.done = True
-        elif self.hooks:
-            for hook in self.hooks:
-                hook(copy_of(self.observation))
-
-    def follow(self, block: str) -> Iterator[bool]:
-        """Plays a block of three numbers for each tick. Wherever it stops, it needs one more action in `pending`."""
-        idle, step = self.scene.idle, self.step
-        for asks, landing, plays in struct.iter_unpack("3i", b64decode(block)):
-            while asks:
-                asks -= 1
-                yield True
-            while landing:
-                landing -= 1
-                self.in_force = self.pending.popleft()
-            step(self.in_force if plays else idle)
-            if self.done:
-                return
-
-    def progress(self) -> dict[str, Any]:
-        if not self.done:
-            return {"ticks": self.ticks}
-        end: dict[str, Any] = {"counts": self.tally.counts()}
-        if self.fingerprint:
-            end["fingerprint"] = self.fingerprint.hash.hexdigest()
-        return {"ticks": self.ticks, "end": end}
+        return bool(terminated or truncated or self.ticks == scene.max_ticks)

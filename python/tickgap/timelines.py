@@ -7,8 +7,6 @@ import json
 import os
 import subprocess
 import threading
-from array import array
-from base64 import b64decode
 from typing import Any
 
 from tickgap import node
@@ -55,13 +53,9 @@ def _own_planner() -> _Planner:
 atexit.register(lambda: _own_planner().stop())
 
 
-def plan_ticks(rules: dict[str, Any], seed: int, first: int) -> tuple[list[tuple[int, int, int]], list[int]]:
-    """For each of some ticks from this one on: how often to ask, how many answers land, and whether one plays.
-
-    And for each time that is asked in them: how many answers are still on their way.
-    """
-    reply = _own_planner().ask({"rules": rules, "seed": seed, "first": first})
+def plan_requests(rules: dict[str, Any], seed: int, first: int) -> dict[str, Any]:
+    """A `block` of a seed's timeline from this request on, and the client's `rules` as the engine has read them."""
+    reply: dict[str, Any] = _own_planner().ask({"rules": rules, "seed": seed, "first": first})
     if "error" in reply:
         raise InputError(reply["error"])
-    numbers = iter(array("i", b64decode(reply["ticks"])))
-    return list(zip(numbers, numbers, numbers)), reply["awaited"]
+    return reply

@@ -105,4 +105,6 @@ class UserFile:
                 self.folder.enter()
             return function(*arguments, **keywords)
 
+        # So that its parameters can be read.
+        vars(call)["__wrapped__"] = function
         return call

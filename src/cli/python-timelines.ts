@@ -1,30 +1,36 @@
-// Plans the ticks that tickgap.RealTime follows. python/tickgap/timelines.py asks, a line of JSON at a time.
+// Plans the timelines that tickgap.RealTime follows. python/tickgap/timelines.py asks, a line of JSON at a time.
 
 import { resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { z } from "zod";
-import { keepsComponents } from "../emulator/waiting.js";
+import { createWaiting } from "../emulator/waiting.js";
 import { setupOf } from "../experiment/loaded-arm.js";
 import { sceneOptions } from "../experiment/options.js";
-import { InputError } from "../io/input-error.js";
+import { InputError, option } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
-import { parseTickMs } from "../io/quantities.js";
-import { NUMBERS_PER_TICK, planBlocks } from "../loaders/python/blocks.js";
+import { parsePeriodMs, parseTickMs } from "../io/quantities.js";
+import { parseClient } from "../loaders/arms.js";
+import { FIRST_BLOCK_REQUESTS, nextBlock, rulesInPython } from "../loaders/python/timeline.js";
 import { parseOptions } from "../run/options.js";
 import { parseSchedule, parseScheduleOrLog, resolveSchedule, scheduleFile } from "../schedules/schedules.js";
-import { sum } from "../stats/moments.js";
 
-const rulesShape = sceneOptions.omit({ period: true }).extend({
+const rulesShape = sceneOptions.extend({
   tick: z.string('expected a text such as "20ms"'),
+  idle: z.string(),
   schedule: z.string(),
+  client: z.string(),
   folder: z.string(),
 });
 
 const load = memoized((given: unknown) => {
-  const { folder, schedule: text, ...options } = parseOptions(rulesShape, given);
-  const clock = { tickMs: parseTickMs(options.tick), lag: options.lag };
-  if (keepsComponents(options.onSkip)) throw new InputError("RealTime takes on_skip repeat or idle.");
+  const { folder, schedule: text, client: clientText, ...options } = parseOptions(rulesShape, given);
+  const tickMs = parseTickMs(options.tick);
+  const periodMs =
+    options.period === undefined ? undefined : parsePeriodMs(options.period, tickMs, option("period"));
+  const clock = { tickMs, lag: options.lag, periodMs };
   const { rules } = setupOf(options, clock);
+  createWaiting(rules.onSkip, JSON.parse(options.idle), option("onSkip"));
+  const client = clientText === "" ? {} : parseClient(clientText);
   const spec = parseScheduleOrLog(text, folder);
   const file = scheduleFile(spec);
   // The environment may have been made in another folder than this process was.
@@ -32,25 +38,22 @@ const load = memoized((given: unknown) => {
     file === undefined
       ? spec
       : parseSchedule(spec.text.replace(`:${file}`, () => `:${resolve(folder, file)}`));
-  return { rules, schedule: resolveSchedule(placed, clock, rules.observationDelay) };
+  return {
+    rules: { ...rules, ...client },
+    schedule: resolveSchedule(placed, clock, rules.observationDelay, client),
+  };
 });
 
-/** It keeps no episode, so it plans from the start. Each request at least doubles the ticks, which keeps that linear. */
+/** It keeps no episode, so it plans from the start. Each block doubles the requests, which keeps that linear. */
 function plan({ rules: given, seed, first }: { rules: unknown; seed: number; first: number }): object {
   try {
     const { rules, schedule } = load(given);
-    const blocks = planBlocks(schedule(seed), rules);
-    const [planned, awaited]: [Buffer[], (readonly number[])[]] = [[], []];
-    for (let tick = 0; tick <= 2 * first; ) {
-      const { ticks, decisions, awaited: own } = blocks.next().value;
-      const asks = (): number => sum(ticks.filter((_, at) => at % NUMBERS_PER_TICK === 0));
-      if (tick >= first) {
-        planned.push(Buffer.from(ticks.buffer));
-        awaited.push(own ?? new Array(asks()).fill(0));
-      }
-      tick += decisions.length;
-    }
-    return { ticks: Buffer.concat(planned).toString("base64"), awaited: awaited.flat() };
+    const timeline = schedule(seed);
+    for (let request = 0; request < first; request++) timeline.next();
+    return {
+      block: nextBlock(timeline, Math.max(FIRST_BLOCK_REQUESTS, first)),
+      rules: rulesInPython(rules, timeline.periodTicks),
+    };
   } catch (error) {
     if (error instanceof InputError) return { error: error.message.replace(/^--/, "") };
     throw error;

@@ -4,7 +4,7 @@ import type { WaitingRule } from "../engine/scene.js";
 import { InputError, option } from "../io/input-error.js";
 import { portable } from "../stats/distributions.js";
 import { sum } from "../stats/moments.js";
-import { createWaiting, keepsComponents } from "./waiting.js";
+import { createWaiting } from "./waiting.js";
 
 /**
  * Which of its actions a chunk starts at when it lands. It skips one for each tick since its observation on which a
@@ -36,7 +36,7 @@ export interface ClientSettings {
   readonly align?: Alignment;
 }
 
-const NO_WAITING_RULE =
+export const NO_WAITING_RULE =
   "A policy answers in chunks, so say what the robot plays when no action is due, with --on-skip or ON_SKIP in the scene:\n" +
   "  repeat (the last action) suits position targets and torques, and idle (the idle action) velocities and displacements.\n" +
   "  keep:-1 or keep:6|13 plays the idle action but repeats those components, as for an arm that stands still and keeps its grip.";
@@ -49,11 +49,6 @@ export function isPaced({ every, execute }: ClientSettings): boolean {
 /** Whether it averages the actions of several chunks. */
 export function isMixing({ blend, ensemble }: ClientSettings): boolean {
   return (blend ?? ensemble) !== undefined;
-}
-
-/** Whether it plays actions that neither the policy nor the scene has given it. */
-export function makesNewActions(settings: ControlRules & ClientSettings): boolean {
-  return isMixing(settings) || keepsComponents(settings.onSkip);
 }
 
 /** One answer, and when it counts. Ticks are those of the states that actions produce. */

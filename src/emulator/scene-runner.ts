@@ -10,6 +10,8 @@ export interface PlayOptions extends ControlRules, ClientSettings {
   readonly observer?: DecisionObserver<unknown, unknown>;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
+  /** Whether one call of the policy answers all the episodes that are played together. */
+  readonly isBatched?: boolean;
   /** Stands between the timing loop and the episode, and so sees skipped ticks too. A Python scene ignores it. */
   readonly wrapEpisode?: (episode: Episode) => Episode;
 }
@@ -33,10 +35,12 @@ export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
   /** What a result that was played in it must say. */
   readonly warnings?: readonly string[];
+  /** How many episodes a vector scene plays at once. */
+  readonly lanes?: number;
   /** Set where releases before format version 3 played it otherwise. */
   readonly isCorrected?: boolean;
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
-  /** Steps the episodes together, for a policy that answers a batch of observations in one call. */
+  /** Steps the episodes together, for a batched policy or in a vector scene. */
   playTogether?(
     policy: Policy,
     schedule: Schedule,

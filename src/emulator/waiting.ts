@@ -8,10 +8,13 @@ import { listOf } from "../io/quantities.js";
 export const WAITING_RULES = "repeat, idle, or keep: and components such as keep:-1 or keep:6|13";
 
 const KEEP = "keep:";
+/** A Python function of the last action, which only Python's client can call. */
+const FUNCTION = /^object:\w+$/;
 
 /** The rule as results state it, or undefined if the text is none. Keys of a dict keep their letter case. */
 export function readWaitingRule(text: string): WaitingRule | undefined {
   const word = text.trim().toLowerCase();
+  if (FUNCTION.test(text)) return text as WaitingRule;
   if (word === "repeat" || word === "idle") return word;
   const components = /^\s*keep\s*:(.*)$/i
     .exec(text)?.[1]
@@ -26,10 +29,6 @@ export const waitingRuleShape = z
     error: ({ input }) => `expected ${WAITING_RULES}, but found ${JSON.stringify(input)}.`,
   })
   .overwrite((text) => readWaitingRule(text) ?? text) as z.ZodType<WaitingRule, WaitingRule>;
-
-export function keepsComponents(rule: WaitingRule | undefined): boolean {
-  return rule?.startsWith(KEEP) ?? false;
-}
 
 function isList(value: unknown): value is ArrayLike<unknown> & Iterable<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
@@ -59,6 +58,10 @@ export function createWaiting<Action>(
 ): (last: Action) => Action {
   if (rule === "repeat") return (last) => last;
   if (rule === "idle") return () => idle;
+  if (FUNCTION.test(rule))
+    return () => {
+      throw new InputError("A function as the waiting rule can be played only within a Python scene.", where);
+    };
   const components = rule.slice(KEEP.length).split("|");
   const refuse = (cause: string): never => {
     throw new InputError(`${rule} ${cause}.`, where);

@@ -51,8 +51,8 @@ export interface TopView<Observation> {
   figures(observation: Observation): Figure[];
 }
 
-/** `keep:` is followed by components of the action, as in `keep:6|13`. */
-export type WaitingRule = "repeat" | "idle" | `keep:${string}`;
+/** `keep:` is followed by components of the action, as in `keep:6|13`, and `object:` by the name of a Python function. */
+export type WaitingRule = "repeat" | "idle" | `keep:${string}` | `object:${string}`;
 
 /** A world that advances in ticks. An episode is a pure function of its seed and its actions. */
 export interface Scene<Observation = unknown, Action = unknown> {

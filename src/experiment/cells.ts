@@ -137,7 +137,7 @@ export async function playCells(
     if (known) return known;
     const sharers: number[] = [];
     cellsByWork.set(work, sharers);
-    const size = experiment.batchSizes.get(policy.source);
+    const size = experiment.facts.lanes ?? experiment.batchSizes.get(policy.source);
     for (const batch of size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)) {
       inputs.push({
         setup,

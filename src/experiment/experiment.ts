@@ -201,7 +201,12 @@ export async function prepareExperiment(
   const firstRows = [...probed.values()].map(({ outcome }) => outcome);
   checkShare(chosen.definition, options.margin, seenIn(firstRows, chosen.definition));
 
-  const batchSizes = batchSizesOf(batching, given.batch);
+  if (facts.lanes && given.batch !== undefined)
+    throw new InputError(
+      `${options.scene} is a vector scene, and so plays ${facts.lanes} episodes at once.`,
+      option("batch"),
+    );
+  const batchSizes = facts.lanes ? new Map<string, number>() : batchSizesOf(batching, given.batch);
   const planned = {
     ...given,
     // A batch's size changes a network's last bits.

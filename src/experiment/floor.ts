@@ -33,7 +33,11 @@ export async function playIdle(
     ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === noWaiting && seed <= seeds.last,
   );
   const maxTicks = idleLimit(instant);
-  const inputs = seedBatches(seeds, 25).map((batch) => ({ setup: experiment.setup, seeds: batch, maxTicks }));
+  const inputs = seedBatches(seeds, experiment.facts.lanes ?? 25).map((batch) => ({
+    setup: experiment.setup,
+    seeds: batch,
+    maxTicks,
+  }));
   const batches = await session.run(idleJob, inputs);
   const outcomes = batches.flatMap((batch) => batch ?? []);
   const readings = countsOfMetric(experiment.definition).filter(isReading);

@@ -17,6 +17,8 @@ export interface SceneFacts {
   readonly lag: number;
   /** Set where the control period is more than one tick. */
   readonly periodMs?: number;
+  /** How many episodes a vector scene plays at once. */
+  readonly lanes?: number;
   readonly onSkip?: WaitingRule;
   readonly metrics: Readonly<Record<string, Metric>>;
   readonly sentenceStyles: readonly string[];
@@ -48,6 +50,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     scene,
     warnings = [],
     isCorrected,
+    lanes,
   } = await within(option("scene"), () => resolveRunner(input.scene, machine));
   for (const [schedule, where] of input.schedules) within(where, () => timingOf(schedule, scene));
   const { onSkip = scene.onSkip } = input;
@@ -71,6 +74,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     tickMs: scene.tickMs,
     lag: lagOf(scene),
     ...(periodTicksOf(scene) > 1 && { periodMs: scene.periodMs }),
+    ...(lanes && { lanes }),
     onSkip: scene.onSkip,
     metrics: scene.metrics,
     sentenceStyles: Object.keys(scene.sentences ?? {}),

@@ -98,6 +98,8 @@ export const idleJob = defineJob(
     const schedule = createSchedule({ gaps: limitedGaps, lag: 0 });
     const outcomes: RunOutcome[] = [];
     try {
+      if (runner.lanes && runner.playTogether)
+        return await runner.playTogether(policy, schedule, listSeeds(seeds), { fingerprint });
       for (const seed of listSeeds(seeds))
         outcomes.push(await runner.play(policy, schedule, seed, { fingerprint }));
     } catch (error) {

@@ -1,4 +1,4 @@
-import { Client, type ControlRules, makesNewActions } from "../emulator/client.js";
+import { Client, type ControlRules } from "../emulator/client.js";
 import { gapTicks } from "../emulator/gaps.js";
 import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
@@ -75,7 +75,7 @@ export interface LoadedArm {
   readonly schedule: Schedule;
   /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
   play(seed: number, options?: PlayOptions, standIn?: Policy, onSchedule?: Schedule): Promise<RunOutcome>;
-  /** Only a policy that takes batches has it. */
+  /** Only a policy that takes batches, or one in a vector scene, has it. */
   playTogether?(seeds: SeedRange, options: PlayOptions): Promise<RunOutcome[]>;
   /** The first steps of the episode in which the policy made these decisions. */
   retrace(seed: number, decisions: readonly unknown[], ticks: number): Step[];
@@ -112,9 +112,15 @@ export async function loadArm(
     }
   };
   const playTogether: LoadedArm["playTogether"] = (seeds, options) =>
-    runner.playTogether?.(policy, schedule, listSeeds(seeds), { ...rules, ...options }).catch((error) => {
-      throw episodeFault(placeOf(`seeds ${formatSeeds(seeds)}`), error);
-    }) ?? Promise.all(listSeeds(seeds).map((seed) => play(seed, options)));
+    runner
+      .playTogether?.(policy, schedule, listSeeds(seeds), {
+        ...rules,
+        isBatched: Boolean(batches),
+        ...options,
+      })
+      .catch((error) => {
+        throw episodeFault(placeOf(`seeds ${formatSeeds(seeds)}`), error);
+      }) ?? Promise.all(listSeeds(seeds).map((seed) => play(seed, options)));
   return {
     scene: runner.scene,
     policy,
@@ -123,7 +129,6 @@ export async function loadArm(
     retrace: (seed, decisions, ticks) =>
       retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),
     play,
-    // A batch's actions stay in Python, where nothing makes new ones of them.
-    ...(batches && !makesNewActions(rules) && { playTogether }),
+    ...((batches || runner.lanes) && { playTogether }),
   };
 }

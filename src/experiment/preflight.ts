@@ -56,12 +56,12 @@ type FirstEpisode = Preflight & { readonly input: InputOf<typeof preflightJob>; 
 async function announceLongRun(
   session: Session,
   firsts: readonly FirstEpisode[],
-  isBatched: boolean,
+  { batchSizes, facts: { lanes = 1 } }: Experiment,
 ): Promise<void> {
   const total = (each: (first: FirstEpisode) => number, all = firsts): number =>
     sum(all.map((one) => one.episodes * each(one)));
   const durationMs = (all: readonly FirstEpisode[]): number =>
-    total(({ episodeMs }) => episodeMs, all) / session.threads;
+    total(({ episodeMs }) => episodeMs, all) / session.threads / lanes;
   if (!session.context.onNotice || durationMs(firsts) <= LONG_RUN_MS) return;
   const warmed = await Promise.all(
     firsts.map(async (cold) =>
@@ -83,7 +83,7 @@ async function announceLongRun(
   });
   session.context.onNotice(
     `Playing ${total(() => 1).toLocaleString("en-US")} episodes makes about ${calls} policy calls, ` +
-      `and takes about ${formatDuration(durationMs(warmed))}${isBatched ? ", less what batches save" : ""}.`,
+      `and takes about ${formatDuration(durationMs(warmed))}${batchSizes.size > 0 ? ", less what batches save" : ""}.`,
   );
 }
 
@@ -167,7 +167,7 @@ export async function preflight(
       `${fault.message} That is on the first seed; the run fails if no other has it.`,
     );
   await watchServers(session, firsts);
-  await announceLongRun(session, firsts, experiment.batchSizes.size > 0);
+  await announceLongRun(session, firsts, experiment);
   return repeatWarnings(session, experiment, firsts);
 }
 

@@ -221,7 +221,7 @@ export async function resolvePolicy(
   const loaded =
     spec.memory === given.memory ? first : await loadPolicy(loadableOf(spec), sceneSpec, machine);
   const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
-  if (policyLoaderOf(spec).load === loadInPython)
-    (await bridgeFor(sceneSpec, machine)).keepsObservationInPython.add(policy);
+  if (policy !== loaded.policy && policyLoaderOf(spec).load === loadInPython)
+    (await bridgeFor(sceneSpec, machine)).noteWrapped(policy, loaded.policy, spec);
   return { ...loaded, spec, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
 }

@@ -130,9 +130,15 @@ export async function resolveScene(spec: SceneSpec): Promise<Scene> {
   return Object.create(scene, { lag: { value: lag ?? scene.lag }, periodMs: { value: periodMs } });
 }
 
-/** The Python process that a scene shares with its policies. It starts when the first of them needs it. */
+/** One for all scenes of a worker, so that a suite's tasks share a model. It starts when the first of them needs it. */
+const processFor = memoized(
+  async (machine: Machine) => new (await import("./python/process.js")).PythonProcess("bridge.py", machine),
+);
+
+/** What a scene shares with its Python policies. */
 export const bridgeFor: (spec: SceneSpec, machine: Machine) => Promise<Bridge> = memoized(
-  async (_spec, machine) => new (await import("./python/bridge.js")).Bridge(machine),
+  async (_spec, machine) =>
+    new (await import("./python/bridge.js")).Bridge(machine, await processFor(machine)),
 );
 
 /** Any scene, wherever it runs. */

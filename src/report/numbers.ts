@@ -139,7 +139,7 @@ export function describeTiming({
     periodMs && `period ${milliseconds(periodMs)}`,
     observationDelay > 0 && `observations ${plural(observationDelay, "tick")} old`,
     onSkip === "idle" && "idling between answers",
-    onSkip.startsWith("keep:") && `waiting by ${onSkip}`,
+    onSkip.includes(":") && `waiting by ${onSkip.replace(/^object:/, "")}`,
     chunkAlign === "elapsed" && "chunks aligned by elapsed ticks",
     chunkAlign === "start" && "chunks played from their start",
     predict && "ideal prediction",

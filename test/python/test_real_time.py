@@ -117,3 +117,52 @@ def test_vector_environments_agree_across_processes():
 def test_bad_timing_is_refused_at_once(options, message):
     with pytest.raises(tickgap.InputError, match=message):
         late(**options)
+
+
+@pytest.mark.parametrize(
+    ("rules", "client"),
+    [
+        ({"on_skip": "idle"}, {}),
+        ({"on_skip": "keep:0", "period": "100ms"}, {"execute": 2}),
+        ({"on_skip": lambda last: last / 2}, {"ensemble": 0.1, "every": 3}),
+    ],
+)
+def test_returns_equal_those_of_play_with_chunks_clients_and_periods(rules, client):
+    def plan(seen):
+        return np.tanh(np.outer(np.arange(4), seen[2:]))
+
+    options = {**TIMING, **rules, "schedule": "bursty:50%,run=5"}
+    policy = tickgap.Policy(lambda seen: tickgap.Chunk(plan(seen)), **client)
+    [expected] = tickgap.play(scene=pendulum, policy=policy, seeds=range(1), **options).episodes["return"]
+    env = late(**options, **client, chunk=4, memory=0)
+    assert env.action_space.shape == (4, 1)
+    (seen, _), total, is_over = env.reset(seed=0), 0, False
+    while not is_over:
+        seen, reward, _, is_over, _ = env.step(plan(seen))
+        total += reward
+    assert total == pytest.approx(expected, rel=1e-12)
+
+
+class Noting(gymnasium.Wrapper):
+    def reset(self, **keywords):
+        self.played = []
+        return super().reset(**keywords)
+
+    def step(self, action):
+        self.played.append(float(action[0]))
+        return *super().step(action)[:4], {"cost": 2, "hit": len(self.played) == 2, "name": "a"}
+
+
+def test_a_waiting_function_is_given_the_action_of_the_tick_before():
+    env = late(Noting(pendulum()), schedule="fixed:150ms", on_skip=lambda last: last / 2, memory=0)
+    env.reset(seed=0)
+    for action in (1, 2):
+        env.step(np.float32([action]))
+    assert env.env.played == [0.125, 0.0625, 0.03125, 1, 0.5, 0.25]
+
+
+def test_info_is_summed_over_the_ticks_of_a_step():
+    env = late(Noting(pendulum()), schedule="fixed:150ms")
+    env.reset(seed=0)
+    info = {"cost": 6, "cost.last": 2, "hit": True, "hit.last": False, "name": "a", "ticks": 3}
+    assert env.step(np.zeros(1))[4] == info

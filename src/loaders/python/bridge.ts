@@ -40,29 +40,47 @@ export type LoadSettings = Pick<PolicySettings, "memory" | "normalize"> & { read
 /** What a player asks for beside its observation. */
 interface Needs {
   readonly takesTiming: boolean;
-  /** False where the scene is in the process, which then calls the hook itself. */
   readonly isShownEveryTick: boolean;
 }
 
-/** The process that holds a worker's Python policies for one scene, and the scene itself if that is Python's. */
-export class Bridge extends PythonProcess {
-  /** The observation that the process's own episode stands at. A policy there is not sent it back. */
+/** A policy as Python's own loop plays it. */
+export interface InPython {
+  readonly source: string;
+  readonly wrappers: Pick<PolicySettings, "queue" | "hold" | "stale">;
+}
+
+let stages = 0;
+
+/** One scene's place in a Python process. It holds the scene's Python policies, and the scene itself if that is Python's. */
+export class Bridge {
+  /** The request that the process's own episode stands at. A policy there is not sent it back. */
   present?: {
     readonly observation: unknown;
+    readonly timing: PolicyTiming;
     readonly words?: unknown;
     readonly earned: number;
     advice?: string;
   };
-  /** Wrappers that hand each observation, unread, to a policy of the process. It need not leave Python for them. */
-  readonly keepsObservationInPython = new WeakSet<Policy>();
   readonly loadingMs: number;
-  private readonly sources = new Map<Policy, string>();
+  private readonly stage = stages++;
+  private readonly sources = new WeakMap<Policy, InPython>();
   private readonly exactActions = new WeakMap<object, object>();
   private players = 0;
 
-  constructor(machine: Machine) {
-    super("bridge.py", machine);
+  constructor(
+    readonly machine: Machine,
+    private readonly process = new PythonProcess("bridge.py", machine),
+  ) {
     this.loadingMs = loadingTimeoutMs(machine);
+  }
+
+  request<Value>(method: string, input: object = {}, timeoutMs?: number): Promise<Value> {
+    return this.process.request("on_stage", { stage: this.stage, method, arguments: input }, timeoutMs);
+  }
+
+  /** Ends the whole process. */
+  close(): Promise<void> {
+    return this.process.close();
   }
 
   /** The policy of a file, a saved model or an object of the calling program. */
@@ -109,15 +127,21 @@ export class Bridge extends PythonProcess {
     };
   }
 
-  /** A policy that the process has under this name. Each decision is a round trip. */
+  /** A policy that the process has under this name. Each decision that is asked for from here is a round trip. */
   policyOf(source: string, stopwatch?: Stopwatch): Policy {
     const policy = { start: (seed: number) => this.startPlayer(source, seed, stopwatch) };
-    this.sources.set(policy, source);
+    this.sources.set(policy, { source, wrappers: {} });
     return policy;
   }
 
-  /** The policy's name in the process, unless it is from elsewhere or has been wrapped. */
-  sourceOf(policy: Policy): string | undefined {
+  /** Says that a policy is one of the process's under these settings, which Python's loop can carry out too. */
+  noteWrapped(wrapped: Policy, inner: Policy, { queue, hold, stale }: PolicySettings): void {
+    const own = this.sources.get(inner);
+    if (own) this.sources.set(wrapped, { ...own, wrappers: { queue, hold, stale } });
+  }
+
+  /** Undefined for a policy from elsewhere, and for one that a command has wrapped. */
+  inPython(policy: Policy): InPython | undefined {
     return this.sources.get(policy);
   }
 
@@ -138,29 +162,33 @@ export class Bridge extends PythonProcess {
 
   private encodeTiming(timing?: PolicyTiming): object {
     if (!timing) throw new InputError(NO_TIMELINE);
+    if (timing === this.present?.timing) return {};
     const { tick, delay = null, action, pending } = timing;
     return { tick, delay, actions: [action, ...pending].map((each) => this.encodeAction(each)) };
   }
 
   private startPlayer(source: string, seed: number, stopwatch?: Stopwatch): Player {
     const player = this.players++;
+    let starting: Promise<Needs> | undefined;
     let needs: Needs | undefined;
+    const start = (): Promise<Needs> => (starting ??= this.request("start_player", { source, player, seed }));
     // The hook cannot wait, so a fault in it comes out at the next decision.
     let fault: unknown;
-    const observe = (observation: unknown): void =>
-      void this.request("observe", { source, player, observation }).catch((error) => {
-        fault ??= error;
-      });
+    const keepFault = (error: unknown): void => {
+      fault ??= error;
+    };
+    const observe = (observation: unknown): void => {
+      start().catch(keepFault);
+      this.request("observe", { source, player, given: { observation } }).catch(keepFault);
+    };
     return {
+      // Only a player that has started says whether it has a hook, so until then it is shown every tick.
       get observe() {
-        return needs?.isShownEveryTick ? observe : undefined;
+        return needs?.isShownEveryTick === false ? undefined : observe;
       },
       decide: async (observation, _, timing): Promise<Decision<unknown>> => {
-        if (!needs) {
-          needs = await this.request<Needs>("start_player", { source, player, seed });
-          if (needs.isShownEveryTick && !timing) throw new InputError(NO_TIMELINE);
-          if (needs.isShownEveryTick) observe(observation);
-        }
+        needs ??= await start();
+        if (needs.isShownEveryTick && !timing) throw new InputError(NO_TIMELINE);
         const given = this.encodeObservation(observation);
         const decided = await this.request<Decided>("decide", {
           source,

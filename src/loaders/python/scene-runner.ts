@@ -1,142 +1,111 @@
-import { Client, makesNewActions } from "../../emulator/client.js";
+import { NO_WAITING_RULE } from "../../emulator/client.js";
 import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
-import type { Schedule, Timeline } from "../../emulator/timeline.js";
+import type { Schedule } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
 import { type Picture, periodTicksOf } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
-import { playBatchByBlock, playBatchByDecision } from "./batch.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
-import { Follower } from "./follower.js";
-import { type Progress, refuseEndless } from "./progress.js";
+import { type Asked, answer, type Passed, show } from "./relay.js";
 import { type Description, type Opening, readSettings, type Settings, stepWarnings } from "./settings.js";
-import { Stretches } from "./stretches.js";
+import { FIRST_BLOCK_REQUESTS, MAX_BLOCK_REQUESTS, nextBlock, rulesInPython } from "./timeline.js";
 import { wordsOf } from "./words.js";
 
-/** Goes with an episode's first request. */
-interface Start {
-  readonly seed: number;
-  readonly fingerprint: boolean;
+/** Where Python's loop has stopped. */
+interface Stop {
+  /** The lanes that need more of their timelines. */
+  readonly spent?: readonly number[];
+  readonly asked?: Asked;
+  readonly passed?: Passed;
+  /** The episodes drew from a generator that they did not hold, and must be played again. */
+  readonly mustRepeat?: boolean;
+  readonly outcomes?: RunOutcome[];
 }
 
-/** A Gymnasium environment, `gym:ID` or a file's `make_env()`, in the bridge's process. */
+/** A Gymnasium environment, `gym:ID` or a file's `make_env()`, which python/tickgap/loop.py plays. */
 class PythonSceneRunner implements SceneRunner {
-  /** Both ways give the same episode, so remembering these only saves a false start. */
-  private readonly playedByDecision = new Set<string>();
+  readonly isCorrected: boolean;
+  readonly lanes?: number;
 
   constructor(
     private readonly bridge: Bridge,
     readonly scene: SceneRunner["scene"],
     private readonly opening: Opening,
-    private readonly renders: boolean,
-    readonly isCorrected: boolean,
+    private readonly description: Description,
     readonly warnings: readonly string[],
-  ) {}
+  ) {
+    this.isCorrected = description.isCorrected;
+    this.lanes = description.lanes ?? undefined;
+  }
 
   readonly camera = (seed: number): Camera | undefined =>
-    this.renders ? pythonCamera(this.bridge, this.opening, seed) : undefined;
+    this.description.renders ? pythonCamera(this.bridge, this.opening, seed) : undefined;
   readonly picture = async (): Promise<Picture | undefined> =>
-    this.renders ? pictureOf(await this.bridge.request("picture", {}, this.bridge.loadingMs)) : undefined;
+    this.description.renders
+      ? pictureOf(await this.bridge.request("picture", {}, this.bridge.loadingMs))
+      : undefined;
   readonly progress = (): number => this.bridge.present?.earned ?? 0;
 
   async play(
-    ...[policy, schedule, seed, options = {}]: Parameters<SceneRunner["play"]>
+    policy: Policy,
+    schedule: Schedule,
+    seed: number,
+    options: PlayOptions = {},
   ): Promise<RunOutcome> {
-    const start = { seed, fingerprint: options.fingerprint ?? false };
-    const source = this.bridge.sourceOf(policy);
+    return (await this.playTogether(policy, schedule, [seed], options))[0];
+  }
+
+  async playTogether(
+    policy: Policy,
+    schedule: Schedule,
+    seeds: readonly number[],
+    options: PlayOptions,
+  ): Promise<RunOutcome[]> {
     try {
-      return (
-        (await this.tryBlocks(source, options, (name) => this.playByBlock(name, schedule, start, options))) ||
-        (await this.playByDecision(policy, schedule(seed), start, options))
-      );
+      return await this.serve(policy, schedule, seeds, options);
+    } catch (error) {
+      if (!(error instanceof InputError && error.what.endsWith(NO_WAITING_RULE))) throw error;
+      throw new InputError(NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
     } finally {
       this.bridge.present = undefined;
     }
   }
 
-  async playTogether(
-    ...[policy, schedule, seeds, options]: Parameters<NonNullable<SceneRunner["playTogether"]>>
-  ): Promise<RunOutcome[]> {
-    const batch = { source: this.bridge.sourceOf(policy) as string, schedule, seeds, options };
-    for (;;) {
-      const outcomes =
-        (await this.tryBlocks(batch.source, options, () => playBatchByBlock(this.bridge, batch))) ||
-        (await playBatchByDecision(this.bridge, batch));
-      if (!(await this.bridge.request("must_repeat"))) return outcomes;
-    }
-  }
-
-  /** False where the policy or its client needs more than a block can plan for. */
-  private async tryBlocks<Outcome>(
-    source: string | undefined,
-    options: PlayOptions,
-    play: (source: string) => Promise<Outcome | false>,
-  ): Promise<Outcome | false> {
-    if (source === undefined || this.playedByDecision.has(source)) return false;
-    if (options.observer || options.execute !== undefined || makesNewActions(options)) return false;
-    const outcome = await play(source);
-    if (!outcome) this.playedByDecision.add(source);
-    return outcome;
-  }
-
-  /** Scene and policy are both in Python, so only the timeline goes there and only the counts come back. */
-  private async playByBlock(
-    source: string,
-    schedule: Schedule,
-    start: Start,
-    options: PlayOptions,
-  ): Promise<RunOutcome | false> {
-    const follower = new Follower(schedule(start.seed), options);
-    for (let first: Start | undefined = start; ; first = undefined) {
-      const { ticks, end, outgrowsBlocks, mustRepeat }: Progress = await this.bridge.request("follow", {
-        source,
-        block: follower.nextBlock(),
-        awaited: follower.awaited,
-        start: first,
-      });
-      if (outgrowsBlocks) return false;
-      if (mustRepeat) return this.playByBlock(source, schedule, start, options);
-      if (end) return follower.outcome(ticks, end);
-    }
-  }
-
-  private async playByDecision(
+  /** With the policy in Python too, only timelines go there and only counts come back. */
+  private async serve(
     policy: Policy,
-    timeline: Timeline,
-    start: Start,
+    schedule: Schedule,
+    seeds: readonly number[],
     options: PlayOptions,
-  ): Promise<RunOutcome> {
-    const { bridge, scene } = this;
-    const player = policy.start(start.seed);
-    const stretches = new Stretches(timeline, new Client(scene.idle, options));
-    const { stepper } = stretches;
-    const send = options.observer !== undefined || !bridge.keepsObservationInPython.has(policy);
-    for (let first: Start | undefined = start; ; first = undefined) {
-      const actions = stretches.next().map((action) => bridge.encodeAction(action));
-      const { from, isObserved: observe } = stretches;
-      const request = {
-        actions,
-        observe,
-        send,
-        each: player.observe !== undefined,
-        start: first,
-      };
-      const {
-        ticks,
-        observation,
-        words,
-        earned = 0,
-        passed = [],
-        end,
-      }: Progress = await bridge.request("step", request);
-      for (const [step, seen] of passed.entries()) player.observe?.(seen, from + step + (first ? 0 : 1));
-      if (end) return stretches.outcome(ticks, end);
-      refuseEndless(ticks);
-      if (!observe) continue;
-      bridge.present = { observation, words, earned };
-      const decision = await player.decide(observation, ticks, stepper.timing);
-      options.observer?.(observation, decision, ticks);
-      stepper.submit(decision);
+  ): Promise<RunOutcome[]> {
+    const { bridge } = this;
+    const there = options.observer ? undefined : bridge.inPython(policy);
+    const timelines = seeds.map((seed) => schedule(seed));
+    const players = there ? [] : seeds.map((seed) => policy.start(seed));
+    const sizes = seeds.map((): number => (there ? FIRST_BLOCK_REQUESTS : 1));
+    const blockOf = (place: number): string => {
+      const size = sizes[place];
+      sizes[place] = Math.min(2 * size, MAX_BLOCK_REQUESTS);
+      return nextBlock(timelines[place], size);
+    };
+    const beginning = {
+      seeds,
+      blocks: seeds.map((_, place) => blockOf(place)),
+      rules: rulesInPython(options, timelines[0].periodTicks),
+      fingerprint: options.fingerprint ?? false,
+      policy: there && { ...there, isBatched: options.isBatched ?? false },
+    };
+    // A batch makes its environments as it begins.
+    let stop = await bridge.request<Stop>("play", beginning, seeds.length > 1 ? bridge.loadingMs : undefined);
+    for (;;) {
+      const { spent = [], asked, passed, mustRepeat, outcomes } = stop;
+      show(players, passed);
+      if (outcomes) return outcomes;
+      if (mustRepeat) return this.serve(policy, schedule, seeds, options);
+      const reply = asked
+        ? await answer(bridge, asked, players[asked.place], timelines[asked.place], options)
+        : spent.map(blockOf);
+      stop = await bridge.request<Stop>("resume", { reply });
     }
   }
 }
@@ -169,8 +138,7 @@ export async function openPythonScene(bridge: Bridge, settings: Settings): Promi
       policies: { idle: bridge.policyOf("idle") },
     },
     opening,
-    description.renders,
-    description.isCorrected,
+    description,
     stepWarnings(name, timing.tickMs, description),
   );
 }

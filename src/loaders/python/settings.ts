@@ -30,6 +30,8 @@ export interface Description {
   readonly hasContinuousParts: boolean;
   /** Whether releases before format version 3 played it otherwise. */
   readonly isCorrected: boolean;
+  /** How many episodes a vector environment holds. */
+  readonly lanes: number | null;
   readonly renders: boolean;
   readonly said: { readonly functions: readonly string[]; readonly switch: unknown };
   readonly example: unknown;

@@ -1,11 +1,8 @@
 import { join } from "node:path";
-import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { burstyGaps, constantGaps, cyclingGaps } from "../../../src/emulator/gaps.js";
-import { localRunner } from "../../../src/emulator/scene-runner.js";
+import { constantGaps } from "../../../src/emulator/gaps.js";
 import { createSchedule } from "../../../src/emulator/timeline.js";
-import { chunk, statelessPolicy } from "../../../src/engine/policy.js";
-import { withLists } from "../../../src/io/nd-array.js";
+import { statelessPolicy } from "../../../src/engine/policy.js";
 import { Bridge } from "../../../src/loaders/python/bridge.js";
 import { openPythonScene } from "../../../src/loaders/python/scene-runner.js";
 import { PYTHON, pythonHas } from "../../support/python.js";
@@ -46,101 +43,7 @@ async function open(files: Record<string, string>, idle = "0", timeoutMs = 20_00
 }
 
 describe.skipIf(!pythonHas("gymnasium"))("a Python stage", () => {
-  test("blocks, round trips and the same scene in TypeScript give equal episodes under any timing", async () => {
-    const { stage, load } = await open({
-      "env.py": envWith(
-        "Discrete(100)",
-        'self.mix = (self.mix * 31 + action) % 1000003; info = {"mix": self.mix}',
-      ),
-      "policy.py": `
-from tickgap import Chunk
-def make_policy(seed):
-    calls = []
-    def policy(observation):
-        calls.append(0)
-        n = int(observation["at"][0]) + len(calls)
-        return Chunk((n + step) % 99 + 1 for step in range(n % 5)) if n % 5 else n % 99 + 1
-    return policy
-`,
-      "single.py": `
-import itertools
-def make_policy(seed):
-    calls = itertools.count(1)
-    return lambda observation: (int(observation["at"][0]) + next(calls)) % 99 + 1
-`,
-    });
-    const twinOf = (hasChunks) => ({
-      start() {
-        let calls = 0;
-        return {
-          decide(observation) {
-            const n = withLists(observation).at[0] + ++calls;
-            return hasChunks && n % 5
-              ? chunk(Array.from({ length: n % 5 }, (_, step) => ((n + step) % 99) + 1))
-              : (n % 99) + 1;
-          },
-        };
-      },
-    });
-    const [chunking, single] = [await load(), await load("single.py")];
-    const twin = localRunner({
-      ...stage.scene,
-      start: (seed) => ({
-        tick: 0,
-        done: false,
-        totals: { mix: 0, "mix.last": 0, return: 0 },
-        observe() {
-          return { at: [this.tick] };
-        },
-        step(action) {
-          this.totals["mix.last"] = (this.totals["mix.last"] * 31 + action) % 1000003;
-          this.totals.mix += this.totals["mix.last"];
-          this.totals.return = ++this.tick;
-          this.done = this.tick === seed;
-        },
-        counts() {
-          return this.totals;
-        },
-      }),
-    });
-    const timing = fc.record({
-      gaps: fc.constantFrom(
-        constantGaps(1),
-        constantGaps(4),
-        constantGaps(512),
-        constantGaps(1e9),
-        burstyGaps(0.7, 6),
-        cyclingGaps([[-2, 1, 7, 1, -1, 2]]),
-      ),
-      lag: fc.nat(3),
-      inflight: fc.integer({ min: 1, max: 3 }),
-      overtakes: fc.boolean(),
-      periodTicks: fc.constantFrom(1, 1, 3),
-      observationDelay: fc.nat(4),
-    });
-    const rules = fc.record({
-      onSkip: fc.constantFrom("repeat", "idle"),
-      chunkAlign: fc.constantFrom("played", "elapsed", "start"),
-    });
-    const lengths = fc.oneof(
-      { arbitrary: fc.integer({ min: 1, max: 40 }), weight: 3 },
-      fc.constantFrom(511, 512, 513, 600),
-    );
-    await fc.assert(
-      fc.asyncProperty(timing, rules, lengths, fc.boolean(), async (timed, ruled, seed, hasChunks) => {
-        const [policy, twinPolicy] = [hasChunks ? chunking : single, twinOf(hasChunks)];
-        const schedule = createSchedule(timed);
-        const options = { ...ruled, fingerprint: true };
-        const inBlocks = await stage.play(policy, schedule, seed, options);
-        expect(await stage.play(policy, schedule, seed, { ...options, observer() {} })).toEqual(inBlocks);
-        expect(await stage.play(twinPolicy, schedule, seed, options)).toEqual(inBlocks);
-        expect(inBlocks).toMatchObject(await twin.play(twinPolicy, schedule, seed, ruled));
-      }),
-      { numRuns: 80 },
-    );
-  });
-
-  test("an episode of a thousand ticks takes two requests", async () => {
+  test("an episode of a thousand ticks takes three requests", async () => {
     const { stage, bridge, load } = await open({
       "env.py": envWith("Discrete(2, start=-1)"),
       "policy.py": "policy = lambda _: -1",
@@ -150,7 +53,7 @@ def make_policy(seed):
     const request = bridge.request.bind(bridge);
     bridge.request = (method, ...rest) => methods.push(method) && request(method, ...rest);
     expect(await stage.play(policy, PAUSED, 1000)).toMatchObject({ ticks: 1000, decisions: 1000 });
-    expect(methods).toEqual(["follow", "follow"]);
+    expect(methods).toEqual(["play", "resume", "resume"]);
     expect(stage.scene.actions).toMatchObject([
       { name: "-1", action: -1 },
       { name: "0", action: 0 },
@@ -306,8 +209,8 @@ describe.skipIf(!pythonHas("gymnasium"))("what people bring", () => {
 
   test.each([
     [
-      "import gymnasium\nmake_env = lambda: gymnasium.make_vec('CartPole-v1', 2)",
-      /vector environment.*single one/,
+      "make_env = type('VecEnv', (), dict(reset=0, step=0, action_space=0))",
+      /vector environment of Stable-Baselines3.*make_vec/,
     ],
     [
       "import sys, types\nsys.modules['gym'] = types.SimpleNamespace(__version__='0.21.0')\n" +

@@ -1,0 +1,202 @@
+"""One episode's client: how answers become each tick's action. It knows ticks, and no environment, clock or engine.
+
+It must run where there is no Node, so src/emulator has a twin, and a property test holds the two equal.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from tickgap import Chunk, Timing
+from tickgap.channel import InputError
+from tickgap.mixing import Ensemble, Span, blended
+from tickgap.spaces import copy_of
+from tickgap.waiting import waiting_rule
+
+# Stands for a decision where the chunk before it plays on from where it is.
+GOES_ON = Chunk([None])
+
+
+class Rules(NamedTuple):
+    """A deployment. At most one of `execute`, `blend` and `ensemble` is set."""
+
+    on_skip: str | Callable[[Any], Any] = "repeat"
+    align: str = "played"
+    execute: int | None = None
+    blend: float | None = None
+    ensemble: float | None = None
+    period_ticks: int = 1
+    chunk_refusal: str | None = None
+    """What to say to a chunk, where the waiting rule is only a default."""
+
+
+class Answer:
+    """Its ticks are those of the states that actions produce."""
+
+    # A chunk has an action for each tick from `first_tick` to `last_tick`.
+    actions: Sequence[Any] | None = None
+    first_tick = 0
+    # The tick that a chunk was planned from.
+    planned_at = -1
+    # Whether a chunk has no action left when it lands.
+    is_expired = False
+    # What has been played while waiting after it, as far as that is known.
+    waits: list[Any] | None = None
+
+    def __init__(self, action: Any, observed_at: int, arrives_at: int, in_force_at: int, last_tick: int) -> None:
+        self.action = action
+        self.observed_at = observed_at
+        self.arrives_at = arrives_at
+        self.in_force_at = in_force_at
+        self.last_tick = last_tick
+
+
+class Client:
+    """Call `receive` on the tick that an answer observed, and `step` for each tick's action."""
+
+    def __init__(self, idle: Any, rules: Rules) -> None:
+        self.idle, self.rules, self.period_ticks = idle, rules, rules.period_ticks
+        self.wait_after = waiting_rule(rules.on_skip, idle)
+        self.needs_chunks = next(
+            (key for key in ("execute", "blend", "ensemble") if getattr(rules, key) is not None), ""
+        )
+        self.tick = 0
+        self.in_force = Answer(idle, -1, 0, 0, 0)
+        self.coming: deque[Answer] = deque()
+        # What a new chunk is mixed with.
+        self.earlier: list[Span] = []
+        # Answers that land together count once, since only the last is played.
+        self.decisions = 0
+        self.latest_observed_at = self.latest_in_force_at = -1
+        self.has_chunks = False
+        self.skipped_ticks = self.played_ticks = self.age_ticks = self.landed = self.expired = 0
+
+    def receive(self, decision: Any, arrives_at: int, in_force_at: int) -> None:
+        tick = self.tick
+        # A delayed observation shows the first tick more than once.
+        if self.latest_observed_at != tick and self.latest_in_force_at != in_force_at:
+            self.decisions += 1
+        self.latest_observed_at, self.latest_in_force_at = tick, in_force_at
+        if type(decision) is Chunk:
+            self.has_chunks = True
+            if decision is not GOES_ON:
+                self.coming.append(self._planned(decision.actions, Answer(None, tick, arrives_at, in_force_at, 0)))
+        elif self.needs_chunks:
+            raise InputError(
+                f"{self.needs_chunks}= plays chunks, but the policy gave a single action. Return a chunk, "
+                "or give queue= if it hands out a chunk one action a call."
+            )
+        else:
+            self.coming.append(Answer(decision, tick, arrives_at, in_force_at, in_force_at + self.period_ticks - 1))
+
+    def step(self) -> Any:
+        """The action that drives the step to the next tick."""
+        tick = self.tick = self.tick + 1
+        answer, coming = self.in_force, self.coming
+        while coming and coming[0].in_force_at == tick:
+            answer = self.in_force = coming.popleft()
+            if self.has_chunks and (answer.actions is not None or answer.is_expired):
+                self.landed += 1
+                self.expired += answer.is_expired
+        if self.period_ticks > 1 and tick - max(1, answer.in_force_at) >= self.period_ticks:
+            self.skipped_ticks += 1
+        if answer.actions is None:
+            if tick <= answer.last_tick or self.wait_after is None:
+                return answer.action
+        elif tick <= answer.last_tick:
+            self.played_ticks += 1
+            self.age_ticks += tick - 1 - answer.planned_at
+        return self._action_at(answer, tick)
+
+    def awaited(self, sent_at: int) -> int:
+        """How many answers are still on their way when a request goes out."""
+        return sum(answer.arrives_at > sent_at for answer in self.coming)
+
+    def timing(self, sent_at: int) -> Timing:
+        """What a real client knows as it sends a request, and so nothing of an answer that is still on its way."""
+        answers = [self.in_force, *(answer for answer in self.coming if answer.arrives_at <= sent_at)]
+        landed = [answer for answer in answers if answer.observed_at >= 0 and answer.in_force_at <= sent_at]
+        # A chunk that expires before it lands still ends the one before it.
+        ends = [
+            *(answer.in_force_at for answer in answers[1:]),
+            max(answers[-1].last_tick + 1, answers[-1].in_force_at),
+        ]
+        pending = [
+            copy_of(self._action_at(answer, tick))
+            for answer, end in zip(answers, ends)
+            for tick in range(max(answer.in_force_at, self.tick + 1), end)
+        ]
+        delay = landed[-1].in_force_at - landed[-1].observed_at if landed else None
+        return Timing(self.tick, delay, copy_of(self._action_at(self.in_force, self.tick)), pending)
+
+    def counts(self) -> dict[str, Any]:
+        """By the engine's names."""
+        counts: dict[str, Any] = {"ticks": self.tick, "decisions": self.decisions}
+        if self.has_chunks:
+            use = (self.played_ticks, self.age_ticks, self.landed, self.expired)
+            counts["chunks"] = dict(zip(("playedTicks", "ageTicks", "landed", "expired"), use))
+        return {**counts, "skippedTicks": self.skipped_ticks} if self.period_ticks > 1 else counts
+
+    def _action_at(self, answer: Answer, tick: int) -> Any:
+        actions = answer.actions
+        if tick <= answer.last_tick:
+            return answer.action if actions is None else actions[tick - answer.first_tick]
+        if answer.waits is None:
+            answer.waits = [answer.action if actions is None else actions[len(actions) - 1]]
+        if self.wait_after is None:
+            return answer.waits[0]
+        # A function may give another action on each tick. The other rules give the same one.
+        waited = tick - max(answer.last_tick, answer.in_force_at - 1) if callable(self.rules.on_skip) else 1
+        while len(answer.waits) <= waited:
+            answer.waits.append(self.wait_after(answer.waits[-1]))
+        return answer.waits[waited]
+
+    def _ticks_played_before(self, answer: Answer) -> int:
+        """Those between its observation and its landing on which the answers before it play a chunk's action."""
+        answers = [self.in_force, *self.coming, answer]
+        return sum(
+            max(0, min(one.last_tick + 1, after.in_force_at) - max(one.in_force_at, answer.observed_at + 1))
+            for one, after in zip(answers, answers[1:])
+            if one.actions is not None
+        )
+
+    def _planned(self, given: list[Any], answer: Answer) -> Answer:
+        rules, lands_at = self.rules, answer.in_force_at
+        if rules.chunk_refusal:
+            raise InputError(rules.chunk_refusal)
+        actions: Sequence[Any] = given[: rules.execute]
+        if self.period_ticks > 1:
+            actions = [action for action in actions for _ in range(self.period_ticks)]
+        align, skipped = rules.align if rules.execute is None else "start", 0
+        if align == "elapsed":
+            skipped = lands_at - answer.observed_at - 1
+        elif align == "played":
+            skipped = self._ticks_played_before(answer)
+            if skipped >= len(actions):
+                # LeRobot rejects such a chunk, and so goes on with what it had.
+                previous = self.coming[-1] if self.coming else self.in_force
+                for key in ("action", "actions", "first_tick", "last_tick", "planned_at"):
+                    setattr(answer, key, getattr(previous, key))
+                if callable(rules.on_skip):
+                    self._go_on_waiting(answer, previous)
+                answer.is_expired = True
+                return answer
+        fresh = Span(actions, lands_at - skipped)
+        earlier = [span for span in self.earlier if span.end > lands_at]
+        if rules.blend is not None:
+            actions = blended(earlier[0], fresh, lands_at, rules.blend, self.idle) if earlier else actions
+            self.earlier = [Span(actions, fresh.first_tick)]
+        elif rules.ensemble is not None:
+            self.earlier = [*earlier, fresh]
+            actions = Ensemble(self.earlier, lands_at, rules.ensemble, self.idle)
+        answer.actions, answer.first_tick, answer.planned_at = actions, fresh.first_tick, answer.observed_at
+        answer.last_tick = fresh.first_tick + len(actions) - 1
+        answer.is_expired = answer.last_tick < lands_at
+        return answer
+
+    def _go_on_waiting(self, answer: Answer, previous: Answer) -> None:
+        """A rejected chunk must not restart a waiting rule that changes from tick to tick."""
+        if previous.last_tick < answer.in_force_at - 1 >= previous.in_force_at:
+            answer.waits = [self._action_at(previous, answer.in_force_at - 1)]

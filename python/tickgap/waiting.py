@@ -1,0 +1,41 @@
+"""What is played on a tick for which no action is due. The engine has checked the rule against the idle action."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from itertools import count
+from typing import Any
+
+KEEP = "keep:"
+
+
+def _size(action: Any) -> int:
+    return sum(map(_size, action)) if isinstance(action, tuple) else int(getattr(action, "size", 1))
+
+
+def _merged(idle: Any, last: Any, kept: set[int], places: Iterator[int]) -> Any:
+    """The numbers are counted in their order, as when an array is flattened."""
+    if isinstance(idle, tuple):
+        return tuple(_merged(still, played, kept, places) for still, played in zip(idle, last))
+    if not hasattr(idle, "flat"):
+        return last if next(places) in kept else idle
+    merged = idle.copy()
+    for at in range(idle.size):
+        if next(places) in kept:
+            merged.flat[at] = last.flat[at]
+    return merged
+
+
+def waiting_rule(rule: str | Callable[[Any], Any], idle: Any) -> Callable[[Any], Any] | None:
+    """Gives the action to wait with from the last one, or None where that repeats."""
+    if callable(rule):
+        return rule
+    if rule == "repeat":
+        return None
+    if rule == "idle":
+        return lambda last: idle
+    components = rule.removeprefix(KEEP).split("|")
+    if isinstance(idle, Mapping):
+        return lambda last: {key: (last if str(key) in components else idle)[key] for key in idle}
+    kept = {int(component) % _size(idle) for component in components}
+    return lambda last: _merged(idle, last, kept, count())
