@@ -38,7 +38,8 @@ def _differ(one: Any, other: Any) -> bool:
 def refuse_unequal_batch(name: str, loaded: Loaded, scene: Scene) -> None:
     """On the first observations of some seeds. A policy that samples cannot be compared, and passes."""
     assert loaded.decide_all
-    seen, timing = [], Timing(0, None, scene.idle, [])
+    seen: list[Any] = []
+    timing = Timing(0, None, scene.idle, [])
     while len(seen) < OBSERVATIONS:
         Stream(len(seen), "scene").enter()
         if scene.lanes:

@@ -35,22 +35,30 @@ class Rules(NamedTuple):
 class Answer:
     """Its ticks are those of the states that actions produce."""
 
-    # A chunk has an action for each tick from `first_tick` to `last_tick`.
-    actions: Sequence[Any] | None = None
-    first_tick = 0
-    # The tick that a chunk was planned from.
-    planned_at = -1
-    # Whether a chunk has no action left when it lands.
-    is_expired = False
-    # What has been played while waiting after it, as far as that is known.
-    waits: list[Any] | None = None
+    __slots__ = (
+        "action",
+        "actions",
+        "arrives_at",
+        "first_tick",
+        "in_force_at",
+        "is_expired",
+        "last_tick",
+        "observed_at",
+        "planned_at",
+        "waits",
+    )
 
-    def __init__(self, action: Any, observed_at: int, arrives_at: int, in_force_at: int, last_tick: int) -> None:
-        self.action = action
-        self.observed_at = observed_at
-        self.arrives_at = arrives_at
-        self.in_force_at = in_force_at
-        self.last_tick = last_tick
+    def __init__(self, action: Any = None, observed_at: int = -1, arrives_at: int = 0, in_force_at: int = 0) -> None:
+        self.action, self.observed_at, self.arrives_at, self.in_force_at = action, observed_at, arrives_at, in_force_at
+        # A chunk has an action for each tick from `first_tick` to `last_tick`.
+        self.actions: Sequence[Any] | None = None
+        self.first_tick = self.last_tick = 0
+        # The tick that a chunk was planned from.
+        self.planned_at = -1
+        # Whether a chunk has no action left when it lands.
+        self.is_expired = False
+        # What is played while waiting after it, as far as that is known.
+        self.waits: list[Any] | None = None
 
 
 class Client:
@@ -63,8 +71,10 @@ class Client:
             (key for key in ("execute", "blend", "ensemble") if getattr(rules, key) is not None), ""
         )
         self.tick = 0
-        self.in_force = Answer(idle, -1, 0, 0, 0)
+        self.in_force = Answer(idle)
         self.coming: deque[Answer] = deque()
+        # Reused, since with thousands of lanes a new one for each decision would take a third of the time.
+        self.spare: Answer | None = None
         # What a new chunk is mixed with.
         self.earlier: list[Span] = []
         # Answers that land together count once, since only the last is played.
@@ -82,22 +92,29 @@ class Client:
         if type(decision) is Chunk:
             self.has_chunks = True
             if decision is not GOES_ON:
-                self.coming.append(self._planned(decision.actions, Answer(None, tick, arrives_at, in_force_at, 0)))
+                self.coming.append(self._planned(decision.actions, Answer(None, tick, arrives_at, in_force_at)))
         elif self.needs_chunks:
             raise InputError(
                 f"{self.needs_chunks}= plays chunks, but the policy gave a single action. Return a chunk, "
                 "or give queue= if it hands out a chunk one action a call."
             )
         else:
-            self.coming.append(Answer(decision, tick, arrives_at, in_force_at, in_force_at + self.period_ticks - 1))
+            answer, self.spare = self.spare or Answer(), None
+            answer.action, answer.observed_at, answer.waits = decision, tick, None
+            answer.arrives_at, answer.in_force_at = arrives_at, in_force_at
+            answer.last_tick = in_force_at + self.period_ticks - 1
+            self.coming.append(answer)
 
     def step(self) -> Any:
         """The action that drives the step to the next tick."""
         tick = self.tick = self.tick + 1
         answer, coming = self.in_force, self.coming
         while coming and coming[0].in_force_at == tick:
-            answer = self.in_force = coming.popleft()
-            if self.has_chunks and (answer.actions is not None or answer.is_expired):
+            replaced, answer = answer, coming.popleft()
+            self.in_force = answer
+            if not self.has_chunks:
+                self.spare = replaced
+            elif answer.actions is not None or answer.is_expired:
                 self.landed += 1
                 self.expired += answer.is_expired
         if self.period_ticks > 1 and tick - max(1, answer.in_force_at) >= self.period_ticks:

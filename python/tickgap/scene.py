@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from inspect import Parameter, signature
+from math import isnan
 from numbers import Integral
 from typing import Any
 
@@ -16,7 +17,16 @@ from tickgap.channel import InputError, beat
 from tickgap.interfaces import checked_reset, checked_step, layers_of, refuse_other_interfaces, with_raw_rewards
 from tickgap.objects import Objects, is_object
 from tickgap.randomness import Stream
-from tickgap.spaces import OutsideSpace, action_reader, copy_of, is_continuous, is_kind, is_outside, near_zero
+from tickgap.spaces import (
+    SHORT_ARRAY,
+    OutsideSpace,
+    action_reader,
+    copy_of,
+    is_continuous,
+    is_kind,
+    is_outside,
+    near_zero,
+)
 from tickgap.tally import Tally
 from tickgap.user_files import UserFile
 from tickgap.words import Words
@@ -74,6 +84,8 @@ class Scene:
         self.lanes: int | None = self.attribute("num_envs")
         self.space, self.observation_space = map(self._space, ("action_space", "observation_space"))
         self.is_float_box = is_kind(self.space, "Box") and is_continuous(self.space)
+        # Within these, every component is within its own.
+        self.inner_bounds = (float(self.space.low.max()), float(self.space.high.min())) if self.is_float_box else (0, 0)
         # Steps are checked against the bounds only once this holds something, since most policies never leave them.
         self.strays = [True] if renders else []
         self.reader = action_reader(self.space, self._note_stray)
@@ -209,6 +221,10 @@ class Scene:
         if type(rows).__name__ != "ndarray" or rows.shape[1:] != getattr(space, "shape", None):
             return None
         if rows.dtype.kind == "f" and self.is_float_box:
+            if rows.size <= SHORT_ARRAY:
+                numbers, (low, high) = rows.ravel().tolist(), self.inner_bounds
+                if low <= min(numbers) and max(numbers) <= high and not isnan(sum(numbers)):
+                    return list(rows.copy())
             cast = rows.astype(space.dtype, copy=False)
             return list(rows.copy()) if ((cast >= space.low) & (cast <= space.high)).all() else None
         if rows.dtype.kind in "biu" and is_kind(space, "Discrete"):
