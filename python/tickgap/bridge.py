@@ -78,6 +78,7 @@ class Stage:
     """One scene, or none where that runs outside Python, with the policies that play in it."""
 
     playing: Playing
+    lanes: list[Lane]
     relay: Relay
     filmed: Episode
 
@@ -142,6 +143,11 @@ class Stage:
     def resume(self, reply: Any = None) -> dict[str, Any]:
         return self.playing.send(reply)
 
+    def abandon(self) -> dict[str, Any]:
+        """Gives the episodes as they stand."""
+        self.playing.close()
+        return {"outcomes": [lane.outcome() for lane in self.lanes]}
+
     def _playing(
         self, seeds: list[int], blocks: list[str], rules: Rules, fingerprint: bool, policy: dict[str, Any] | None
     ) -> Playing:
@@ -154,7 +160,7 @@ class Stage:
             rules = rules._replace(on_skip=scene.waiting_function(rules.on_skip))
         reads.begin_work()
         watch, can_repeat = Watch(), policy is not None
-        lanes = [
+        lanes = self.lanes = [
             Lane(place, seed, Client(scene.idle, rules), Tally(scene.counts), fingerprint)
             for place, seed in enumerate(seeds)
         ]

@@ -173,7 +173,7 @@ def _load_function(source: Source, context: Context) -> Loaded:
         )
         return single
     together = single._replace(decide_all=wrap(decide_all), batches="always")
-    if has_both and context.scene:
+    if has_both and context.scene and not context.has_memory:
         refuse_unequal_batch(context.name, together, context.scene)
     return together
 

@@ -80,8 +80,9 @@ class Scene:
         needs_seed = self.takes_seed and signature(self.make_env).parameters["seed"].default is Parameter.empty
         self.keywords = {"seed": 0} if needs_seed else {}
         self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
-        # How many episodes a vector environment holds. One without spaces for a single lane states those itself.
-        self.lanes: int | None = self.attribute("num_envs")
+        # How many episodes a vector environment holds. A wrapper may have made a single one of a simulator with one.
+        lanes = self.attribute("num_envs")
+        self.lanes = int(lanes) if lanes and (lanes > 1 or is_kind(self.env, "VectorEnv")) else None
         self.space, self.observation_space = map(self._space, ("action_space", "observation_space"))
         self.is_float_box = is_kind(self.space, "Box") and is_continuous(self.space)
         # Within these, every component is within its own.

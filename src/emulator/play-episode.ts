@@ -15,6 +15,8 @@ export type DecisionObserver<Observation, Action> = (
 /** `every` and `execute` must be those that the schedule was made with. */
 export interface EpisodeOptions<Observation, Action> extends ControlRules, ClientSettings {
   readonly observer?: DecisionObserver<Observation, Action>;
+  /** Is asked after each decision. If it says so, that decision is not played, and the episode is left unfinished. */
+  readonly isEnough?: () => boolean;
 }
 
 export interface EpisodeOutcome {
@@ -36,7 +38,7 @@ export async function playEpisode<Observation, Action>(
   seed: number,
   options: EpisodeOptions<Observation, Action> = {},
 ): Promise<EpisodeOutcome> {
-  const { observer, onSkip = scene.onSkip } = options;
+  const { observer, isEnough, onSkip = scene.onSkip } = options;
   const episode = scene.start(seed);
   const player = policy.start(seed);
   const stepper = new Stepper(episode, schedule(seed), new Client(scene.idle, { ...options, onSkip }));
@@ -48,6 +50,7 @@ export async function playEpisode<Observation, Action>(
     // Awaiting a plain value would cost more than a whole tick.
     const decision = answer instanceof Promise ? await answer : answer;
     observer?.(observation, decision, stepper.ticks);
+    if (isEnough?.()) break;
     stepper.submit(decision);
   }
   const { ticks, decisions, chunks, skippedTicks } = stepper;

@@ -2,12 +2,10 @@ import { Fingerprint } from "../engine/fingerprint.js";
 import type { Counts } from "../engine/metric.js";
 import type { Policy } from "../engine/policy.js";
 import type { Episode, Picture, Scene } from "../engine/scene.js";
-import type { ClientSettings, ControlRules } from "./client.js";
-import { type DecisionObserver, type EpisodeOutcome, playEpisode } from "./play-episode.js";
+import { type EpisodeOptions, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
 
-export interface PlayOptions extends ControlRules, ClientSettings {
-  readonly observer?: DecisionObserver<unknown, unknown>;
+export interface PlayOptions extends EpisodeOptions<unknown, unknown> {
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
   /** Whether one call of the policy answers all the episodes that are played together. */

@@ -10,14 +10,11 @@ import {
 } from "../emulator/hidden-queue.js";
 import { findNoisyQueue } from "../emulator/noisy-queue.js";
 import { isChunk, isSameAction, statelessPolicy } from "../engine/policy.js";
-import { InputError } from "../io/input-error.js";
 import { type PolicySpec, resolvePolicy } from "../loaders/policies.js";
 import { resolveRunner, runsInPython } from "../loaders/scenes.js";
 import { defineJob } from "../run/job.js";
 import { PAUSED_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
 import type { Setup } from "./loaded-arm.js";
-
-class Enough extends InputError {}
 
 /** A scene may refill its observation, and a policy its answer. Arrays from Python are never written to. */
 function kept(value: unknown, isFromPython: boolean): unknown {
@@ -43,25 +40,22 @@ export const hiddenQueueJob = defineJob(
     const trial = async (length: number): Promise<Call[]> => {
       const calls: Call[] = [];
       let ask: ReturnType<StartCalls> | undefined;
+      let hasChunks = false;
       const note = async (observation: unknown): Promise<unknown> => {
         ask ??= start();
         const answer = await ask(observation);
-        if (
-          isChunk(answer) ||
-          calls.push({ observation: kept(observation, isFromPython), answer: kept(answer, false) }) === length
-        )
-          throw new Enough("");
+        hasChunks ||= isChunk(answer);
+        if (!hasChunks)
+          calls.push({ observation: kept(observation, isFromPython), answer: kept(answer, false) });
         return answer;
       };
-      await runner
-        .play(statelessPolicy(note), resolveSchedule(PAUSED_SCHEDULE, runner.scene), seed)
-        .catch((error) => {
-          if (!(error instanceof Enough)) throw error;
-        });
+      await runner.play(statelessPolicy(note), resolveSchedule(PAUSED_SCHEDULE, runner.scene), seed, {
+        isEnough: () => hasChunks || calls.length === length,
+      });
       // A short episode is followed by its own observations again, so that a long queue is refilled a few times too.
       const played = calls.length;
       const isVaried = calls.some(({ answer }) => !isSameAction(answer, calls[0].answer));
-      while (isVaried && calls.length < length - 1)
+      while (isVaried && !hasChunks && calls.length < length - 1)
         await note(calls[(7 * calls.length) % played].observation);
       return calls;
     };

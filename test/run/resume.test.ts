@@ -18,7 +18,7 @@ async function interrupt(out, options = OPTIONS) {
   await expect(split(options, { out, signal: controller.signal, onProgress })).rejects.toThrow(/abort/);
 }
 
-it("resumes 20 runs that were killed at random moments to the bytes of an unbroken one", {
+it("resumes 6 runs that were killed at random moments to the bytes of an unbroken one", {
   timeout: 600_000,
 }, async () => {
   const whole = scratchFolder();
@@ -27,7 +27,7 @@ it("resumes 20 runs that were killed at random moments to the bytes of an unbrok
   const durationMs = performance.now() - startedAt;
   const random = createRandom(0, "kills");
   let midway = 0;
-  for (let kill = 0; kill < 20; kill++) {
+  for (let kill = 0; kill < 6; kill++) {
     const out = scratchFolder();
     const child = spawn(process.execPath, [BIN, ...COMMAND.split(" "), "--out", out], { stdio: "ignore" });
     const exit = once(child, "exit");

@@ -23,8 +23,8 @@ interface Timing extends ArmSpec {
   readonly limitMs?: number;
 }
 
-/** Ends an episode before its time. It names an option, so that it comes back as it is. */
-class Enough extends InputError {}
+/** A policy that may find, as it is asked, that enough calls have been made. */
+type Timed = Policy & { isEnough(): boolean };
 
 /** The policy with each decision timed, and the hook on its tick with it. `before` says whether to go on. */
 function timing(
@@ -32,9 +32,11 @@ function timing(
   own: Stopwatch | undefined,
   before: (tick: number) => boolean | Promise<boolean>,
   after: (call: TimedCall, decision: unknown) => void,
-): Policy {
+): Timed {
   const stopwatch = own ?? new Stopwatch();
+  let isEnough = false;
   return {
+    isEnough: () => isEnough,
     start(seed) {
       const player = policy.start(seed);
       let hookMs = 0;
@@ -49,7 +51,8 @@ function timing(
           return player.observe && observe;
         },
         async decide(observation, tick, known) {
-          if (!(await before(tick))) throw new Enough("", { option: "calls" });
+          isEnough = !(await before(tick));
+          if (isEnough) return known?.action;
           const ask = (): unknown => player.decide(observation, tick, known);
           stopwatch.totalMs = 0;
           const decision = await (own ? ask() : stopwatch.over(ask));
@@ -67,17 +70,13 @@ export const timeJob = defineJob("time", import.meta.url, async (input: Timing, 
   const arm = await loadArm(input, machine);
   const { stopwatch } = await resolvePolicy(input.policy, setup.scene, machine);
   /** Plays seed after seed from the first, and gives how many episodes it finished. */
-  const playWhile = async (policy: Policy, made: () => number, wanted: number): Promise<number> => {
+  const playWhile = async (policy: Timed, made: () => number, wanted: number): Promise<number> => {
     for (let episode = 0; ; episode++) {
       if (made() >= wanted) return episode;
       if (episode === countSeeds(seeds) && made() === 0)
         throw new InputError(`Every episode of ${setup.scene.name} ends before its first decision.`);
-      try {
-        await arm.play(seeds.first + (episode % countSeeds(seeds)), {}, policy);
-      } catch (error) {
-        if (error instanceof Enough) return episode;
-        throw error;
-      }
+      await arm.play(seeds.first + (episode % countSeeds(seeds)), { isEnough: policy.isEnough }, policy);
+      if (policy.isEnough()) return episode;
     }
   };
 

@@ -79,7 +79,7 @@ class PythonSceneRunner implements SceneRunner {
     options: PlayOptions,
   ): Promise<RunOutcome[]> {
     const { bridge } = this;
-    const there = options.observer ? undefined : bridge.inPython(policy);
+    const there = (options.observer ?? options.isEnough) ? undefined : bridge.inPython(policy);
     const timelines = seeds.map((seed) => schedule(seed));
     const players = there ? [] : seeds.map((seed) => policy.start(seed));
     const sizes = seeds.map((): number => (there ? FIRST_BLOCK_REQUESTS : 1));
@@ -105,7 +105,9 @@ class PythonSceneRunner implements SceneRunner {
       const reply = asked
         ? await answer(bridge, asked, players[asked.place], timelines[asked.place], options)
         : spent.map(blockOf);
-      stop = await bridge.request<Stop>("resume", { reply });
+      stop = await (options.isEnough?.()
+        ? bridge.request<Stop>("abandon")
+        : bridge.request<Stop>("resume", { reply }));
     }
   }
 }

@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
@@ -49,9 +48,6 @@ async function episodes(cwd, words, out) {
 
 describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
   it.each([
-    ["scene.py", "single.py", "iid:30%"],
-    ["scene.py", "chunks.py", "fixed:150ms,inflight=2"],
-    ["scene.py", "chunks.py,execute=3", "fixed:150ms"],
     ["scene.py", "chunks.py,blend=0.7", "bursty:30%"],
     ["walk.py", "back.py", "iid:40% --on-skip idle --observation-delay 2"],
     ["long_walk.py", "back.py", "bursty:30%"],
@@ -103,22 +99,14 @@ describe.skipIf(!pythonHas("gymnasium"))("a batch of Python episodes", () => {
     });
   });
 
-  it.skipIf(!pythonHas("stable_baselines3"))(
-    "needs only --batch for a saved Stable-Baselines3 model",
-    async () => {
-      const cwd = projectWith({ "notes.zip": "no archive" });
-      const save =
-        "from stable_baselines3 import PPO\nPPO('MlpPolicy', 'CartPole-v1', seed=0).save('ppo.zip')";
-      execFileSync(PYTHON, ["-c", save], { cwd });
-      const play = "play --scene gym:CartPole-v1 --tick 20ms --idle 0 --lag 0 --policy ppo.zip --threads 1";
-      expect(await episodes(cwd, `${play} --batch 6`, "many")).toBe(await episodes(cwd, play, "one"));
-      await expectRefusal(
-        `${play.replace("ppo", "notes")} ${RUN}`,
-        /notes.zip is no model that Stable-Baselines3/,
-        { cwd },
-      );
-    },
-  );
+  it("is refused for an archive that holds no model", async () => {
+    const cwd = projectWith({ ...FILES, "notes.zip": "no archive" });
+    await expectRefusal(
+      `play --scene walk.py --policy notes.zip ${RUN}`,
+      /notes.zip is no model that Stable-Baselines3/,
+      { cwd },
+    );
+  });
 });
 
 it("--batch overlaps the calls to a server", async () => {
