@@ -130,6 +130,8 @@ def test_ctrl_c_stops_the_run_and_its_engine(is_in_policy):
     options = {"scene": cartpole, "policy": slow, **TIMING} if is_in_policy else {}
     children = Path(f"/proc/self/task/{os.getpid()}/children")
     before = children.read_text()
+    # A shell starts a background job with Ctrl-C ignored, and the run would then go on for hours.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         tickgap.split(**options, seeds=range(50_000))
