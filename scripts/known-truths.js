@@ -48,22 +48,18 @@ export const TRUTHS = [
   { name: "Return with a heavy tail", kind: heavyTail, levels: [2, 10, 2, 10], isPromised: false },
 ];
 
+/** A made-up episode, of which only the score matters. */
+export function rowOf(arm, schedule, seed, score) {
+  return { arm, schedule, seed, game: seed, ticks: 1, decisions: 1, counts: { score } };
+}
+
 /** Half of the time an arm meets the seed's own luck, which is what pairing is for. */
 function drawRows({ kind, levels }, seeds, random) {
   return Array.from({ length: seeds }, (_, seed) => {
     const shared = [random(), random()];
     return SIDES.map(([arm, schedule], side) => {
       const score = kind.score(levels[side], ...(random() < 0.5 ? shared : [random(), random()]));
-      return {
-        arm,
-        schedule,
-        seed,
-        game: seed,
-        ticks: 1,
-        decisions: 1,
-        counts: { score },
-        whenIdle: kind.whenIdle,
-      };
+      return { ...rowOf(arm, schedule, seed, score), whenIdle: kind.whenIdle };
     });
   }).flat();
 }

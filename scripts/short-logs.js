@@ -8,6 +8,7 @@ import { parseSchedule } from "../dist/schedules/schedules.js";
 import { slowVersion } from "../dist/schedules/slow-log.js";
 import { keptOnSlowLog } from "../dist/stats/advice.js";
 import { splitRows } from "../dist/stats/split.js";
+import { rowOf } from "./known-truths.js";
 
 const [TICK_MS, TICKS, SEEDS, MARGIN] = [20, 500, 50, 5];
 const SPEC = parseSchedule("latency:log");
@@ -43,15 +44,7 @@ function remedyOn(log, lossPerTick, luck) {
   const rows = luck.flatMap(([own, instant, late], seed) => {
     const scores = { none: own + instant, late: own + late - lossPerTick * extraAge(gaps, seed) };
     return Object.entries(scores).flatMap(([schedule, score]) =>
-      ["teacher", "policy"].map((arm) => ({
-        arm,
-        schedule,
-        seed,
-        game: seed,
-        ticks: 1,
-        decisions: 1,
-        counts: { score },
-      })),
+      ["teacher", "policy"].map((arm) => rowOf(arm, schedule, seed, score)),
     );
   });
   const definition = { count: "score", better: "higher", margin: MARGIN };

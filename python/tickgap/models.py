@@ -122,7 +122,6 @@ def _load_function(source: Source, context: Context) -> Loaded:
     name = getattr(model, "__name__", "")
     is_batched = source.policy.batched or name == "policy_batch"
     decide_all = source.decide_all or (model if is_batched else getattr(model, "policy_batch", None))
-    batch_takes_timing = bool(decide_all and has_parameter(decide_all, "timing"))
     context.is_corrected |= context.set_eval_mode(getattr(model, "__self__", model))
     has_both = bool(decide_all and model is not decide_all and callable(model))
     has_state = bool(source.observe) or any(callable(getattr(model, part, None)) for part in ("reset", "observe"))
@@ -144,11 +143,7 @@ def _load_function(source: Source, context: Context) -> Loaded:
             )
         hook = getattr(function, "observe", None)
         observe = wrap(hook) if callable(hook) else source.observe
-        return Parts(
-            wrap(function),
-            batch_takes_timing if decide_all and not has_both else has_parameter(function, "timing"),
-            observe,
-        )
+        return Parts(wrap(function), has_parameter(function, "timing"), observe)
 
     parts = None if is_factory else parts_of(model)
 
@@ -166,7 +161,7 @@ def _load_function(source: Source, context: Context) -> Loaded:
     first = start(0) if has_both else parts
     assert first
     # One call for many episodes can have no hook, and must be told what the single one is.
-    if first.observe or (first.takes_timing and not batch_takes_timing):
+    if first.observe or (first.takes_timing and not has_parameter(decide_all, "timing")):
         context.warnings.append(
             f"{context.name} plays one episode at a time, since its policy_batch could not "
             f"{'observe every tick' if first.observe else 'take timing, as its policy does'}."

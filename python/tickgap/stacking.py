@@ -57,4 +57,6 @@ def one_at_a_time(decide_all: Callable[..., Any]) -> Callable[..., Any]:
         batch = stacked([observation])
         return unstacked(decide_all(batch, **{key: [value] for key, value in keywords.items()}), 1)[0]
 
+    # So that its parameters can be read.
+    vars(decide)["__wrapped__"] = decide_all
     return decide

@@ -2,6 +2,7 @@
 // observations in a random order, and its answers are compared within their own noise.
 import { isChunk } from "../engine/policy.js";
 import { createRandom, shuffled } from "../engine/random.js";
+import { dot, mean, sum } from "../stats/moments.js";
 import { type Call, type StartCalls, TRIAL_CALLS } from "./hidden-queue.js";
 
 /** After so many calls, a policy that heeds each observation has shown it. */
@@ -25,13 +26,11 @@ export function numbersOf(answer: unknown): number[] {
   return typeof answer === "object" && answer !== null ? Object.values(answer).flatMap(numbersOf) : [];
 }
 
-const dot = (one: Vector, other: Vector): number =>
-  one.reduce((total, value, at) => total + value * other[at], 0);
 const minus = (one: Vector, other: Vector): Vector => one.map((value, at) => value - other[at]);
 const squared = (vector: Vector): number => dot(vector, vector);
 
 function meanOf(vectors: readonly Vector[]): Vector {
-  return vectors[0].map((_, at) => vectors.reduce((total, vector) => total + vector[at], 0) / vectors.length);
+  return vectors[0].map((_, at) => mean(vectors.map((vector) => vector[at])));
 }
 
 /** How the answers of group 1 differ from those of group 0, and the share of their variance that this explains. */
@@ -42,7 +41,7 @@ function contrast(
   const groups = [0, 1].map((group) => answers.filter((_, call) => groupOf(call) === group));
   if (groups.some(({ length }) => length === 0)) return { shift: [], share: 0 };
   const [shift, centre] = [minus(meanOf(groups[1]), meanOf(groups[0])), meanOf(answers)];
-  const total = answers.reduce((sum, answer) => sum + squared(minus(answer, centre)), 0);
+  const total = sum(answers.map((answer) => squared(minus(answer, centre))));
   return {
     shift,
     share: (squared(shift) * groups[0].length * groups[1].length) / answers.length / total || 0,

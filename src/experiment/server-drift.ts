@@ -5,7 +5,7 @@ import { formatPolicy } from "../loaders/arms.js";
 import { policyLoaderOf } from "../loaders/policies.js";
 import type { InputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
-import { mean } from "../stats/moments.js";
+import { mean, variance } from "../stats/moments.js";
 import { firstAnswersJob } from "./first-answers-job.js";
 import { type Preflight, playJob, type preflightJob } from "./jobs.js";
 
@@ -16,19 +16,13 @@ type Answers = readonly (readonly number[])[];
 const STANDARD_ERRORS = 7;
 
 /** Whether some number of the answers has moved by more than the server's own noise explains. */
-export function differBeyondNoise(before: Answers, after: Answers): boolean {
+function differBeyondNoise(before: Answers, after: Answers): boolean {
   const length = Math.min(...[...before, ...after].map((answer) => answer.length));
   return Array.from({ length }).some((_, at) => {
-    const [one, other] = [before, after].map((answers) => {
-      const values = answers.map((answer) => answer[at]);
-      const centre = mean(values);
-      return { centre, variance: mean(values.map((value) => (value - centre) ** 2)) / (values.length - 1) };
-    });
-    const rounding = 1e-6 * Math.abs(one.centre);
-    return (
-      Math.abs(one.centre - other.centre) >
-      STANDARD_ERRORS * Math.sqrt(one.variance + other.variance) + rounding
-    );
+    const [one, other] = [before, after].map((answers) => answers.map((answer) => answer[at]));
+    const standardError = Math.sqrt(variance(one) / one.length + variance(other) / other.length);
+    const rounding = 1e-6 * Math.abs(mean(one));
+    return Math.abs(mean(one) - mean(other)) > STANDARD_ERRORS * standardError + rounding;
   });
 }
 

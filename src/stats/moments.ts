@@ -8,6 +8,10 @@ export function mean(values: readonly number[] | Float64Array): number {
   return sum(values) / values.length;
 }
 
+export function dot(one: readonly number[], other: readonly number[]): number {
+  return sum(one.map((value, at) => value * other[at]));
+}
+
 /** The sample variance, with n − 1 in the denominator. */
 export function variance(values: readonly number[] | Float64Array): number {
   const centre = mean(values);
@@ -25,7 +29,5 @@ function centredRanks(values: readonly number[]): number[] {
 /** Spearman's correlation of two short lists. [1, 2, 3] and [10, 30, 20] give 0.5, and a constant list gives NaN. */
 export function rankCorrelation(first: readonly number[], second: readonly number[]): number {
   const [one, other] = [centredRanks(first), centredRanks(second)];
-  const dot = (left: number[], right: number[]): number =>
-    sum(left.map((rank, index) => rank * right[index]));
   return dot(one, other) / Math.sqrt(dot(one, one) * dot(other, other));
 }
