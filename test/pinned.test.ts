@@ -11,6 +11,11 @@ const COMMANDS = {
     "split --policy original big=ranked@fixed:50ms --schedule latency.csv --baseline original --seeds 1..6",
   ],
   sweep: [`sweep ${CORRIDOR} --schedule latency:latency.csv,cap=90ms bursty:10% --budget-ticks 3`],
+  cure: [
+    "cure --policy original big=ranked@fixed:50ms --schedule latency.csv --seeds 1..6",
+    "cure --scene walk.mjs --policy stride.mjs --schedule fixed:90ms --margin 2 --seeds 1..6",
+  ],
+  export: [`export ${CORRIDOR} --policy original --schedule fixed:50ms`],
   play: ["play --scene walk.mjs --policy walker.mjs,hold=1 --schedule skip:3 --lag 2 --seeds 1..6"],
   explain: [`explain ${CORRIDOR} --kinds 2`],
   train: ["train --scene deadly-corridor --seeds 1..10 --steps 20 --dagger-rounds 1 --dagger-games 3"],
@@ -39,7 +44,7 @@ it.each(Object.entries(COMMANDS))("%s gives its pinned result", async (name, com
   writeFileSync(study, readFileSync(study, "utf8").replace("880099", "880005"));
   const results = [];
   for (const command of commands) results.push(await tickgapJson(command, { cwd }));
-  const [path, found] = [join(ROOT, `test/fixtures/pinned/${name}.json`), JSON.stringify(results, steady)];
+  const [path, found] = [join(ROOT, `test/fixtures/pinned/${name}.json`), JSON.stringify(results, steady, 1)];
   if (process.env.UPDATE_PINS) writeFileSync(path, `${found}\n`);
   expect(JSON.parse(found)).toEqual(JSON.parse(readFileSync(path, "utf8")));
 });
