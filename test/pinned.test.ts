@@ -5,6 +5,10 @@ import { expect, it } from "vitest";
 import { ROOT, scratchFolder, tickgapJson } from "./support/cli.js";
 
 const CORRIDOR = "--scene deadly-corridor --seeds 1..6";
+const PLANNER = `export const policy = (offset) => ({
+  [Symbol.for("tickgap.chunk")]: true,
+  actions: [0, 1, 2, 3, 4, 5].map((step) => Math.sign(offset) * Number(step < Math.abs(offset))),
+});`;
 
 const COMMANDS = {
   split: [
@@ -13,7 +17,7 @@ const COMMANDS = {
   sweep: [`sweep ${CORRIDOR} --schedule latency:latency.csv,cap=90ms bursty:10% --budget-ticks 3`],
   cure: [
     "cure --policy original big=ranked@fixed:50ms --schedule latency.csv --seeds 1..6",
-    "cure --scene walk.mjs --policy stride.mjs --schedule fixed:90ms --margin 2 --seeds 1..6",
+    "cure --scene walk.mjs --policy planner.mjs --on-skip idle --schedule fixed:90ms --margin 2 --seeds 1..6",
   ],
   export: [`export ${CORRIDOR} --policy original --schedule fixed:50ms`],
   play: ["play --scene walk.mjs --policy walker.mjs,hold=1 --schedule skip:3 --lag 2 --seeds 1..6"],
@@ -40,6 +44,7 @@ it.each(Object.entries(COMMANDS))("%s gives its pinned result", async (name, com
   cpSync(join(ROOT, "examples"), cwd, { recursive: true });
   for (const file of ["walk.mjs", "walker.mjs", "stride.mjs"])
     cpSync(join(ROOT, "test/fixtures/version-1", file), join(cwd, file));
+  writeFileSync(join(cwd, "planner.mjs"), PLANNER);
   const study = join(cwd, "study.yaml");
   writeFileSync(study, readFileSync(study, "utf8").replace("880099", "880005"));
   const results = [];
