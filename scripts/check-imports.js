@@ -10,7 +10,7 @@ const LAYERS = [
   ["run"],
   ["live"],
   ["loaders"],
-  ["schedules"],
+  ["schedules", "worlds"],
   ["switch", "theory"],
   ["decider"],
   ["doom", "conveyor"],
@@ -21,7 +21,10 @@ const LAYERS = [
 ];
 
 // These stand lower in the list, but their importer must not know of them.
-const UNKNOWN_TO = { decider: ["doom", "conveyor"], switch: ["doom", "conveyor"] };
+const WORLDS = ["doom", "conveyor", "theory"];
+const UNKNOWN_TO = Object.fromEntries(
+  ["experiment", "run", "loaders", "schedules", "switch", "decider"].map((folder) => [folder, WORLDS]),
+);
 
 const root = process.argv[2] ?? "src";
 const layerOf = (folder) => LAYERS.findIndex((layer) => layer.includes(folder));

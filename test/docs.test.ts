@@ -69,11 +69,12 @@ describe("the docs", () => {
     }
   }
 
-  it("have the reference that the commands' schemas give", async () => {
-    const { stdout } = await promisify(execFile)(process.execPath, ["scripts/reference.js", "--print"], {
-      cwd: ROOT,
-    });
-    expect(textOf("docs/reference.md")).toBe(stdout);
+  it.each([
+    ["docs/reference.md", "scripts/reference.js"],
+    ["python/tickgap/keywords.py", "scripts/keywords.js"],
+  ])("have %s as the commands' schemas give it", async (file, script) => {
+    const { stdout } = await promisify(execFile)(process.execPath, [script, "--print"], { cwd: ROOT });
+    expect(textOf(file)).toBe(stdout);
   });
 
   it.each([...blocksOf("docs/scenes.md", "js").entries()])(

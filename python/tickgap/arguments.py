@@ -1,14 +1,14 @@
-"""From Python's values to the options that the command takes."""
+"""From Python's values to the data that src/cli/python/arguments.ts reads."""
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Union
 
 from tickgap.channel import InputError
+from tickgap.engine import to_json
 from tickgap.models import Policy, is_text
 from tickgap.objects import Objects, name_of
 
@@ -22,17 +22,8 @@ class Latencies:
     def __repr__(self) -> str:
         return f"<{len(self.values)} latencies in {self.unit}>"
 
-    def write(self, path: Path) -> str:
-        """Gives the schedule's spec."""
-        path.write_text("".join(["latency,status\n", *(f"{value!r},ok\n" for value in self.values)]))
-        return ",".join([f"latency:{path}", *_pairs({"unit": self.unit, **self.settings})])
-
 
 Schedule = Union[str, "os.PathLike[str]", Latencies, tuple[Iterable[float], str]]
-
-
-def _pairs(settings: Mapping[str, Any]) -> list[str]:
-    return [f"{name}={value}" for name, value in settings.items()]
 
 
 def _is_pair(value: Any) -> bool:
@@ -52,21 +43,19 @@ def read_schedule(value: Any) -> str | Latencies:
     raise InputError('A schedule is a text such as "fixed:60ms", or latencies with their unit, as (latencies, "ms").')
 
 
-def to_json(value: Any) -> str:
-    return json.dumps(value, default=lambda part: part.tolist() if hasattr(part, "tolist") else os.fspath(part))
+def schedule_data(value: Any) -> Any:
+    schedule = read_schedule(value)
+    if isinstance(schedule, str):
+        return schedule
+    return {"latencies": list(map(repr, schedule.values)), "settings": {"unit": schedule.unit, **schedule.settings}}
 
 
-def _seeds(value: Any) -> str:
+def _seeds(value: Any) -> Any:
     if isinstance(value, str):
         return value
     if isinstance(value, range) and value.step == 1 and len(value) > 0:
-        return f"{value[0]}..{value[-1]}"
+        return {"first": value[0], "last": value[-1]}
     raise InputError(f"seeds takes a range of consecutive seeds, such as range(100), but found {value!r:.80}.")
-
-
-def _camel_case(name: str) -> str:
-    first, *others = name.split("_")
-    return "".join([first, *map(str.capitalize, others)])
 
 
 def _listed(value: Any) -> Sequence[Any]:
@@ -79,10 +68,7 @@ class Arguments:
     def __init__(self, keywords: Mapping[str, Any], folder: Path) -> None:
         self.folder, self.objects = folder, Objects()
         self.scenes: list[str] = []
-        self.written: list[Path] = []
-        self.options = {
-            _camel_case(name): self._read(name, value) for name, value in keywords.items() if value is not None
-        }
+        self.options = {name: self._read(name, value) for name, value in keywords.items() if value is not None}
 
     def _read(self, name: str, value: Any) -> Any:
         if name == "seeds":
@@ -96,22 +82,19 @@ class Arguments:
         if isinstance(value, Mapping) and name == "scene":
             return [self._scene(each, task) for task, each in value.items()]
         if isinstance(value, Mapping) and name == "policy":
-            return [f"{label}={self._policy(each)}" for label, own in value.items() for each in _listed(own)]
+            return [
+                {**self._policy(each), "label": str(label)} for label, own in value.items() for each in _listed(own)
+            ]
         read: dict[str, Callable[[Any], Any]] = {
             "scene": self._scene,
             "policy": self._policy,
-            "schedule": self._schedule,
+            "schedule": schedule_data,
             "file": self._table,
         }
         if name not in read:
             return value
         items = [read[name](each) for each in _listed(value)]
         return items[0] if len(items) == 1 else items
-
-    def new_file(self, stem: str) -> Path:
-        copies = sum(path.name.startswith(stem) for path in self.written)
-        self.written.append(self.folder / f"{stem}{f'-{copies + 1}' if copies else ''}.csv")
-        return self.written[-1]
 
     def _scene(self, scene: Any, task: str = "") -> str:
         if is_text(scene):
@@ -125,23 +108,20 @@ class Arguments:
         self.scenes.append(self.objects.add(name or name_of(scene) or "scene", scene))
         return self.scenes[-1]
 
-    def _policy(self, given: Any) -> str:
+    def _policy(self, given: Any) -> dict[str, Any]:
         policy = given if isinstance(given, Policy) else Policy(given)
         if policy.is_written():
             source = os.fspath(policy.model)
         else:
             name = ("" if is_text(policy.model) else name_of(policy.model)) or "policy"
             source = self.objects.add(name, policy)
-        own = "" if policy.schedule is None else f"@{self._schedule(policy.schedule)}"
-        return ",".join([source, *_pairs(policy.settings())]) + own
-
-    def _schedule(self, given: Any) -> str:
-        schedule = read_schedule(given)
-        return schedule if isinstance(schedule, str) else schedule.write(self.new_file("latencies"))
+        schedule = None if policy.schedule is None else schedule_data(policy.schedule)
+        return {"source": source, "settings": policy.settings(), "schedule": schedule}
 
     def _table(self, table: Any) -> Any:
         if not hasattr(table, "to_csv"):
             return table
-        path = self.new_file("table")
+        copies = len(list(self.folder.glob("table*.csv")))
+        path = self.folder / f"table{f'-{copies + 1}' if copies else ''}.csv"
         table.to_csv(path, index=any(table.index.names))
         return path

@@ -2,32 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import selectors
-import signal
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from tickgap import node
-from tickgap.arguments import to_json
 from tickgap.bridge import Bridge
 from tickgap.channel import Channel, InputError, describe
+from tickgap.engine import Engine, borrowed_engine
 from tickgap.objects import FOLDER_VARIABLE, Objects
 from tickgap.randomness import borrowed_generators
 from tickgap.user_files import borrowed_imports
 
 QUIET_SECONDS = 2.0
 REDRAW_SECONDS = 0.2
-GRACE_SECONDS = 2.0
 # In bytes, on the strictest of the usual systems.
 LONGEST_SOCKET_PATH = 100
 
@@ -54,52 +49,38 @@ class Progress:
         self.width = len(line)
 
 
-def _with_keywords(message: str) -> str:
-    """The engine names options by their flags."""
-    return re.sub(r"(?<![\w-])--([a-z][a-z-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message)
-
-
-def _stop(engine: subprocess.Popen[bytes]) -> None:
-    """The engine stops in good order when its input closes."""
-    assert engine.stdin and engine.stdout
-    with suppress(BrokenPipeError):
-        engine.stdin.close()
-    engine.stdout.close()
-    try:
-        engine.wait(GRACE_SECONDS)
-    except subprocess.TimeoutExpired:
-        os.killpg(engine.pid, signal.SIGKILL)
-        engine.wait()
-
-
 class Call:
     def __init__(self, folder: Path, objects: Objects | None) -> None:
         self.folder, self.objects = folder, objects
         self.selector = selectors.DefaultSelector()
         self.progress = Progress()
         self.stack = ExitStack()
-        self.unread = b""
         self.outcome: dict[str, Any] | None = None
         # Some calls are only trials, whose faults the engine passes over.
         self.faults: list[BaseException] = []
 
     def run(self, request: Mapping[str, Any]) -> dict[str, Any]:
-        with self.stack:
+        with borrowed_engine() as engine, self.stack:
             self.stack.enter_context(self.selector)
             self.stack.callback(self.progress.write)
-            self._start({**request, "folder": self.folder, "caller": self._listen() if self.objects else None})
+            engine.send(
+                "run",
+                {**request, "folder": self.folder, "caller": self._listen() if self.objects else None},
+                {**node.environment(), FOLDER_VARIABLE: str(self.folder)},
+            )
+            self.selector.register(engine.replies, selectors.EVENT_READ, lambda: self._hear(engine))
             while self.outcome is None:
                 for key, _ in self.selector.select():
                     key.data()
         if "error" not in self.outcome:
-            return self.outcome
+            return dict(self.outcome["outcome"])
         message = self.outcome["error"]
         for fault in reversed(self.faults):
             if describe(fault) in message:
                 if hasattr(fault, "add_note"):
                     fault.add_note(f"tickgap: {message.split(describe(fault))[0].rstrip(': ')}")
                 raise fault
-        raise InputError(_with_keywords(message))
+        raise InputError(message)
 
     def _listen(self) -> str:
         """The socket is in a folder that only this user can enter."""
@@ -114,28 +95,8 @@ class Call:
         self.selector.register(listener, selectors.EVENT_READ, lambda: self._accept(listener))
         return str(listener.getsockname())
 
-    def _start(self, request: Mapping[str, Any]) -> None:
-        line = f"{to_json(request)}\n".encode()
-        engine = subprocess.Popen(
-            [node.find_node(), node.script("python-call")],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            bufsize=0,
-            env={**node.environment(), FOLDER_VARIABLE: str(self.folder)},
-            # Ctrl-C is for Python alone, which then ends the engine.
-            start_new_session=True,
-        )
-        self.stack.callback(_stop, engine)
-        assert engine.stdin and engine.stdout
-        engine.stdin.write(line)
-        events = engine.stdout.fileno()
-        self.selector.register(events, selectors.EVENT_READ, lambda: self._hear(os.read(events, 1 << 16)))
-
-    def _hear(self, piece: bytes) -> None:
-        if not piece:
-            raise RuntimeError("tickgap's engine ended without an answer.")
-        *lines, self.unread = (self.unread + piece).split(b"\n")
-        for event in map(json.loads, lines):
+    def _hear(self, engine: Engine) -> None:
+        for event in engine.events():
             if "progress" in event:
                 self.progress.show(**event["progress"])
             elif "notice" in event:

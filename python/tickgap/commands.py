@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +13,6 @@ from tickgap.arguments import Arguments
 from tickgap.call import Call, in_notebook
 from tickgap.channel import InputError
 from tickgap.result import Result, TimeResult
-from tickgap.saving import check_unused
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -43,27 +41,15 @@ def _call(command: str, arguments: Arguments) -> dict[str, Any]:
             with suppress(InputError):
                 objects.pickle(source, arguments.folder)
     is_called_here = objects.by_source and options.get("threads", 1) == 1
-    return Call(arguments.folder, objects if is_called_here else None).run({"command": command, "options": options})
+    request = {"command": command, "keywords": options, "hasObjects": bool(objects.by_source)}
+    return Call(arguments.folder, objects if is_called_here else None).run(request)
 
 
 def _run(command: str, given: Mapping[str, Any], known: Any) -> Result:
     with _arguments(given, known) as arguments:
-        options = arguments.options
         if "replay" in known.__annotations__:
-            options.setdefault("replay", in_notebook() or "out" in options)
-        # What is in memory has no hash, so the engine is given no folder to resume in or to overwrite.
-        out = options.pop("out", None) if arguments.objects.by_source or arguments.written else None
-        inputs = {path.name: path.read_bytes() for path in arguments.written}
-        if out is not None:
-            check_unused(Path(out), inputs)
-        result = Result(_call(command, arguments), arguments.folder, inputs)
-    try:
-        if out is not None:
-            result.save(out)
-    except (InputError, RuntimeError, OSError) as error:
-        # Not a warning of Python's, since a filter could turn that into an exception and so lose the result.
-        print(f"warning: The result was not saved. {error} Call its save() to try again.", file=sys.stderr)
-    return result
+            arguments.options.setdefault("replay", in_notebook() or "out" in arguments.options)
+        return Result(_call(command, arguments), arguments.folder)
 
 
 def split(**options: Unpack[keywords.Split]) -> Result:
@@ -99,9 +85,8 @@ def analyze(file: Any, **options: Unpack[keywords.Analyze]) -> Result:
 def time(**options: Unpack[keywords.Time]) -> TimeResult:
     """Measures a policy's own latency. The result's `latencies` serve as a schedule, and `out` names a log to write."""
     with _arguments(options, keywords.Time) as arguments:
-        log = Path(arguments.options.setdefault("out", arguments.folder / "latency.csv"))
-        outcome = _call("time", arguments)
-        return TimeResult(outcome, arguments.folder, {log.name: log.read_bytes()})
+        arguments.options.setdefault("out", arguments.folder / "latency.csv")
+        return TimeResult(_call("time", arguments), arguments.folder)
 
 
 def export(**options: Unpack[keywords.Export]) -> dict[str, NDArray[Any]]:

@@ -1,4 +1,4 @@
-"""The commands' flags as keyword arguments. `tickgap COMMAND --help` says what each does."""
+"""The commands' flags as keywords. `npm run reference` writes this file, and `tickgap COMMAND --help` explains them."""
 
 from __future__ import annotations
 
@@ -12,13 +12,9 @@ Path = Union[str, "os.PathLike[str]"]
 Scene = Union[Path, Callable[..., Any]]
 
 
-class Machine(TypedDict, total=False):
-    python: Path
-    timeout: str
-    out: Path
-
-
-class Clock(Machine, total=False):
+class Playing(TypedDict, total=False):
+    policy: Any
+    seeds: range | str
     scene: Scene | Sequence[Scene] | Mapping[str, Scene]
     tick: str
     idle: Any
@@ -26,63 +22,55 @@ class Clock(Machine, total=False):
     period: str
     max_ticks: int
     on_skip: str | Callable[[Any], Any]
-    """What is played when no action is due: repeat, idle, or keep: and components, as in keep:-1."""
-    seeds: range | str
-    policy: Any
-    """A function, a model, a `Policy` or what the command takes; or a list of them, or a dict by label."""
+    python: Path
+    timeout: str
+    out: Path
 
 
-class Time(Clock, total=False):
+class Scoring(Playing, total=False):
+    teacher: Any
+    schedule: Schedule | Sequence[Schedule]
+    observation_delay: int | str
+    chunk_align: Literal["played", "elapsed", "start"]
+    metric: str
+    margin: float | str
+    lower_is_better: bool
+    unit: Literal["seed", "game"]
+    threads: int
+    queue: str
+    replay: bool
+
+
+class Time(Playing, total=False):
     calls: int
     duration: str
     warm_up: int
 
 
-class Rules(Clock, total=False):
+class Export(Playing, total=False):
     teacher: Any
     schedule: Schedule | Sequence[Schedule]
+    memory: int
     observation_delay: int | str
     chunk_align: Literal["played", "elapsed", "start"]
     threads: int
-    """With objects, more than 1 copies them into that many processes."""
 
 
-class Export(Rules, total=False):
-    memory: int
-
-
-class Metric(TypedDict, total=False):
-    metric: str
-    margin: float | str
-    lower_is_better: bool
-    unit: Literal["seed", "game"]
-
-
-class Run(Rules, Metric, total=False):
-    queue: str
-    replay: bool
-    """Whether to film a game for the report. By default only a notebook and `out` do."""
-
-
-class Cure(Run, total=False):
-    batch: int
-
-
-class Explain(Run, total=False):
+class Explain(Scoring, total=False):
     kinds: int
+
+
+class Cure(Scoring, total=False):
+    batch: int
 
 
 class Play(Cure, total=False):
     predict: bool
 
 
-class Claims(TypedDict, total=False):
+class Split(Play, total=False):
     baseline: str
     require: str | Sequence[str]
-
-
-class Split(Play, Claims, total=False):
-    pass
 
 
 class Sweep(Split, total=False):
@@ -90,7 +78,13 @@ class Sweep(Split, total=False):
     horizon: Sequence[int]
 
 
-class Analyze(Metric, Claims, total=False):
+class Analyze(TypedDict, total=False):
+    metric: str
+    margin: float | str
+    lower_is_better: bool
+    unit: Literal["seed", "game"]
+    baseline: str
+    require: str | Sequence[str]
     teacher: str
     no_waiting: str
     paused: str

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable
 from functools import partial
 from numbers import Real
-from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -12,13 +11,13 @@ import gymnasium
 import numpy as np
 
 from tickgap import Chunk
-from tickgap.arguments import Latencies, Schedule, read_schedule, to_json
+from tickgap.arguments import Latencies, Schedule, read_schedule, schedule_data
 from tickgap.channel import InputError
 from tickgap.client import Client, Rules
+from tickgap.engine import ask, to_json
 from tickgap.lane import Timeline
 from tickgap.memory import Memory
 from tickgap.spaces import OutsideSpace, action_reader, copy_of
-from tickgap.timelines import plan_requests
 
 SEEDS = 1 << 32
 
@@ -76,7 +75,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
             self.action_space = gymnasium.vector.utils.batch_space(env.action_space, chunk)
         self._given = {key: value for key, value in timing.items() if value is not None}
         self._given.update(observationDelay=observation_delay, idle=to_json(self._idle), folder=os.getcwd())
-        self._given["client"] = ",".join(f"{key}={value}" for key, value in client.items() if value is not None)
+        self._given["client"] = {key: value for key, value in client.items() if value is not None}
         self._given["onSkip"] = "repeat" if callable(on_skip) else on_skip
         self._log: TemporaryDirectory[str] | None = None
         self._timeline: Timeline | None = None
@@ -94,8 +93,8 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
             self._spec = self._schedule
         elif self._log is None:
             self._log = TemporaryDirectory(prefix="tickgap-")
-            self._spec = self._schedule.write(Path(self._log.name, "latencies.csv"))
-        return plan_requests({**self._given, "schedule": self._spec}, seed, first)
+            self._spec = ask("schedule", schedule=schedule_data(self._schedule), folder=self._log.name)
+        return dict(ask("timeline", rules={**self._given, "schedule": self._spec}, seed=seed, first=first))
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         self._observation, info = self.env.reset(seed=seed, options=options)

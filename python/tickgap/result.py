@@ -5,20 +5,18 @@ import html
 import io
 import json
 import os
-from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from tickgap.arguments import Latencies
-from tickgap.call import Call
-from tickgap.saving import RESULT_FILE, save_files
+from tickgap.engine import ask
 
 if TYPE_CHECKING:
     import pandas
 
-EPISODES_FILE = "episodes.csv"
-NAME_COLUMNS = ("arm", "schedule", "task", "model", "sameAs")
+RESULT_FILE, EPISODES_FILE, KEPT_FILE = "result.json", "episodes.csv", "kept"
+NAME_COLUMNS = ("arm", "schedule", "task", "variant", "model", "sameAs")
 
 
 def _read_cell(is_name: bool, text: str) -> Any:
@@ -28,21 +26,17 @@ def _read_cell(is_name: bool, text: str) -> Any:
     return text.removeprefix("'") if is_name else json.loads(text)
 
 
-def _contents_of(folder: Path) -> dict[str, bytes]:
-    return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
-
-
 class Result:
     """What a command found. Printing it gives the command's text, and a notebook shows its report."""
 
-    def __init__(self, outcome: dict[str, Any], folder: Path, inputs: dict[str, bytes]) -> None:
+    def __init__(self, outcome: dict[str, Any], folder: Path) -> None:
         self.verdict: str = outcome["verdict"]
         """The finding, in a few sentences."""
         self.details: str = outcome["details"]
         """Every figure, as text."""
         self._text: str = outcome["text"]
-        self._files = {**inputs, **_contents_of(folder / "files")}
-        self._whole = (folder / "whole").read_bytes()
+        self._files = {path.name: path.read_bytes() for path in (folder / "files").iterdir()}
+        self._kept = (folder / KEPT_FILE).read_bytes()
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
@@ -76,24 +70,21 @@ class Result:
         columns = {name: [_read_cell(named[at], row[at]) for row in rows] for at, name in enumerate(names)}
         return pandas.DataFrame(columns)
 
-    @cached_property
-    def _report(self) -> dict[str, bytes]:
-        with TemporaryDirectory(prefix="tickgap-") as name:
-            folder = Path(name)
-            (folder / "whole").write_bytes(self._whole)
-            Call(folder, None).run({"command": "report"})
-            return _contents_of(folder / "files")
+    def _ask(self, method: str, **given: Any) -> Any:
+        with TemporaryDirectory(prefix="tickgap-") as folder:
+            Path(folder, KEPT_FILE).write_bytes(self._kept)
+            return ask(method, folder=folder, **given)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Writes the result, its episodes and its report. A file that holds anything else is never overwritten."""
-        save_files(Path(folder), {**self._report, **self._files})
+        self._ask("save", out=folder)
 
     def __repr__(self) -> str:
         return "\n".join([self._text, *(f"warning: {warning}" for warning in self.warnings)])
 
     def _repr_html_(self) -> str:
         """In a frame, so that the page's styles and the notebook's leave each other alone."""
-        page = html.escape(self._report["report.html"].decode())
+        page = html.escape(self._ask("report"))
         style = "width:100%;height:720px;border:0"
         return f'<div><iframe title="tickgap" sandbox="allow-scripts" style="{style}" srcdoc="{page}"></iframe></div>'
 

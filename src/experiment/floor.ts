@@ -3,13 +3,13 @@
 import { seedBatches } from "../io/seeds.js";
 import type { Session } from "../run/session.js";
 import { NO_WAITING_SCHEDULE } from "../schedules/schedules.js";
-import { countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
+import { conditionOf, countOf, type EpisodeRow, NO_WAITING, TEACHER, totalOf } from "../stats/rows.js";
 import { episodeScore } from "../stats/scale.js";
 import { Scores } from "../stats/scores.js";
-import { rowsOfCells } from "./cell-rows.js";
 import { countsOfMetric, isReading } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { IDLE_POLICY, idleJob } from "./jobs.js";
+import { rowsOfTrials } from "./trial-rows.js";
 
 const IDLE = "idle";
 /** Enough seeds to tell a teacher from no player at all. */
@@ -30,7 +30,7 @@ export async function playIdle(
   const { first, last } = experiment.seeds;
   const seeds = { first, last: Math.min(last, first + FLOOR_SEEDS - 1) };
   const instant = rows.filter(
-    ({ arm, schedule, seed }) => arm === rows[0].arm && schedule === noWaiting && seed <= seeds.last,
+    (row) => row.arm === rows[0].arm && conditionOf(row) === noWaiting && row.seed <= seeds.last,
   );
   const maxTicks = idleLimit(instant);
   const inputs = seedBatches(seeds, experiment.facts.lanes ?? 25).map((batch) => ({
@@ -44,8 +44,8 @@ export async function playIdle(
   if (batches.includes(null) || outcomes.some(({ counts }) => readings.some((name) => !(name in counts))))
     return [];
   const gameOf = new Map(instant.map(({ seed, game }) => [seed, game]));
-  const cell = { arm: IDLE, policy: IDLE_POLICY, schedule: NO_WAITING_SCHEDULE };
-  return rowsOfCells(experiment, [cell], [outcomes], gameOf).rows;
+  const trial = { arm: IDLE, policy: IDLE_POLICY, schedule: NO_WAITING_SCHEDULE };
+  return rowsOfTrials(experiment, [trial], [outcomes], gameOf).rows;
 }
 
 /** Gives the rows with no waiting what idling counted on their seed. The paper's intervals take no account of it. */
@@ -65,7 +65,7 @@ export function withIdling(
     ]),
   );
   return rows.map((row) => {
-    const whenIdle = row.schedule === noWaiting && bySeed.get(row.seed);
+    const whenIdle = conditionOf(row) === noWaiting && bySeed.get(row.seed);
     return whenIdle ? { ...row, whenIdle } : row;
   });
 }

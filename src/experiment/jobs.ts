@@ -47,7 +47,7 @@ export function probeOfPreflight(
  * times slower, so with `warmUpMs` it plays on for that long, or until an episode takes under `enoughMs`. Times feed only a notice, and never a result.
  */
 export const preflightJob = defineJob(
-  "rehearse",
+  "preflight",
   import.meta.url,
   async (input: PlayInput & { readonly warmUpMs?: number; readonly enoughMs?: number }, machine) => {
     const { seeds, warmUpMs, enoughMs = 0 } = input;

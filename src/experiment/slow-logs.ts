@@ -2,9 +2,8 @@ import { InputError } from "../io/input-error.js";
 import type { Session } from "../run/session.js";
 import { slowed } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
-import { type Interval, isWithin } from "../stats/interval.js";
 import { NO_WAITING } from "../stats/rows.js";
-import { timelinesOf } from "./cells.js";
+import { timelinesOf } from "./play-trials.js";
 import type { Suite } from "./suite.js";
 
 export interface SlowTimeline {
@@ -31,23 +30,4 @@ export async function slowTimelineOf(
     if (error instanceof InputError) return { spec, waits: "forever" };
     throw error;
   }
-}
-
-/**
- * Of steps that are within the margin, from the slowest up, the first that is so on its slow version too. `costOf`
- * plays a schedule, and gives what waiting costs there.
- */
-export async function firstHeldWhenSlow<Step extends { readonly spec: ScheduleSpec }>(
-  session: Session,
-  suite: Suite,
-  steps: readonly Step[],
-  costOf: (spec: ScheduleSpec) => Promise<Interval>,
-): Promise<Step | undefined> {
-  for (const step of steps) {
-    const slow = await slowTimelineOf(session, suite, step.spec);
-    if (!slow || slow.waits === "never") return step;
-    if (slow.waits === "sometimes" && isWithin(await costOf(slow.spec), suite[0].definition.margin))
-      return step;
-  }
-  return undefined;
 }

@@ -6,18 +6,9 @@ import { DEFAULT_SCENE } from "../loaders/bundled.js";
 import { listFlag, switchFlag, wholeFlag } from "../run/options.js";
 import type { Plan } from "../run/result.js";
 import type { Session } from "../run/session.js";
-import type { EpisodeRow } from "../stats/rows.js";
-import type { Cell } from "./cell-rows.js";
-import { playCells } from "./cells.js";
-import {
-  type Experiment,
-  prepareExperiment,
-  type SceneSummary,
-  summarizeScene,
-  USUAL_BATCH,
-} from "./experiment.js";
-import { playIdle, withIdling } from "./floor.js";
+import { type Experiment, type SceneSummary, summarizeScene } from "./experiment.js";
 import { experimentOptions, SCENE_HELP } from "./options.js";
+import { prepareExperiment, USUAL_BATCH } from "./prepare.js";
 
 /** An experiment for each task. They differ in their scenes alone. */
 export type Suite = readonly Experiment[];
@@ -32,11 +23,6 @@ export const suiteOptions = experimentOptions.extend({
   ),
   predict: switchFlag("an ideal: answers land as late, but each sees as fresh a state as with no waiting"),
 });
-
-/** With one scene, its rows and plan know of no task. */
-export function withTask(suite: Suite, { setup }: Experiment, rows: EpisodeRow[]): EpisodeRow[] {
-  return suite.length > 1 ? rows.map((row) => ({ ...row, task: setup.scene.name })) : rows;
-}
 
 export async function prepareSuite(
   session: Session,
@@ -83,44 +69,4 @@ export async function prepareSuite(
 /** The timing is that of the first task. */
 export function summarizeSuite(suite: Suite): SceneSummary {
   return { ...summarizeScene(suite[0]), scene: suite.map(({ setup }) => setup.scene.name).join(", ") };
-}
-
-function rowsOfTask({ setup: { scene } }: Experiment, rows: readonly EpisodeRow[]): EpisodeRow[] {
-  return rows.filter(({ task = scene.name }) => task === scene.name);
-}
-
-/** Plays idling in every task, and gives its counts to the rows on the schedule that stands for no waiting. */
-export async function withIdlingInSuite(
-  session: Session,
-  suite: Suite,
-  rows: readonly EpisodeRow[],
-  noWaiting: string,
-): Promise<EpisodeRow[]> {
-  const tasks: EpisodeRow[][] = [];
-  for (const task of suite) {
-    const own = rowsOfTask(task, rows);
-    tasks.push(withIdling(task, own, await playIdle(session, task, own, noWaiting), noWaiting));
-  }
-  return tasks.flat();
-}
-
-/** Plays further cells in every task. `earlier` rows say which seeds are one game. */
-export async function playInSuite(
-  session: Session,
-  suite: Suite,
-  cells: readonly Cell[],
-  earlier: readonly EpisodeRow[],
-): Promise<EpisodeRow[]> {
-  const played: EpisodeRow[][] = [];
-  for (const task of suite) {
-    const own = rowsOfTask(task, earlier);
-    const { rows } = await playCells(
-      session,
-      task,
-      cells,
-      new Map(own.map(({ seed, game }) => [seed, game])),
-    );
-    played.push(withTask(suite, task, rows));
-  }
-  return played.flat();
 }

@@ -1,11 +1,18 @@
 import { statSync } from "node:fs";
 import { withFileError } from "./files.js";
 
+const memories: Map<string, unknown>[] = [];
+
+export function forgetMemoized(): void {
+  for (const memory of memories) memory.clear();
+}
+
 /** Remembers a loader's results by its JSON arguments, so that a worker opens each file or process once. */
 export function memoized<Arguments extends unknown[], Value>(
   load: (...input: Arguments) => Value,
 ): (...input: Arguments) => Value {
   const loaded = new Map<string, Value>();
+  memories.push(loaded);
   return (...input) => {
     const key = JSON.stringify(input);
     if (!loaded.has(key)) loaded.set(key, load(...input));

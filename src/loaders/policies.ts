@@ -6,6 +6,7 @@ import type { Policy } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
 import { withLists } from "../io/nd-array.js";
+import { BUNDLED_WORLDS } from "../worlds/entries.js";
 import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
 import { framesOf } from "./frames.js";
@@ -55,12 +56,8 @@ export interface PolicyLoader {
   load(spec: Loadable, setting: Setting): Promise<Loaded>;
 }
 
-/** Doom takes any sum of buttons, named or not, and refuses the rest itself. */
-async function checked(policy: Policy, { sceneSpec, scene }: Setting): Promise<Policy> {
-  const isDoom =
-    sceneSpec.loader === "bundled" &&
-    Object.hasOwn((await import("../doom/scenes.js")).DOOM_SCENES, sceneSpec.name);
-  return checkedPolicy(policy, scene, !isDoom);
+function checked(policy: Policy, { sceneSpec, scene }: Setting): Policy {
+  return checkedPolicy(policy, scene, !BUNDLED_WORLDS.get(sceneSpec.name)?.checksActions);
 }
 
 async function loadInPython({ source, ...settings }: Loadable, setting: Setting): Promise<Loaded> {
@@ -69,7 +66,7 @@ async function loadInPython({ source, ...settings }: Loadable, setting: Setting)
   const loaded = { ...(await bridge.loadPolicy(source, stopwatch, settings)), stopwatch };
   // A Python scene checks actions against its own space.
   if (runsInPython(setting.sceneSpec)) return loaded;
-  return { ...loaded, policy: await checked(loaded.policy, setting), batches: undefined };
+  return { ...loaded, policy: checked(loaded.policy, setting), batches: undefined };
 }
 
 /** The first that matches is taken. */
@@ -116,7 +113,7 @@ const POLICY_LOADERS = {
         stopwatch,
         onAction: bridge?.noteType.bind(bridge),
       });
-      return { policy: bridge ? policy : await checked(policy, setting), stopwatch };
+      return { policy: bridge ? policy : checked(policy, setting), stopwatch };
     },
   },
   python: {
@@ -141,7 +138,7 @@ const POLICY_LOADERS = {
     async load({ source }, setting): Promise<LoadedPolicy> {
       const { loadUserPolicy } = await import("./script/policy.js");
       return {
-        policy: await checked(
+        policy: checked(
           await loadUserPolicy(source, runsInPython(setting.sceneSpec) ? withLists : undefined),
           setting,
         ),

@@ -6,6 +6,7 @@ import { readBytes } from "../io/files.js";
 import { InputError, option } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
 import { parsePeriodMs } from "../io/quantities.js";
+import { BUNDLED_WORLDS, loadWorldFile } from "../worlds/entries.js";
 import type { Machine } from "./machine.js";
 import type { Bridge } from "./python/bridge.js";
 
@@ -42,32 +43,12 @@ export const PYTHON_FILE = /\.py$/i;
 export const SCRIPT_FILE = /\.[cm]?[jt]s$/i;
 
 async function loadBundled(name: string): Promise<Scene> {
-  const [{ DOOM_SCENES }, { timerScene }, { COMMAND_SCENES }, { CONVEYOR, conveyorScene }] =
-    await Promise.all([
-      import("../doom/scenes.js"),
-      import("../doom/defend-the-center/timer-scene.js"),
-      import("../doom/commands/scenes.js"),
-      import("../conveyor/scene.js"),
-    ]);
-  const scenes: Readonly<Record<string, Scene>> = {
-    ...DOOM_SCENES,
-    "defend-the-center-timer": timerScene,
-    ...COMMAND_SCENES,
-    [CONVEYOR]: conveyorScene,
-  };
-  if (Object.hasOwn(scenes, name)) return scenes[name];
+  const entry = BUNDLED_WORLDS.get(name);
+  if (entry) return entry.load();
   throw new InputError(
-    `Unknown scene "${name}". The bundled scenes are ${Object.keys(scenes).join(", ")}. ` +
+    `Unknown scene "${name}". The bundled scenes are ${[...BUNDLED_WORLDS.keys()].join(", ")}. ` +
       `Yours may be gym:${/-v\d+$/.test(name) ? name : "ID"}, a .py, .ts or .js file, or a finite world's .json file.`,
   );
-}
-
-async function loadWorld(path: string): Promise<Scene> {
-  const [{ worldScene }, { readWorld }] = await Promise.all([
-    import("../theory/scene.js"),
-    import("../theory/world-file.js"),
-  ]);
-  return worldScene(readWorld(path));
 }
 
 /** The first that matches is taken. */
@@ -81,7 +62,7 @@ const SCENE_LOADERS = {
     isCode: true,
     load: async (path): Promise<Scene> => (await import("./script/scene.js")).loadUserScene(path),
   },
-  world: { pattern: /\.json$/i, isFile: true, load: loadWorld },
+  world: { pattern: /\.json$/i, isFile: true, load: loadWorldFile },
   bundled: { pattern: /^/, load: loadBundled },
 } satisfies Record<string, SceneLoader>;
 

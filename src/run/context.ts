@@ -39,6 +39,8 @@ export interface RunContext extends z.input<typeof contextOptions> {
   readonly signal?: AbortSignal;
   /** For the Python package: as a `Machine`'s. */
   readonly caller?: string;
+  /** For the Python package: jobs are done on this thread, which saves starting another. One such run goes at a time. */
+  readonly isInline?: boolean;
   /** Whether to film a game for the report. By default that is done when `out` and `report` are given. */
   readonly films?: boolean;
   readonly onProgress?: (progress: Progress) => void;

@@ -1,5 +1,12 @@
 import Papa from "papaparse";
-import { type EpisodeRow, FIXED_FIELDS, idleColumn, OPTIONAL_FIELDS, TASK_FIELD } from "../stats/rows.js";
+import {
+  type EpisodeRow,
+  FIXED_FIELDS,
+  idleColumn,
+  OPTIONAL_FIELDS,
+  TASK_FIELD,
+  VARIANT_FIELD,
+} from "../stats/rows.js";
 
 const ROWS_AT_ONCE = 10_000;
 
@@ -7,7 +14,7 @@ const ROWS_AT_ONCE = 10_000;
 export function formatEpisodes(rows: readonly EpisodeRow[]): Buffer {
   const counts = new Set<string>();
   for (const row of rows) for (const name in row.counts) counts.add(name);
-  const optional = ([...OPTIONAL_FIELDS, TASK_FIELD] as const).filter((column) =>
+  const optional = ([...OPTIONAL_FIELDS, TASK_FIELD, VARIANT_FIELD] as const).filter((column) =>
     rows.some((row) => row[column] !== undefined),
   );
   const idling = Object.keys(rows.find(({ whenIdle }) => whenIdle)?.whenIdle ?? {});

@@ -4,7 +4,7 @@ import type { Machine } from "../loaders/machine.js";
 
 /** A piece of work in JSON. */
 export interface Job {
-  /** Journals know finished jobs by this and their input, so it is part of a stored format. */
+  /** Journals know finished jobs by this and their input, so a new name needs a line in `asStoredJob`. */
   readonly kind: string;
   /** The file in `dist/` that exports its kind. */
   readonly module: string;

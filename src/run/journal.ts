@@ -7,13 +7,11 @@ import { parseJson } from "../io/json-lines.js";
 import { isScheduleSpec } from "../schedules/spec.js";
 import type { Job } from "./job.js";
 import type { Plan } from "./result.js";
-import { asStoredJob, TIMING_VERSION } from "./stored-rules.js";
+import { asStoredJob, TIMING_VERSION, wasWrongIn } from "./stored-rules.js";
 
 export const JOURNAL_FILE = "unfinished.jsonl";
 const JOURNAL_VERSION = 3;
 const NEWLINE = 0x0a;
-/** Version 1 restarted chunks and dropped probabilities under these settings, so such jobs are done again. */
-const WRONG_IN_VERSION_1 = /"(hold|stale)":\d/;
 
 const lineSchema = z.union(
   [
@@ -49,7 +47,7 @@ export function holdsStoredRun(folder: string): boolean {
 interface Output {
   readonly output: unknown;
   /** That of the latest line with a plan before it. */
-  readonly version?: number;
+  readonly version: number;
 }
 
 /**
@@ -84,7 +82,7 @@ export class Journal {
         place,
       );
       if (Array.isArray(value))
-        this.outputs.set(value[0], { output: value[1], version: this.header?.version });
+        this.outputs.set(value[0], { output: value[1], version: this.header?.version ?? JOURNAL_VERSION });
       else if ("read" in value) Object.assign(this.read, value.read);
       else this.header = value;
       this.wholeBytes = end + 1;
@@ -96,16 +94,11 @@ export class Journal {
   recall(job: Job, isCorrected: (json: string) => boolean): unknown {
     if (this.outputs.size === 0) return undefined;
     const json = jsonOf(job);
-    const found = this.outputs.get(keyOf(json)) ?? this.storedOutput(json);
-    if (!found || (found.version ?? JOURNAL_VERSION) >= TIMING_VERSION) return found?.output;
-    return isCorrected(json) || (found.version === 1 && WRONG_IN_VERSION_1.test(json))
-      ? undefined
-      : found.output;
-  }
-
-  private storedOutput(json: string): Output | undefined {
-    const found = this.outputs.get(keyOf(asStoredJob(json)));
-    return (found?.version ?? JOURNAL_VERSION) < TIMING_VERSION ? found : undefined;
+    const own = this.outputs.get(keyOf(json));
+    if (own && own.version >= TIMING_VERSION) return own.output;
+    const stored = this.outputs.get(keyOf(asStoredJob(json)));
+    if (!stored || stored.version >= TIMING_VERSION) return undefined;
+    return isCorrected(json) || wasWrongIn(stored.version, json) ? undefined : stored.output;
   }
 
   /** Marks the folder as this plan's. It waits for the first write, so that a run that fails at once leaves nothing. */

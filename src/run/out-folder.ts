@@ -20,7 +20,8 @@ import { STORED_DEFAULTS, storedOptions, TIMING_VERSION } from "./stored-rules.j
 export const RESULT_FILE = "result.json";
 export const EPISODES_FILE = "episodes.csv";
 /** What any command writes beside its result. A clash must show before the run, and not at its end. */
-const OUTPUT_FILE = /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
+export const OUTPUT_FILE =
+  /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
 const RESULT = "the result";
 const ADVICE = "Choose another --out, or delete that one.";
 

@@ -1,12 +1,18 @@
 // Native code can load weights unseen. So each worker also plays one episode whose outcome the run already knows.
+
+import { setImmediate } from "node:timers/promises";
 import { sha256 } from "../io/files.js";
+import { memoized } from "../io/memo.js";
+import { takeReads } from "../io/reads.js";
+import type { Machine } from "../loaders/machine.js";
 import type { Job, JobReply, Probe } from "./job.js";
+import { runJob } from "./job.js";
 
 /** A policy that rarely samples can repeat twice by luck, but hardly this often. */
 const PLAYS_TO_BE_SURE = 4;
 
 /** The probes that this thread has been through. */
-const done = new Set<string>();
+const passed = memoized(() => new Set<string>());
 
 export function probeOf(name: string, job: Job, output: unknown): Probe {
   return { name, job, hash: sha256(JSON.stringify(output)) };
@@ -14,20 +20,17 @@ export function probeOf(name: string, job: Job, output: unknown): Probe {
 
 /** Spares this thread a probe that came from its own play. */
 export function passProbe({ name, hash }: Probe): void {
-  done.add(`${hash} ${name}`);
+  passed().add(`${hash} ${name}`);
 }
 
 /** Plays each probe that is new to this thread. The reply is a refusal, or nothing if the thread may go on. */
-export async function checkProbes(
-  probes: readonly Probe[],
-  run: (job: Job) => Promise<JobReply>,
-): Promise<JobReply | undefined> {
+async function checkProbes(probes: readonly Probe[], machine: Machine): Promise<JobReply | undefined> {
   for (const probe of probes) {
     const { name, job, hash } = probe;
-    if (done.has(`${hash} ${name}`)) continue;
+    if (passed().has(`${hash} ${name}`)) continue;
     const found = new Set<string>();
     for (let play = 0; play < PLAYS_TO_BE_SURE && !found.has(hash) && found.size < 2; play++) {
-      const reply = await run(job);
+      const reply = await runJob(job, machine);
       if ("refusal" in reply) return reply;
       found.add(probeOf(name, job, reply.output).hash);
     }
@@ -42,4 +45,13 @@ export async function checkProbes(
     passProbe(probe);
   }
   return undefined;
+}
+
+/** Does a job on this thread, once the thread has passed the probes. */
+export async function runProbed(job: Job, probes: readonly Probe[], machine: Machine): Promise<JobReply> {
+  const reply = (await checkProbes(probes, machine)) ?? (await runJob(job, machine));
+  // The module loader tells of imports by messages, which may still be waiting.
+  await setImmediate();
+  await setImmediate();
+  return { ...reply, reads: takeReads() };
 }

@@ -3,6 +3,7 @@ import { InputError, lastLineOf } from "../io/input-error.js";
 import type { Machine } from "../loaders/machine.js";
 import { machineOf, type RunContext } from "./context.js";
 import { formatEpisodes } from "./episodes-csv.js";
+import { createInlineRunner } from "./inline.js";
 import { heedSignals, interruptible } from "./interruptible.js";
 import { type Job, type JobKind, type JobRunner, jobOf, type Probe } from "./job.js";
 import { holdsStoredRun } from "./journal.js";
@@ -234,6 +235,7 @@ export class Session {
 
   private workers(): JobRunner {
     const { threads, machine, folder } = this;
+    if (this.context.isInline) this.runner ??= createInlineRunner(machine);
     this.runner ??=
       resolve(folder) === resolve(".")
         ? createPool(threads, machine)

@@ -34,10 +34,19 @@ export function storedOptions(options: Plan["options"]): Plan["options"] {
   return { ...options, onSkip, chunkAlign, ...Object.fromEntries(texts) };
 }
 
-/** A job's JSON as it was before these options were set for it. */
+/**
+ * A job's JSON as a stored journal knows it. A journal holds only hashes of its jobs, so each change to a job's name or
+ * input is undone here.
+ */
 export function asStoredJob(json: string): string {
   return json
+    .replace('{"kind":"preflight"', '{"kind":"rehearse"')
     .replaceAll(",overtake=1", "")
     .replace(',"period":"tick"', "")
     .replace(/,"counts":\[.*?\]/, "");
+}
+
+/** Version 1 restarted chunks and dropped probabilities under `hold=` and `stale=`, so such jobs are done again. */
+export function wasWrongIn(version: number, json: string): boolean {
+  return version === 1 && /"(hold|stale)":\d/.test(json);
 }

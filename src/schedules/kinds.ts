@@ -1,13 +1,13 @@
 // One entry for each kind of schedule. Nothing else lists them.
 
 import { burstyGaps, constantGaps, cyclingGaps, independentGaps, singleSkipGaps } from "../emulator/gaps.js";
+import { burstyHost, independentHost, type MarkovHost, periodicHost } from "../emulator/markov-host.js";
 import { readRecordings, recordedGaps } from "../emulator/recording.js";
 import { MAX_EPISODE_TICKS } from "../emulator/stepper.js";
 import type { Timing } from "../emulator/timeline.js";
 import { InputError } from "../io/input-error.js";
 import { memoizedByFile } from "../io/memo.js";
 import { parseNumber, parseShare, parseWhole } from "../io/quantities.js";
-import { burstyHost, independentHost, type MarkovHost, periodicHost } from "../theory/markov-host.js";
 import { summarizeLog } from "./log-summary.js";
 import {
   commonGap,

@@ -2,11 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
+import type { MarkovHost } from "../emulator/markov-host.js";
 import { createSchedule, type Pacing, type Schedule, type Timing } from "../emulator/timeline.js";
 import { lagOf, periodTicksOf } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { NO_WAITING, PAUSED } from "../stats/rows.js";
-import type { MarkovHost } from "../theory/markov-host.js";
 import { SCHEDULE_KINDS, type ScheduleKind } from "./kinds.js";
 import type { LogRequestSettings } from "./requests.js";
 import { type Clock, cutSchedule, placeOf, type ScheduleSpec } from "./spec.js";

@@ -10,6 +10,8 @@ export interface EpisodeRow {
   /** Who played: `teacher`, or a policy's label. */
   readonly arm: string;
   readonly schedule: string;
+  /** Which of several deployments of the arm this is, such as a cure's name. Scores are then by variant, and not by schedule. */
+  readonly variant?: string;
   readonly seed: number;
   /** Seeds with one `game` are copies of each other. With the unit `game` they count once. */
   readonly game: number;
@@ -36,14 +38,20 @@ export function idleColumn(count: string): string {
 /** A row's fields beside its counts, in the order of `episodes.csv`. No count may have one of these names. */
 export const FIXED_FIELDS = ["arm", "schedule", "seed", "game", "ticks", "decisions"] as const;
 export const OPTIONAL_FIELDS = ["model", "run", "sameAs"] as const;
-/** It is a column only in a suite, so outside one a count may have this name. */
+/** These are columns only in some runs, so in the others a count may have their names. */
 export const TASK_FIELD = "task";
+export const VARIANT_FIELD = "variant";
 
-/** An arm on a schedule. */
+/** What a score is looked up by: an arm, and a schedule or variant. */
 export type Side = Pick<EpisodeRow, "arm" | "schedule">;
 
-export function nameOfSide({ arm, schedule }: Side): string {
-  return `${arm} on ${schedule}`;
+/** What a row is scored under, beside its arm. */
+export function conditionOf({ schedule, variant }: Pick<EpisodeRow, "schedule" | "variant">): string {
+  return variant ?? schedule;
+}
+
+export function nameOfSide(side: Side): string {
+  return `${side.arm} on ${conditionOf(side)}`;
 }
 
 /** For each side, the name of the first that is built as it is, or nothing if it is that first one. */

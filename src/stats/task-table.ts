@@ -4,17 +4,25 @@ import type { Metric } from "../engine/metric.js";
 import { Cell, type Units } from "./cell.js";
 import type { Bounds } from "./interval.js";
 import { type Bootstraps, jackknifeTotals } from "./resample.js";
-import { bySeed, type EpisodeRow, groupBy, isOneEpisode, nameOfSide, type Side } from "./rows.js";
+import {
+  bySeed,
+  conditionOf,
+  type EpisodeRow,
+  groupBy,
+  isOneEpisode,
+  nameOfSide,
+  type Side,
+} from "./rows.js";
 import { resamplingFor, type Sample, type Unit } from "./sample.js";
 import { type Scale, seenIn } from "./scale.js";
 import type { Basis } from "./task-statistic.js";
 
 export type RowsBySide = ReadonlyMap<string, ReadonlyMap<string, readonly EpisodeRow[]>>;
 
-/** By arm and then by schedule, each in its first order. */
+/** By arm and then by schedule or variant, each in its first order. */
 export function groupBySide(rows: readonly EpisodeRow[]): RowsBySide {
   const byArm = groupBy(rows, ({ arm }) => arm);
-  return new Map([...byArm].map(([arm, own]) => [arm, groupBy(own, ({ schedule }) => schedule)]));
+  return new Map([...byArm].map(([arm, own]) => [arm, groupBy(own, conditionOf)]));
 }
 
 function unitsOf(rows: readonly EpisodeRow[], unit: Unit): Units & { games: number; seeds: number[] } {

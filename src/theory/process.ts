@@ -1,6 +1,6 @@
+import type { Chance, MarkovHost } from "../emulator/markov-host.js";
 import { InputError } from "../io/input-error.js";
-import type { MarkovHost } from "./markov-host.js";
-import type { Chance, World } from "./world.js";
+import type { World } from "./world.js";
 
 /**
  * When a decision takes effect. In the paper's model it does so at its own observation. In the emulator it does so at

@@ -1,4 +1,4 @@
-import { expectedSkippedShare, independentHost, type MarkovHost } from "./markov-host.js";
+import { expectedSkippedShare, independentHost, type MarkovHost } from "../emulator/markov-host.js";
 import { augment, type Onset } from "./process.js";
 import { type Comparison, compareExactly, expectedReturn, type Rule } from "./values.js";
 import type { Table, World } from "./world.js";

@@ -1,8 +1,9 @@
+import type { Chance } from "../emulator/markov-host.js";
 import { statelessPolicy } from "../engine/policy.js";
 import { createRandom } from "../engine/random.js";
 import type { Episode, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
-import type { Chance, World } from "./world.js";
+import type { World } from "./world.js";
 
 function draw(chances: readonly Chance[], uniform: number): number {
   let rest = uniform;

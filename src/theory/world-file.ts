@@ -1,9 +1,10 @@
 import { z } from "zod";
+import type { Chance } from "../emulator/markov-host.js";
 import { readText } from "../io/files.js";
 import { InputError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { sum } from "../stats/moments.js";
-import type { Chance, Effect, Table, World } from "./world.js";
+import type { Effect, Table, World } from "./world.js";
 
 const MAX_STATES = 100_000;
 const MAX_ACTIONS = 1000;

@@ -1,9 +1,4 @@
-/** One entry of a distribution over numbered states. */
-export interface Chance {
-  readonly state: number;
-  readonly probability: number;
-}
-
+import type { Chance } from "../emulator/markov-host.js";
 /** What an action does in a state. */
 export interface Effect {
   readonly reward: number;

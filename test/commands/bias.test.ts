@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { burstyHost, independentHost } from "../../src/theory/markov-host.js";
+import { burstyHost, independentHost } from "../../src/emulator/markov-host.js";
 import { augment } from "../../src/theory/process.js";
 import { expectedReturn } from "../../src/theory/values.js";
 import { readWorld } from "../../src/theory/world-file.js";

@@ -129,13 +129,14 @@ def test_ctrl_c_stops_the_run_and_its_engine(is_in_policy):
 
     options = {"scene": cartpole, "policy": slow, **TIMING} if is_in_policy else {}
     children = Path(f"/proc/self/task/{os.getpid()}/children")
-    before = children.read_text()
+    before = set(children.read_text().split())
     # A shell starts a background job with Ctrl-C ignored, and the run would then go on for hours.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(1.5, signal.pthread_kill, [threading.get_ident(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         tickgap.split(**options, seeds=range(50_000))
-    assert children.read_text() == before
+    # The run took the idle engine, if there was one.
+    assert set(children.read_text().split()) <= before and len(children.read_text().split()) == max(0, len(before) - 1)
     assert tickgap.play(scene=cartpole, policy=steady, **RUN)["seeds"] == 10
 
 

@@ -43,22 +43,35 @@ def test_a_folder_that_is_taken_is_refused_before_the_policy_is_called():
         returns_of(lambda seen: pytest.fail("The run began."), out="out")
 
 
-def test_a_result_that_cannot_be_saved_is_returned_and_leaves_no_cut_file(monkeypatch, capsys):
-    write = Path.write_bytes
+def test_a_result_that_cannot_be_saved_is_returned(capsys):
+    def blocking(seen):
+        Path("out").touch()
+        return shaky(seen)
 
-    def onto_full_disk(path, content):
-        if "out" in path.parts and len(content) > 1000:
-            write(path, content[:10])
-            raise OSError(28, "No space left on device")
-        return write(path, content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", onto_full_disk)
-        result = tickgap.play(scene=cartpole, policy=shaky, **RUN, out="out", replay=False)
+    result = tickgap.play(scene=cartpole, policy=blocking, **RUN, out="out", replay=False)
     assert "The result was not saved" in capsys.readouterr().err
-    assert list(Path("out").glob("*")) == []
+    Path("out").unlink()
     result.save("out")
     assert Path("out/result.json").exists()
+
+
+def test_calls_share_one_engine_which_follows_the_folder_and_is_replaced_if_it_dies(monkeypatch):
+    from tickgap.engine import borrowed_engine
+
+    def engine_process():
+        with borrowed_engine() as engine:
+            return engine.process
+
+    found = []
+    for latency in (10, 90):
+        os.mkdir(str(latency))
+        monkeypatch.chdir(str(latency))
+        Path("log.csv").write_text("latency_ms\n" + f"{latency}\n" * 30)
+        found.append((returns_of(schedule="log.csv"), engine_process()))
+    assert sum(found[0][0]) > sum(found[1][0]) and found[0][1] is found[1][1]
+    found[1][1].kill()
+    found[1][1].wait()
+    assert returns_of(schedule="log.csv") == found[1][0]
 
 
 def test_a_replay_that_fails_loses_no_result():

@@ -5,9 +5,10 @@ import { localRunner } from "../../src/emulator/scene-runner.js";
 import { policySpec, resolvePolicy } from "../../src/loaders/policies.js";
 import { parseScene } from "../../src/loaders/scenes.js";
 import { resolveSchedule } from "../../src/schedules/schedules.js";
+import type { Commanded } from "../../src/switch/commanded.js";
 import { TRIGGERS, TriggerGate } from "../../src/switch/gate.js";
 import { type SwitchEvent, type SwitchParts, SwitchPlayer } from "../../src/switch/player.js";
-import { type Commanded, oracleThinker, type Question, questionAbout } from "../../src/switch/thinker.js";
+import { oracleThinker, type Question, questionAbout } from "../../src/switch/thinker.js";
 import { scaleWindows } from "../../src/switch/windows.js";
 import { request, windows } from "./support.js";
 

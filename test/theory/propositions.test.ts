@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { burstyHost, expectedSkippedShare, independentHost } from "../../src/theory/markov-host.js";
+import { burstyHost, expectedSkippedShare, independentHost } from "../../src/emulator/markov-host.js";
 import { augment } from "../../src/theory/process.js";
 import { checkPropositions, claim, steepestSlope } from "../../src/theory/propositions.js";
 import { compareExactly } from "../../src/theory/values.js";

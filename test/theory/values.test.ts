@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { expectedSkippedShare, independentHost, periodicHost } from "../../src/emulator/markov-host.js";
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { markovHostOf, parseSchedule, resolveSchedule } from "../../src/schedules/schedules.js";
 import { mean, variance } from "../../src/stats/moments.js";
-import { expectedSkippedShare, independentHost, periodicHost } from "../../src/theory/markov-host.js";
 import { augment } from "../../src/theory/process.js";
 import { worldScene } from "../../src/theory/scene.js";
 import { compareExactly, expectedReturn } from "../../src/theory/values.js";

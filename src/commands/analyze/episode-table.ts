@@ -1,5 +1,5 @@
 import type { Metric } from "../../engine/metric.js";
-import { MAX_EPISODES } from "../../experiment/cells.js";
+import { MAX_EPISODES } from "../../experiment/play-trials.js";
 import { InputError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";

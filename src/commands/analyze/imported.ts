@@ -3,9 +3,9 @@
 import { CONVEYOR, conveyorScene } from "../../conveyor/scene.js";
 import { DOOM_SCENES } from "../../doom/scenes.js";
 import type { Metric } from "../../engine/metric.js";
-import { MAX_EPISODES } from "../../experiment/cells.js";
 import { resolveMetric } from "../../experiment/metric.js";
 import type { MetricChoice } from "../../experiment/options.js";
+import { MAX_EPISODES } from "../../experiment/play-trials.js";
 import { InputError } from "../../io/input-error.js";
 import { foldName, type Table } from "../../io/table/table.js";
 import { readEpisodes, readRunEpisodes } from "./episode-table.js";

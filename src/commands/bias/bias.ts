@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { Metric } from "../../engine/metric.js";
-import { cellsOf, playCells } from "../../experiment/cells.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
+import { type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
+import { preflight } from "../../experiment/first-seed.js";
 import { experimentOptions } from "../../experiment/options.js";
-import { preflight } from "../../experiment/preflight.js";
+import { playTrials } from "../../experiment/play-trials.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
+import { trialsOf } from "../../experiment/trial.js";
 import { InputError, option } from "../../io/input-error.js";
 import { parseShare } from "../../io/quantities.js";
 import type { RunContext } from "../../run/context.js";
@@ -126,9 +128,9 @@ export async function bias(options: BiasOptions = {}, context: RunContext = {}):
     const { arms, metric, definition, plan } = experiment;
     await session.begin(plan);
 
-    const cells = cellsOf(arms[0], experiment.schedules);
-    const unrepeatable = await preflight(session, experiment, cells);
-    const { rows } = await playCells(session, experiment, cells);
+    const trials = trialsOf(arms[0], experiment.schedules);
+    const unrepeatable = await preflight(session, experiment, trials);
+    const { rows } = await playTrials(session, experiment, trials);
 
     const scores = await session.compute(() => new Scores(rows, definition, experiment.unit));
     const scoreOn = (schedule: string): ScheduleScore => ({

@@ -1,7 +1,7 @@
 import type { Operation } from "../../conveyor/belt.js";
 import { intervalMs, lastTickMs } from "../../conveyor/line.js";
 import { CAUSES, type Cause, COUNT_OF_COST } from "../../conveyor/tally.js";
-import { limitEpisodes } from "../../experiment/cells.js";
+import { limitEpisodes } from "../../experiment/play-trials.js";
 import { countSeeds, type SeedRange, seedBatches } from "../../io/seeds.js";
 import { type Arm, formatPolicy, SENTENCE_TEACHER_POLICY, TEACHER_POLICY } from "../../loaders/arms.js";
 import { policyLoaderOf } from "../../loaders/policies.js";

@@ -6,6 +6,7 @@ import { gapTicks } from "../../emulator/gaps.js";
 import { periodTicksOf } from "../../engine/scene.js";
 import type { SceneFacts } from "../../experiment/inspect-job.js";
 import type { Setup } from "../../experiment/loaded-arm.js";
+import { type Trial, varied } from "../../experiment/trial.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import { milliseconds, plural } from "../../report/numbers.js";
 import type { ScheduleDescription } from "../../schedules/description.js";
@@ -21,14 +22,13 @@ import {
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { PAUSED } from "../../stats/rows.js";
 
-/** Who plays, on what schedule and by which rules. */
-export interface Deployment {
-  readonly policies: readonly PolicySpec[];
-  readonly schedule: ScheduleSpec;
-  readonly rules: Setup["rules"];
-}
+/** The variants that a change is compared with. */
+export const TODAY = "today";
+export const INSTANT = "instant";
 
-export interface Change extends Deployment {
+export interface Change {
+  /** One for each of the arm's policies. */
+  readonly trials: readonly Trial[];
   readonly name: string;
   /** A team could make a `played` change. An `ideal` one shows what there is to gain. */
   readonly kind: "played" | "ideal";
@@ -41,6 +41,7 @@ export interface Change extends Deployment {
 /** What is known of a deployment beside its specs. */
 export interface Circumstances {
   readonly facts: SceneFacts;
+  readonly rules: Setup["rules"];
   readonly described: ScheduleDescription;
   readonly chunkLength: number | null;
   readonly teacher?: PolicySpec;
@@ -53,12 +54,18 @@ export interface Circumstances {
 /** LeRobot's and ACT's own. */
 const [USUAL_BLEND, USUAL_ENSEMBLE] = [0.7, 0.01];
 
-function serverChanges(now: Deployment, { facts, described, isStoredWork }: Circumstances): Change[] {
-  const { schedule, policies } = now;
+function serverChanges(now: readonly Trial[], { facts, described, isStoredWork }: Circumstances): Change[] {
+  const [{ schedule }] = now;
   const changes: Change[] = [];
   const add = (name: string, changed: ScheduleSpec | undefined, takes: string, inflight?: number): void => {
     if (changed)
-      changes.push({ ...now, name, kind: "played", schedule: changed, takes, ...(inflight && { inflight }) });
+      changes.push({
+        trials: varied(now, { schedule: changed }),
+        name,
+        kind: "played",
+        takes,
+        ...(inflight && { inflight }),
+      });
   };
   const { hasLatency, settings = [] } = kindOf(schedule);
   add("faster-2x", spedUp(schedule, 2), hasLatency ? "Halve the latency." : "Skip half as many ticks.");
@@ -72,7 +79,12 @@ function serverChanges(now: Deployment, { facts, described, isStoredWork }: Circ
   const longestTicks = log ? gapTicks(log.maxMs, facts.tickMs) : gaps[gaps.length - 1].ticks;
   const needed = Math.ceil(longestTicks / periodTicks);
   const { inflight = 1 } = timingOf(schedule, facts);
-  if (settings.includes("inflight") && needed > inflight && needed <= MAX_INFLIGHT && !policies.some(isPaced))
+  if (
+    settings.includes("inflight") &&
+    needed > inflight &&
+    needed <= MAX_INFLIGHT &&
+    !now.some(({ policy }) => isPaced(policy))
+  )
     add(
       "pipeline",
       withSettings(schedule, { inflight: needed, ...(isStoredWork && log && { overtake: 1 }) }),
@@ -83,15 +95,15 @@ function serverChanges(now: Deployment, { facts, described, isStoredWork }: Circ
 }
 
 function clientChanges(
-  now: Deployment,
-  { facts, chunkLength: length, hasOwnClient }: Circumstances,
+  now: readonly Trial[],
+  { facts, rules, chunkLength: length, hasOwnClient }: Circumstances,
 ): Change[] {
   if (length === null || length === 1) return [];
   const half = Math.ceil(length / 2);
   const clients: [name: string, client: ClientSettings, takes: string][] = [
     [
       "plain",
-      hasOwnClient ? { align: now.policies[0].align ?? now.rules.chunkAlign } : {},
+      hasOwnClient ? { align: now[0].policy.align ?? rules.chunkAlign } : {},
       "Ask again as each answer arrives, and play on meanwhile.",
     ],
     ...[...new Set([length, half, Math.ceil(length / 4)])].map((execute): (typeof clients)[number] => [
@@ -111,38 +123,41 @@ function clientChanges(
       "Ask as each answer arrives, and average all chunks that cover a tick.",
     ],
   ];
-  const { inflight = 1 } = timingOf(now.schedule, facts);
+  const { inflight = 1 } = timingOf(now[0].schedule, facts);
   return clients.flatMap(([name, client, takes]): Change[] => {
-    const policies = now.policies.map(({ every, execute, blend, ensemble, align, ...policy }) => ({
-      ...policy,
-      ...(align && !client.execute && { align }),
-      ...client,
+    const trials = now.map(({ policy: { every, execute, blend, ensemble, align, ...policy }, ...trial }) => ({
+      ...trial,
+      policy: { ...policy, ...(align && !client.execute && { align }), ...client },
     }));
     const cannot = isPaced(client) ? inflight > 1 : name !== "plain" && facts.isDiscrete;
-    return cannot || isDeepStrictEqual(policies, now.policies)
+    return cannot || isDeepStrictEqual(trials, now)
       ? []
-      : [{ ...now, name: `client-${name}`, kind: "played", policies, takes }];
+      : [{ trials, name: `client-${name}`, kind: "played", takes }];
   });
 }
 
 /** The same deployment with no waiting. */
-export function instantOf(now: Deployment): Deployment {
-  const isPaused = now.schedule.isConverted || now.schedule.kind === PAUSED;
-  return { ...now, schedule: isPaused ? PAUSED_SCHEDULE : NO_WAITING_SCHEDULE };
+export function instantOf(now: readonly Trial[]): Trial[] {
+  const [{ schedule }] = now;
+  return varied(now, {
+    schedule: schedule.isConverted || schedule.kind === PAUSED ? PAUSED_SCHEDULE : NO_WAITING_SCHEDULE,
+  });
 }
 
 /** What the user's own evaluation plays: no waiting, no lag and no observation delay. */
-export function pausedOf(now: Deployment): Deployment {
-  return { ...now, schedule: PAUSED_SCHEDULE, rules: { ...now.rules, observationDelay: 0 } };
+export function pausedOf(now: readonly Trial[]): Trial[] {
+  return varied(now, { variant: PAUSED, schedule: PAUSED_SCHEDULE, rules: { observationDelay: 0 } });
 }
 
-function idealChanges(now: Deployment, { facts, teacher, described: { log } }: Circumstances): Change[] {
+function idealChanges(
+  now: readonly Trial[],
+  { facts, teacher, described: { log } }: Circumstances,
+): Change[] {
   const kind = "ideal";
   const changes: Change[] = [
-    { ...instantOf(now), name: "instant", kind, takes: "Answer within a tick." },
+    { trials: instantOf(now), name: INSTANT, kind, takes: "Answer within a tick." },
     {
-      ...now,
-      rules: { ...now.rules, predict: true },
+      trials: varied(now, { rules: { predict: true } }),
       name: "predict",
       kind,
       takes: "Foresee the state, as retraining can.",
@@ -151,17 +166,22 @@ function idealChanges(now: Deployment, { facts, teacher, described: { log } }: C
   // Nobody can make a slow request finish. A real time-out loses its answer, which may well do harm.
   if (log && log.maxMs > log.medianMs)
     changes.push({
-      ...now,
-      schedule: withSettings(now.schedule, { cap: `${log.medianMs}ms` }),
+      trials: varied(now, { schedule: withSettings(now[0].schedule, { cap: `${log.medianMs}ms` }) }),
       name: "cut-tail",
       kind,
       takes: `Answer slow requests at the median, ${milliseconds(log.medianMs)}.`,
     });
-  const { inflight = 1 } = timingOf(now.schedule, facts);
-  if (teacher && !isDeepStrictEqual([teacher], now.policies) && !(inflight > 1 && isPaced(teacher)))
+  const { inflight = 1 } = timingOf(now[0].schedule, facts);
+  if (
+    teacher &&
+    !isDeepStrictEqual(
+      [teacher],
+      now.map(({ policy }) => policy),
+    ) &&
+    !(inflight > 1 && isPaced(teacher))
+  )
     changes.push({
-      ...now,
-      policies: [teacher],
+      trials: varied([now[0]], { policy: teacher, model: undefined }),
       name: "imitate",
       kind,
       takes: "Match the teacher, at today's latency.",
@@ -170,11 +190,10 @@ function idealChanges(now: Deployment, { facts, teacher, described: { log } }: C
 }
 
 /** Those that apply. */
-export function changesTo(now: Deployment, circumstances: Circumstances): Change[] {
-  const repeats = now.rules.onSkip === "repeat";
+export function changesTo(now: readonly Trial[], circumstances: Circumstances): Change[] {
+  const repeats = circumstances.rules.onSkip === "repeat";
   const otherHold: Change = {
-    ...now,
-    rules: { ...now.rules, onSkip: repeats ? "idle" : "repeat" },
+    trials: varied(now, { rules: { onSkip: repeats ? "idle" : "repeat" } }),
     name: "other-hold",
     kind: "played",
     takes: repeats

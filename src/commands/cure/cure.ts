@@ -1,14 +1,12 @@
 import type { Metric } from "../../engine/metric.js";
 import { expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import { type Experiment, type SceneSummary, schedulesOf } from "../../experiment/experiment.js";
+import { playIdle, withIdling } from "../../experiment/floor.js";
 import { describeJob } from "../../experiment/jobs.js";
-import {
-  prepareSuite,
-  type Suite,
-  suiteOptions,
-  summarizeSuite,
-  withIdlingInSuite,
-} from "../../experiment/suite.js";
+import { TrialRunner } from "../../experiment/runner.js";
+import { waitingCosts } from "../../experiment/scan.js";
+import { prepareSuite, type Suite, suiteOptions, summarizeSuite } from "../../experiment/suite.js";
+import { sideOf, type Trial, trialsOf, varied } from "../../experiment/trial.js";
 import { InputError, option } from "../../io/input-error.js";
 import { type Arm, formatPolicy } from "../../loaders/arms.js";
 import { defaultPolicy } from "../../loaders/bundled.js";
@@ -20,10 +18,9 @@ import { parseOptions } from "../../run/options.js";
 import type { Plan, Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
 import { fullText } from "../../schedules/schedules.js";
-import type { ScheduleSpec } from "../../schedules/spec.js";
 import type { Interval } from "../../stats/interval.js";
 import { sum } from "../../stats/moments.js";
-import { countOf, type EpisodeRow, PAUSED, type Side } from "../../stats/rows.js";
+import { countOf, type EpisodeRow, PAUSED } from "../../stats/rows.js";
 import type { Sample } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import { sampleWarnings } from "../../stats/split-warnings.js";
@@ -32,15 +29,15 @@ import {
   type Change,
   type Circumstances,
   changesTo,
-  type Deployment,
+  INSTANT,
   instantOf,
   pausedOf,
+  TODAY,
 } from "./changes.js";
 import { chunkLengthJob } from "./job.js";
 import { type CureOptions, cureOptions } from "./options.js";
 import { type Choice, type Cure, choosePolicy, rankCures } from "./ranking.js";
 import { findLeastSpeedUp, type LeastSpeedUp } from "./speed-up.js";
-import { Trials } from "./trials.js";
 
 export interface PolicyCures {
   readonly schedule: string;
@@ -66,23 +63,18 @@ export interface CureResult extends Result, SceneSummary, Sample {
   readonly deploy?: Choice;
   /** By label. */
   readonly policies: Readonly<Record<string, PolicyCures>>;
-  /** A cure's rows have its name in the place of a schedule. */
+  /** Each row's `variant` is a cure's name, `today` or `paused`. */
   readonly rows: readonly EpisodeRow[];
 }
 
-interface Patient {
-  readonly side: Side;
-  readonly now: Deployment;
+interface Planned {
+  readonly label: string;
+  readonly now: readonly Trial[];
   readonly circumstances: Circumstances;
   readonly changes: readonly Change[];
 }
 
-/** The schedule `paused` keeps its observation delay, so where that is the policy's own, the reference needs another name. */
-function pausedSide({ arm, schedule }: Side): Side {
-  return { arm, schedule: schedule === PAUSED ? "paused-reference" : PAUSED };
-}
-
-async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patient> {
+async function planChanges(session: Session, suite: Suite, arm: Arm): Promise<Planned> {
   const [experiment] = suite;
   const { setup, seeds, teacher, probed } = experiment;
   const [schedule] = schedulesOf(arm, experiment);
@@ -99,27 +91,20 @@ async function examine(session: Session, suite: Suite, arm: Arm): Promise<Patien
     : [null];
   const circumstances = {
     facts: { ...clock, isDiscrete: suite.some(({ facts }) => facts.isDiscrete) },
+    rules: setup.rules,
     described,
     chunkLength: lengths.includes(null) ? null : Math.min(...(lengths as number[])),
     teacher,
     hasOwnClient: arm.policies.some(({ source }) => hasClient(suite[0].ownSettings.get(source) ?? {})),
     isStoredWork: session.isStoredWork,
   };
-  const now = { policies: arm.policies, schedule, rules: setup.rules };
-  return {
-    side: { arm: arm.label, schedule: schedule.text },
-    now,
-    circumstances,
-    changes: changesTo(now, circumstances),
-  };
+  const now = varied(trialsOf(arm, [schedule]), { variant: TODAY });
+  return { label: arm.label, now, circumstances, changes: changesTo(now, circumstances) };
 }
 
-function playCommand(
-  { options }: Plan,
-  { batchSizes, setup }: Experiment,
-  label: string,
-  { policies, schedule, rules }: Change,
-): string {
+function playCommand({ options }: Plan, { batchSizes }: Experiment, { trials }: Change): string {
+  const [{ arm: label, schedule, rules }] = trials;
+  const policies = trials.map(({ policy }) => policy);
   const isNamed = policies.length > 1;
   return commandLine("play", suiteOptions, {
     ...options,
@@ -127,8 +112,8 @@ function playCommand(
     // Only the paper's unit has the teacher play too.
     teacher: options.unit === "game" ? options.teacher : undefined,
     schedule: fullText(schedule),
-    onSkip: rules.onSkip === setup.rules.onSkip ? options.onSkip : rules.onSkip,
-    predict: rules.predict,
+    onSkip: rules?.onSkip ?? options.onSkip,
+    predict: rules?.predict,
     margin: undefined,
     batch: policies.some(({ source }) => batchSizes.has(source)) ? options.batch : undefined,
   });
@@ -141,15 +126,24 @@ async function runCure(
 ): Promise<Omit<CureResult, "version" | "plan">> {
   const [experiment] = suite;
   const { arms, metric, definition, unit } = experiment;
-  const patients: Patient[] = [];
-  for (const arm of arms) patients.push(await examine(session, suite, arm));
-  const trials = new Trials(session, suite);
-  const named = patients.flatMap(({ side, now, changes }) => [
-    { ...now, side },
-    { ...pausedOf(now), side: pausedSide(side) },
-    ...changes.map((change) => ({ ...change, side: { arm: side.arm, schedule: change.name } })),
-  ]);
-  const rows = await withIdlingInSuite(session, suite, (await trials.play(named)).flat(), "instant");
+  const planned: Planned[] = [];
+  for (const arm of arms) planned.push(await planChanges(session, suite, arm));
+  const runner = new TrialRunner(session, suite);
+  const tasks = await runner.play(
+    planned.flatMap(({ now, changes }) => [
+      ...now,
+      ...pausedOf(now),
+      ...changes.flatMap(({ name, trials }) => varied(trials, { variant: name })),
+    ]),
+  );
+  for (const [index, task] of suite.entries())
+    tasks[index] = withIdling(
+      task,
+      tasks[index],
+      await playIdle(session, task, tasks[index], INSTANT),
+      INSTANT,
+    );
+  const rows = tasks.flat();
   const scores = await session.compute(() => new Scores(rows, definition, unit));
   // A cure can raise accuracy by shooting less, say, so the scene's other metrics are watched too.
   const watched = Object.entries(suite.length === 1 ? experiment.facts.metrics : {}).filter(
@@ -161,50 +155,37 @@ async function runCure(
       ),
   );
   const others = await session.compute(() => Scores.ofEach(rows, watched, unit));
-  const simultaneous = sum(patients.map(({ changes }) => changes.length));
+  const simultaneous = sum(planned.map(({ changes }) => changes.length));
 
   const policies: [string, PolicyCures][] = [];
-  for (const { side, now, circumstances, changes } of patients) {
-    const leftBy = async (schedule: ScheduleSpec): Promise<Interval> => {
-      const [instant, faster] = [
-        { ...side, schedule: "instant" },
-        { ...side, schedule: schedule.text },
-      ];
-      const pair = await trials.play([
-        { ...instantOf(now), side: instant },
-        { ...now, schedule, side: faster },
-      ]);
-      const both = new Scores(
-        pair.flat(),
-        definition,
-        unit,
-        rows.filter(({ arm }) => arm === side.arm),
-      );
-      return (
-        both.loss(both.of(side.arm, instant.schedule), both.of(side.arm, faster.schedule)) as Statistic
-      ).interval();
-    };
-    const paused = scores.of(side.arm, pausedSide(side).schedule) as Statistic;
-    const lossOn = (schedule: string): Interval =>
-      (scores.loss(paused, scores.of(side.arm, schedule)) as Statistic).interval();
+  for (const { label, now, circumstances, changes } of planned) {
+    const [{ schedule }] = now;
+    const costOf = waitingCosts(
+      runner,
+      instantOf(now),
+      rows.filter(({ arm }) => arm === label),
+    );
+    const paused = scores.of(label, PAUSED) as Statistic;
+    const lossOn = (variant: string): Interval =>
+      (scores.loss(paused, scores.of(label, variant)) as Statistic).interval();
     policies.push([
-      side.arm,
+      label,
       {
-        schedule: side.schedule,
-        now: (scores.of(side.arm, side.schedule) as Statistic).interval(),
+        schedule: schedule.text,
+        now: (scores.of(label, TODAY) as Statistic).interval(),
         paused: paused.interval(),
-        loss: lossOn(side.schedule),
-        loopLag: lossOn("instant"),
+        loss: lossOn(TODAY),
+        loopLag: lossOn(INSTANT),
         cures: await session.compute(() =>
-          rankCures(scores, others, side, changes, simultaneous, (change) =>
-            playCommand(plan, experiment, side.arm, change),
+          rankCures(scores, others, sideOf(now[0]), changes, simultaneous, (change) =>
+            playCommand(plan, experiment, change),
           ),
         ),
-        leastSpeedUp: await findLeastSpeedUp(session, suite, now, circumstances, leftBy),
+        leastSpeedUp: await findLeastSpeedUp(runner, schedule, circumstances, costOf),
       },
     ]);
   }
-  const sides = patients.map(({ side }) => side);
+  const sides = planned.map(({ now }) => sideOf(now[0]));
   return {
     ...summarizeSuite(suite),
     metric,
@@ -214,10 +195,10 @@ async function runCure(
     ...(sides.length > 1 && { deploy: choosePolicy(scores, sides) }),
     policies: Object.fromEntries(policies),
     warnings: [
-      ...trials.warnings,
+      ...runner.warnings,
       ...expiryWarnings(
-        summarizeChunks(rows),
-        sides.map(({ schedule }) => schedule),
+        summarizeChunks(rows.filter(({ variant }) => variant === TODAY)),
+        planned.map(({ now }) => now[0].schedule.text),
       ),
       ...sampleWarnings(scores),
     ],

@@ -32,7 +32,7 @@ export function isAboveZero({ low }: Interval): boolean {
   return low !== null && low > 0;
 }
 
-/** Largest gain first, and an undefined one last. Rows name a change in the place of their schedule. */
+/** Largest gain first, and an undefined one last. */
 export function rankCures(
   scores: Scores,
   others: ReadonlyMap<string, Scores>,

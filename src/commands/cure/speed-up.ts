@@ -1,16 +1,15 @@
 // The least speed-up that brings a policy within the margin of its score with no waiting.
 
 import { gapTicks } from "../../emulator/gaps.js";
-import { firstHeldWhenSlow } from "../../experiment/slow-logs.js";
-import type { Suite } from "../../experiment/suite.js";
-import type { Session } from "../../run/session.js";
+import type { TrialRunner } from "../../experiment/runner.js";
+import { type CostOf, scan, slowestHeld } from "../../experiment/scan.js";
 import { type RequestSettings, requestsOf } from "../../schedules/requests.js";
 import { kindOf, spedUp } from "../../schedules/schedules.js";
 import { STALL_FACTOR } from "../../schedules/slow-log.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { type Interval, isWithin } from "../../stats/interval.js";
 import type { SlowLogCheck } from "../../stats/split-types.js";
-import type { Circumstances, Deployment } from "./changes.js";
+import type { Circumstances } from "./changes.js";
 
 export interface LeastSpeedUp {
   /** This much is surely enough. It is 1 where nothing is needed, and null where no step was, or nothing shows a need. */
@@ -27,12 +26,6 @@ export interface LeastSpeedUp {
   readonly scan: readonly { readonly factor: number; readonly schedule: string; readonly leaves: Interval }[];
 }
 
-interface Step {
-  readonly factor: number;
-  readonly spec: ScheduleSpec;
-  readonly leaves: Interval;
-}
-
 const FACTORS = [1.25, 1.5, 2, 3, 4, 6, 8, 12, 16];
 /** A fixed latency of more ticks than this is scanned by factors, and not tick by tick. */
 const MOST_TICK_STEPS = 12;
@@ -43,7 +36,7 @@ function roundedUp(factor: number): number {
 
 /** Largest first, and all above 1. A host's skips never end, so its steps stop short of no waiting. */
 function factorsOf(
-  { schedule }: Deployment,
+  schedule: ScheduleSpec,
   { facts: { tickMs }, described: { log } }: Circumstances,
 ): number[] {
   if (!kindOf(schedule).hasLatency) return [...FACTORS].reverse();
@@ -60,54 +53,36 @@ function factorsOf(
   return [...(log ? [STALL_FACTOR * whole] : []), ...factors].filter((factor) => factor > 1);
 }
 
-/**
- * Tests today's deployment, and then the steps from the fastest down until one fails. The order is fixed, so that
- * trying many adds no false claim. `leftBy` plays a schedule, and gives what an instant server would still gain. Null
- * without a margin or any steps.
- */
+/** Tests today's schedule, and then the steps from the fastest down until one fails. Null without a margin or any steps. */
 export async function findLeastSpeedUp(
-  session: Session,
-  suite: Suite,
-  now: Deployment,
+  runner: TrialRunner,
+  schedule: ScheduleSpec,
   circumstances: Circumstances,
-  leftBy: (schedule: ScheduleSpec) => Promise<Interval>,
+  costOf: CostOf,
 ): Promise<LeastSpeedUp | null> {
-  const { margin } = suite[0].definition;
-  if (margin === undefined || !kindOf(now.schedule).faster) return null;
-  const today: Step = { factor: 1, spec: now.schedule, leaves: await leftBy(now.schedule) };
-  const isOpen = ({ leaves }: Step): boolean => !((leaves.low ?? 0) > margin);
-  const outcome = (
-    played: readonly Step[],
-    enough: Step | undefined,
-    asGiven: Step | undefined,
-  ): LeastSpeedUp => {
-    const { log } = circumstances.described;
-    const slower = played[enough ? played.indexOf(enough) + 1 : 0];
-    return {
-      factor: enough?.factor ?? null,
-      schedule: enough?.spec.text ?? null,
-      isInstant:
-        enough !== undefined &&
-        kindOf(enough.spec).commonGap?.(enough.spec, circumstances.facts.tickMs) === 1,
-      isUnsettled: slower !== undefined && isOpen(slower),
-      ...(log && asGiven && { slowLog: { requests: log.samples, holds: enough === asGiven } }),
-      scan: played.map(({ factor, spec, leaves }) => ({ factor, schedule: spec.text, leaves })),
-    };
-  };
-  if (isWithin(today.leaves, margin))
-    return outcome([today], await firstHeldWhenSlow(session, suite, [today], leftBy), today);
+  const { margin } = runner.suite[0].definition;
+  if (margin === undefined || !kindOf(schedule).faster) return null;
+  const today = { factor: 1, spec: schedule, cost: await costOf(schedule) };
+  const { estimate, high } = today.cost;
+  const isSafe = isWithin(today.cost, margin);
   // Only a server that never waits is sure without more seeds, and nothing suggests that one is needed.
-  const { estimate, high } = today.leaves;
-  if (estimate !== null && (estimate < margin || high === null))
-    return outcome([today], undefined, undefined);
-
-  const played: Step[] = [];
-  for (const factor of factorsOf(now, circumstances)) {
-    const spec = spedUp(now.schedule, factor) as ScheduleSpec;
-    const leaves = await leftBy(spec);
-    played.push({ factor, spec, leaves });
-    if (!isWithin(leaves, margin)) break;
-  }
-  const safe = played.filter(({ leaves }) => isWithin(leaves, margin)).reverse();
-  return outcome([...played, today], await firstHeldWhenSlow(session, suite, safe, leftBy), safe[0]);
+  const isScanned = !isSafe && !(estimate !== null && (estimate < margin || high === null));
+  const steps = (isScanned ? factorsOf(schedule, circumstances) : []).map((factor) => ({
+    factor,
+    spec: spedUp(schedule, factor) as ScheduleSpec,
+  }));
+  const faster = await scan(steps, costOf, margin, (cost) => !isWithin(cost, margin));
+  const [played, safe] = [[...faster.played, today], isSafe ? [today] : faster.safe];
+  const enough = await slowestHeld(runner, safe, costOf);
+  const { log } = circumstances.described;
+  const slower = played[enough ? played.indexOf(enough) + 1 : 0];
+  return {
+    factor: enough?.factor ?? null,
+    schedule: enough?.spec.text ?? null,
+    isInstant:
+      enough !== undefined && kindOf(enough.spec).commonGap?.(enough.spec, circumstances.facts.tickMs) === 1,
+    isUnsettled: slower !== undefined && !((slower.cost.low ?? 0) > margin),
+    ...(log && safe.length > 0 && { slowLog: { requests: log.samples, holds: enough === safe.at(-1) } }),
+    scan: played.map(({ factor, spec, cost }) => ({ factor, schedule: spec.text, leaves: cost })),
+  };
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { COMMAND_SCENES } from "../../doom/commands/scenes.js";
-import { batchesFor } from "../../experiment/cells.js";
-import { prepareExperiment } from "../../experiment/experiment.js";
 import { experimentOptions } from "../../experiment/options.js";
+import { batchesFor } from "../../experiment/play-trials.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, seedBatches } from "../../io/seeds.js";
 import { formatPolicy } from "../../loaders/arms.js";

@@ -1,12 +1,15 @@
 import type { z } from "zod";
 import type { Metric } from "../../engine/metric.js";
-import { type Cell, rowsOfCells } from "../../experiment/cell-rows.js";
-import { cellsOf, findGames, limitEpisodes, markCopies } from "../../experiment/cells.js";
-import { prepareExperiment, type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
+import { type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
+import { preflight } from "../../experiment/first-seed.js";
 import { experimentOptions } from "../../experiment/options.js";
-import { preflight } from "../../experiment/preflight.js";
+import { findGames, limitEpisodes, markCopies } from "../../experiment/play-trials.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
+import { type Trial, trialsOf } from "../../experiment/trial.js";
+import { rowsOfTrials } from "../../experiment/trial-rows.js";
 import { InputError } from "../../io/input-error.js";
 import { countSeeds, listSeeds } from "../../io/seeds.js";
+import { formatPolicy } from "../../loaders/arms.js";
 import { bundledDeciders } from "../../loaders/bundled.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions, wholeFlag } from "../../run/options.js";
@@ -85,28 +88,28 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
   const { arms, schedules, seeds, teacher, metric, definition } = experiment;
   const [{ label, schedule: spec = schedules[0] }] = arms;
   const schedule = spec.text;
-  const [teacherCell, ...cells] = markCopies(
+  const [teacherTrial, ...trials] = markCopies(
     experiment,
-    [...cellsOf({ label: TEACHER, policies: [teacher] }, [spec]), ...cellsOf(arms[0], [spec])],
-    String,
+    [...trialsOf({ label: TEACHER, policies: [teacher] }, [spec]), ...trialsOf(arms[0], [spec])],
+    ({ policy }) => formatPolicy(policy),
   );
-  const controlCells = [{ ...teacherCell, arm: TEACHER_AGAIN }];
-  const unrepeatable = await preflight(session, experiment, [teacherCell, ...cells]);
-  const own = await survey(session, experiment, cells, "policy");
-  const taught = await survey(session, experiment, cells, "teacher");
+  const controlTrials = [{ ...teacherTrial, arm: TEACHER_AGAIN }];
+  const unrepeatable = await preflight(session, experiment, [teacherTrial, ...trials]);
+  const own = await survey(session, experiment, trials, "policy");
+  const taught = await survey(session, experiment, trials, "teacher");
   const paused =
     schedule === PAUSED
       ? []
-      : [await survey(session, experiment, cellsOf(arms[0], [PAUSED_SCHEDULE]), "teacher")];
-  const control = await survey(session, experiment, controlCells, "policy", true);
+      : [await survey(session, experiment, trialsOf(arms[0], [PAUSED_SCHEDULE]), "teacher")];
+  const control = await survey(session, experiment, controlTrials, "policy", true);
   const samples = control.summary.disagreement > 0;
   const gameOf = await findGames(session, experiment);
 
   const tallies = own.tallies.toSorted((one, other) => other.decisions - one.decisions);
   const kinds = tallies.filter(({ differ }) => differ);
   const measured = kinds.slice(0, limit);
-  limitEpisodes((measured.length + 4) * (cells.length + Number(samples)) * countSeeds(seeds));
-  const fix = async (played: readonly Cell[], surveyed: Survey, isControl: boolean): Promise<Fixes> => {
+  limitEpisodes((measured.length + 4) * (trials.length + Number(samples)) * countSeeds(seeds));
+  const fix = async (played: readonly Trial[], surveyed: Survey, isControl: boolean): Promise<Fixes> => {
     const affected = measured.map(({ teacher, policy }) => {
       const met = surveyed.tallies.find(
         (kind) => kind.differ && kind.teacher === teacher && kind.policy === policy,
@@ -116,16 +119,16 @@ async function diagnose(session: Session, experiment: TaughtExperiment, limit: n
     });
     const original = unrepeatable.length > 0 ? { ...surveyed, openings: [] } : surveyed;
     const fixed = await intervene(session, experiment, played, original, affected, isControl);
-    const uncopied = played.map(({ sameAs: _, ...cell }) => cell);
+    const uncopied = played.map(({ sameAs: _, ...trial }) => trial);
     return {
-      plain: rowsOfCells(experiment, played, surveyed.outcomes, gameOf).rows,
-      fixed: fixed.map((outcomes) => rowsOfCells(experiment, uncopied, outcomes, gameOf).rows),
+      plain: rowsOfTrials(experiment, played, surveyed.outcomes, gameOf).rows,
+      fixed: fixed.map((outcomes) => rowsOfTrials(experiment, uncopied, outcomes, gameOf).rows),
     };
   };
-  const fixes = await fix(cells, own, false);
-  const controlFixes = samples ? await fix(controlCells, control, true) : undefined;
+  const fixes = await fix(trials, own, false);
+  const controlFixes = samples ? await fix(controlTrials, control, true) : undefined;
   const teacherRows =
-    label === TEACHER ? [] : rowsOfCells(experiment, [teacherCell], taught.outcomes, gameOf).rows;
+    label === TEACHER ? [] : rowsOfTrials(experiment, [teacherTrial], taught.outcomes, gameOf).rows;
   const { scores, costs } = await session.compute(() =>
     measureCosts(experiment, fixes, controlFixes, teacherRows),
   );

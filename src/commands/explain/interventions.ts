@@ -1,7 +1,7 @@
 import type { RunOutcome } from "../../emulator/scene-runner.js";
-import type { Cell } from "../../experiment/cell-rows.js";
-import { batchesFor } from "../../experiment/cells.js";
 import type { Experiment } from "../../experiment/experiment.js";
+import { batchesFor } from "../../experiment/play-trials.js";
+import type { Trial } from "../../experiment/trial.js";
 import { InputError } from "../../io/input-error.js";
 import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import type { PolicySpec } from "../../loaders/policies.js";
@@ -31,14 +31,14 @@ export interface Disagreement {
 export interface Survey {
   readonly summary: Disagreement;
   readonly tallies: readonly Tally[];
-  /** By cell and then by seed. */
+  /** By trial and then by seed. */
   readonly outcomes: readonly (readonly RunOutcome[])[];
-  /** Likewise, for the cells whose episodes can be taken up midway. */
+  /** Likewise, for the trials whose episodes can be taken up midway. */
   readonly openings: readonly (readonly Opening[] | undefined)[];
 }
 
 /** Both are asked at every decision, so the slower of the two sets the size of a job. */
-function batchesOf(experiment: TaughtExperiment, { policy }: Cell): SeedRange[] {
+function batchesOf(experiment: TaughtExperiment, { policy }: Trial): SeedRange[] {
   const [own, taught] = [policy, experiment.teacher].map((spec) =>
     batchesFor(experiment, spec, experiment.seeds),
   );
@@ -46,21 +46,21 @@ function batchesOf(experiment: TaughtExperiment, { policy }: Cell): SeedRange[] 
 }
 
 /**
- * Compares the choices of each cell's policy with the teacher's. The cells are one label's models on one schedule.
+ * Compares the choices of each trial's policy with the teacher's. The trials are one label's models on one schedule.
  * In the control, the policy is the teacher with draws of its own.
  */
 export async function survey(
   session: Session,
   experiment: TaughtExperiment,
-  cells: readonly Cell[],
+  trials: readonly Trial[],
   driver: Disagreement["driver"],
   isControl = false,
 ): Promise<Survey> {
   const { setup, teacher } = experiment;
-  const byCell = [];
-  for (const cell of cells) {
-    const { arm, policy, schedule } = cell;
-    const inputs = batchesOf(experiment, cell).map((seeds) => ({
+  const byTrial = [];
+  for (const trial of trials) {
+    const { arm, policy, schedule } = trial;
+    const inputs = batchesOf(experiment, trial).map((seeds) => ({
       setup,
       arm,
       policy,
@@ -71,9 +71,9 @@ export async function survey(
       ...(isControl && { isControl }),
     }));
     const activity = isControl ? "comparing the teacher with itself" : `comparing on the ${driver}'s states`;
-    byCell.push(await session.run(surveyJob, inputs, activity));
+    byTrial.push(await session.run(surveyJob, inputs, activity));
   }
-  const outputs = byCell.flat();
+  const outputs = byTrial.flat();
   const confusion = new Confusion();
   for (const { tallies } of outputs) confusion.merge(tallies);
   const { tallies } = confusion;
@@ -87,28 +87,28 @@ export async function survey(
   return {
     summary: {
       driver,
-      schedule: cells[0].schedule.text,
+      schedule: trials[0].schedule.text,
       decisions,
       disagreement: sum(tallies.map((tally) => (tally.differ ? tally.decisions : 0))) / decisions,
       unseenShare: unseen.length > 0 ? unseenDecisions / decisions : null,
       disagreementOnUnseen: definedOrNull(sum(unseen.map((part) => part.disagreements)) / unseenDecisions),
     },
     tallies,
-    outcomes: byCell.map((own) => own.flatMap(({ outcomes }) => outcomes)),
-    openings: byCell.map((own) =>
+    outcomes: byTrial.map((own) => own.flatMap(({ outcomes }) => outcomes)),
+    openings: byTrial.map((own) =>
       own.every(({ openings }) => openings) ? own.flatMap(({ openings = [] }) => openings) : undefined,
     ),
   };
 }
 
 /**
- * The episodes with each kind of error overridden, by kind, cell and seed. Only a kind's `seeds` are played again:
+ * The episodes with each kind of error overridden, by kind, trial and seed. Only a kind's `seeds` are played again:
  * where the error never happened, the override never acts, and the episode is the `original` one.
  */
 export async function intervene(
   session: Session,
   experiment: TaughtExperiment,
-  cells: readonly Cell[],
+  trials: readonly Trial[],
   original: Pick<Survey, "outcomes" | "openings">,
   kinds: readonly (Kind & { readonly seeds: readonly number[] })[],
   isControl: boolean,
@@ -117,9 +117,9 @@ export async function intervene(
   const outcomes = kinds.map(() => original.outcomes.map((own) => [...own]));
   const jobs = kinds.flatMap((kind, kindIndex) => {
     const affected = new Set(kind.seeds);
-    return cells.flatMap((cell, cellIndex) =>
-      batchesOf(experiment, cell).flatMap((batch) => {
-        const { arm, policy, schedule } = cell;
+    return trials.flatMap((trial, cellIndex) =>
+      batchesOf(experiment, trial).flatMap((batch) => {
+        const { arm, policy, schedule } = trial;
         const replayed = listSeeds(batch).filter((seed) => affected.has(seed));
         const openings = original.openings[cellIndex];
         const input = {

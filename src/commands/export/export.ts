@@ -1,10 +1,10 @@
 import { renameSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { limitEpisodes } from "../../experiment/cells.js";
 import { refuseHiddenQueues } from "../../experiment/chunks.js";
 import { inspectSetup } from "../../experiment/inspect.js";
 import { sceneOptions } from "../../experiment/options.js";
+import { limitEpisodes } from "../../experiment/play-trials.js";
 import { unusedPath, withFileError } from "../../io/files.js";
 import { InputError, option, within } from "../../io/input-error.js";
 import { writeNpz } from "../../io/npz.js";

@@ -1,9 +1,9 @@
 // From live episodes to figures.
 
 import type { PlacedRecording } from "../../emulator/recording.js";
-import { completeCounts } from "../../experiment/cell-rows.js";
 import { countsOfMetric } from "../../experiment/count-checks.js";
 import type { Experiment } from "../../experiment/experiment.js";
+import { completeCounts } from "../../experiment/trial-rows.js";
 import type { OutputOf } from "../../run/job.js";
 import { quantileSorted } from "../../stats/interval.js";
 import { sum } from "../../stats/moments.js";

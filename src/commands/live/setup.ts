@@ -2,11 +2,12 @@
 
 import { z } from "zod";
 import { DOOM_COUNTS } from "../../doom/scenes.js";
-import { findGames, playCells } from "../../experiment/cells.js";
 import { countsOfMetric } from "../../experiment/count-checks.js";
-import { checkBaseline, type Experiment, prepareExperiment } from "../../experiment/experiment.js";
+import { checkBaseline, type Experiment } from "../../experiment/experiment.js";
 import { checkShare } from "../../experiment/metric.js";
 import { baselineOption, experimentOptions, metricOptions } from "../../experiment/options.js";
+import { findGames, playTrials } from "../../experiment/play-trials.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
 import { flag, textFlag, wholeFlag } from "../../run/options.js";
@@ -90,7 +91,7 @@ export async function prepareLive(session: Session, options: CheckedLiveOptions)
   const gameOf = await findGames(session, experiment);
   const [{ arm, player }] = arms;
   // The emulated teacher tells how long an episode lasts, and which counts it has.
-  const { rows, counted } = await playCells(
+  const { rows, counted } = await playTrials(
     session,
     experiment,
     [{ arm, policy: player.policy, schedule }],

@@ -1,11 +1,11 @@
 import type { z } from "zod";
 import type { Metric } from "../../engine/metric.js";
-import { cellsOf } from "../../experiment/cells.js";
 import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import type { SceneSummary } from "../../experiment/experiment.js";
-import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
-import { prepareSuite, suiteOptions, summarizeSuite, withTask } from "../../experiment/suite.js";
+import { TrialRunner } from "../../experiment/runner.js";
+import { prepareSuite, suiteOptions, summarizeSuite } from "../../experiment/suite.js";
+import { trialsOf } from "../../experiment/trial.js";
 import { InputError } from "../../io/input-error.js";
 import { defaultPolicy } from "../../loaders/bundled.js";
 import type { RunContext } from "../../run/context.js";
@@ -56,14 +56,9 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
     }
     await session.begin(plan);
     const [{ label, schedule: spec = schedules[0] }] = arms;
-    const [schedule, cells] = [spec.text, cellsOf(arms[0], [spec])];
-    const tasks: { rows: EpisodeRow[]; warnings: string[] }[] = [];
-    for (const task of suite) {
-      // Finding the games would take a second arm, which only the paper's unit is worth.
-      const played = await playGuarded(session, task, cells, unit === "game" ? undefined : new Map());
-      tasks.push({ ...played, rows: withTask(suite, task, played.rows) });
-    }
-    const [rows, warnings] = [tasks.flatMap((task) => task.rows), tasks.flatMap((task) => task.warnings)];
+    const [schedule, runner] = [spec.text, new TrialRunner(session, suite)];
+    const tasks = await runner.play(trialsOf(arms[0], [spec]));
+    const rows = tasks.flat();
 
     // Only the chosen metric is known to mean the same in every task.
     const definitions = { ...(suite.length === 1 && facts.metrics), [metric]: definition };
@@ -86,9 +81,13 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
       ),
       skippedShare: skippedShareOf(rows),
       ...(chunks.length > 0 && { chunks }),
-      warnings: [...warnings, ...expiryWarnings(chunks, [schedule]), ...sampleWarnings(scores[metric])],
+      warnings: [
+        ...runner.warnings,
+        ...expiryWarnings(chunks, [schedule]),
+        ...sampleWarnings(scores[metric]),
+      ],
       rows,
-      ...(await gatherReportData(session, experiment, tasks[0].rows, [spec])),
+      ...(await gatherReportData(session, experiment, tasks[0], [spec])),
     };
   });
 }

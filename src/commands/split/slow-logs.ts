@@ -1,9 +1,8 @@
 // Remedies that leave a log's latencies as they are must hold on its slow version too.
 
-import { cellsOf } from "../../experiment/cells.js";
+import type { TrialRunner } from "../../experiment/runner.js";
 import { slowTimelineOf } from "../../experiment/slow-logs.js";
-import { playInSuite, type Suite } from "../../experiment/suite.js";
-import type { Session } from "../../run/session.js";
+import { trialsOf } from "../../experiment/trial.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
 import { keptOnSlowLog, restsOnLatency } from "../../stats/advice.js";
 import { type EpisodeRow, NO_WAITING, TEACHER } from "../../stats/rows.js";
@@ -16,12 +15,12 @@ function allSplitsOf({ splits, tasks = {} }: SplitAnalysis): ScheduleSplit[] {
 }
 
 async function checkLog(
-  session: Session,
-  suite: Suite,
+  runner: TrialRunner,
   rows: readonly EpisodeRow[],
   analysis: SplitAnalysis,
   spec: ScheduleSpec,
 ): Promise<SplitAnalysis> {
+  const { session, suite } = runner;
   const [{ teacher, arms, metric, definition, unit, requests }] = suite;
   const own = allSplitsOf(analysis).filter(({ schedule }) => schedule === spec.text);
   const doubted = arms.filter(({ label }) =>
@@ -39,12 +38,7 @@ async function checkLog(
     const instant = rows.filter(
       ({ arm, schedule }) => schedule === NO_WAITING && players.some(({ label }) => label === arm),
     );
-    const played = await playInSuite(
-      session,
-      suite,
-      players.flatMap((arm) => cellsOf(arm, [slow.spec])),
-      instant,
-    );
+    const played = await runner.play(players.flatMap((arm) => trialsOf(arm, [slow.spec])));
     const request = {
       metric,
       definition,
@@ -52,7 +46,7 @@ async function checkLog(
       policies: doubted.map(({ label }) => label),
       schedules: [slow.spec.text],
     };
-    onSlow = await session.compute(() => splitRows([...instant, ...played], request));
+    onSlow = await session.compute(() => splitRows([...instant, ...played.flat()], request));
   }
   const kept = (
     splits: readonly ScheduleSplit[],
@@ -87,13 +81,12 @@ async function checkLog(
 
 /** The analysis without the remedies that do not hold there. A slow version is played only where one is in doubt. */
 export async function checkOnSlowLogs(
-  session: Session,
-  suite: Suite,
+  runner: TrialRunner,
   rows: readonly EpisodeRow[],
   analysis: SplitAnalysis,
   specs: readonly ScheduleSpec[],
 ): Promise<SplitAnalysis> {
   let checked = analysis;
-  for (const spec of specs) checked = await checkLog(session, suite, rows, checked, spec);
+  for (const spec of specs) checked = await checkLog(runner, rows, checked, spec);
   return checked;
 }

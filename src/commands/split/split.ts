@@ -1,7 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import type { Cell } from "../../experiment/cell-rows.js";
-import { cellsOf } from "../../experiment/cells.js";
 import { type ChunkSummary, expiryWarnings, summarizeChunks } from "../../experiment/chunks.js";
 import {
   checkBaseline,
@@ -12,9 +10,11 @@ import {
 } from "../../experiment/experiment.js";
 import { floorWarnings, playIdle, withIdling } from "../../experiment/floor.js";
 import { baselineOption } from "../../experiment/options.js";
-import { playGuarded } from "../../experiment/preflight.js";
 import { gatherReportData, type ReportData } from "../../experiment/report-data.js";
-import { prepareSuite, type Suite, suiteOptions, summarizeSuite, withTask } from "../../experiment/suite.js";
+import { TrialRunner } from "../../experiment/runner.js";
+import { prepareSuite, type Suite, suiteOptions, summarizeSuite } from "../../experiment/suite.js";
+import type { Trial } from "../../experiment/trial.js";
+import { trialsOf } from "../../experiment/trial.js";
 import { SENTENCE_TEACHER_POLICY } from "../../loaders/arms.js";
 import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
@@ -67,7 +67,7 @@ export function featuredSplit(splits: readonly ScheduleSplit[]): ScheduleSplit {
 export function splitDesign(
   experiment: Experiment,
   baseline?: string,
-): { cells: Cell[]; splits: Side[]; schedules: ScheduleSpec[] } {
+): { trials: Trial[]; splits: Side[]; schedules: ScheduleSpec[] } {
   const { teacher, arms, facts } = experiment;
   checkBaseline(experiment, baseline);
   const schedules = distinctSchedules(arms.flatMap((arm) => schedulesOf(arm, experiment)));
@@ -77,39 +77,44 @@ export function splitDesign(
 
   // the square of teacher and policies, with no waiting and on each schedule, and the arms that put it in context
   const instant = [PAUSED_SCHEDULE, NO_WAITING_SCHEDULE];
-  const cells = teacher ? cellsOf({ label: TEACHER, policies: [teacher] }, [...instant, ...schedules]) : [];
+  const trials = teacher ? trialsOf({ label: TEACHER, policies: [teacher] }, [...instant, ...schedules]) : [];
   if (facts.hasSentenceTeacher && teacher?.source === TEACHER && teacher.every === undefined)
-    cells.push(...cellsOf({ label: SENTENCE_TEACHER, policies: [SENTENCE_TEACHER_POLICY] }, schedules));
+    trials.push(...trialsOf({ label: SENTENCE_TEACHER, policies: [SENTENCE_TEACHER_POLICY] }, schedules));
   for (const arm of arms.filter(({ label }) => label !== TEACHER)) {
     const own = schedulesOf(arm, experiment);
-    cells.push(...cellsOf(arm, [...instant, ...own, ...own.map(conversionOf)]));
+    trials.push(...trialsOf(arm, [...instant, ...own, ...own.map(conversionOf)]));
   }
-  return { cells, splits, schedules };
+  return { trials, splits, schedules };
+}
+
+/** A split plays a paused arm anyway, and so finds the games. */
+export function splitRunner(session: Session, suite: Suite): TrialRunner {
+  return new TrialRunner(session, suite, true);
 }
 
 /** Plays and analyses a prepared split, within a session that has begun. */
-export async function runSplit(session: Session, suite: Suite, baseline?: string): Promise<SplitFindings> {
+export async function runSplit(runner: TrialRunner, baseline?: string): Promise<SplitFindings> {
+  const { session, suite } = runner;
   const [experiment] = suite;
   const { metric, definition, unit, arms } = experiment;
-  const { schedules: specs } = splitDesign(experiment, baseline);
+  // The sentence teacher is context, which every task must have for the suite to have it.
+  const facts = {
+    ...experiment.facts,
+    hasSentenceTeacher: suite.every((task) => task.facts.hasSentenceTeacher),
+  };
+  const { trials, schedules: specs } = splitDesign({ ...experiment, facts }, baseline);
   const policies = arms.map(({ label }) => label);
   const schedules = specs.map(({ text }) => text);
   const specOf = (name: string): ScheduleSpec => specs[schedules.indexOf(name)];
 
   const tasks = [];
-  for (const task of suite) {
-    // The sentence teacher is context, which every task must have for the suite to have it.
-    const facts = { ...task.facts, hasSentenceTeacher: suite.every((each) => each.facts.hasSentenceTeacher) };
-    const { rows, warnings } = await playGuarded(
-      session,
-      task,
-      splitDesign({ ...task, facts }, baseline).cells,
-    );
+  for (const [index, rows] of (await runner.play(trials)).entries()) {
+    const task = suite[index];
     const idle = await playIdle(session, task, rows);
     const floors = floorWarnings(task, rows, idle, schedules).map((floor) =>
-      suite.length > 1 ? `${task.setup.scene.name}: ${floor}` : floor,
+      task.task ? `${task.task}: ${floor}` : floor,
     );
-    tasks.push({ rows: withTask(suite, task, withIdling(task, rows, idle)), warnings, floors });
+    tasks.push({ rows: withIdling(task, rows, idle), floors });
   }
   const rows = joined(tasks.map((task) => task.rows));
   if (rows.length >= MANY_EPISODES) await session.releaseWorkers();
@@ -118,13 +123,13 @@ export async function runSplit(session: Session, suite: Suite, baseline?: string
   const asGiven = await session.compute(() =>
     splitRows(rows, { ...request, conversionOf: (name) => conversionOf(specOf(name)).text }),
   );
-  const analysis = await checkOnSlowLogs(session, suite, rows, asGiven, specs);
+  const analysis = await checkOnSlowLogs(runner, rows, asGiven, specs);
   return {
     ...summarizeSuite(suite),
     ...analysis,
     ...(chunks.length > 0 && { chunks }),
     warnings: [
-      ...tasks.flatMap(({ warnings }) => warnings),
+      ...runner.warnings,
       ...expiryWarnings(chunks, schedules),
       ...analysis.warnings,
       ...tasks.flatMap(({ floors }) => floors),
@@ -159,7 +164,7 @@ export async function split(options: SplitOptions = {}, context: RunContext = {}
   return Session.open(context, async (session) => {
     const { suite, plan } = await prepareSuite(session, "split", checked);
     await session.begin(plan);
-    const findings = await runSplit(session, suite, checked.baseline);
+    const findings = await runSplit(splitRunner(session, suite), checked.baseline);
     return { ...findings, ...checkRequirements(required, findings) };
   });
 }

@@ -2,8 +2,8 @@ import { basename, dirname, resolve } from "node:path";
 import { z } from "zod";
 import { CONVEYOR } from "../../conveyor/scene.js";
 import type { Metric } from "../../engine/metric.js";
-import { sideOf } from "../../experiment/cells.js";
-import { prepareExperiment } from "../../experiment/experiment.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
+import { sideOf } from "../../experiment/trial.js";
 import { readBytes, sha256 } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds, seedsOverlap } from "../../io/seeds.js";
@@ -17,7 +17,7 @@ import { type Control, runControls } from "../../stats/controls.js";
 import type { Unit } from "../../stats/sample.js";
 import { type ConveyorFindings, prepareConveyor } from "../conveyor/conveyor.js";
 import { conveyorOptions } from "../conveyor/inputs.js";
-import { runSplit, type SplitFindings, splitDesign, splitOptions } from "../split/split.js";
+import { runSplit, type SplitFindings, splitDesign, splitOptions, splitRunner } from "../split/split.js";
 import {
   checkFrozen,
   FREEZE_VERSION,
@@ -94,12 +94,12 @@ async function prepareScene(session: Session, study: Study): Promise<Prepared> {
     idle: JSON.stringify(idle),
   });
   const experiment = await prepareExperiment(session, "study", { ...options, scene: study.scene });
-  const { cells, splits } = splitDesign(experiment, study.baseline);
+  const { trials, splits } = splitDesign(experiment, study.baseline);
   return {
     ...experiment,
-    cells: cells.map(sideOf),
+    cells: trials.map(sideOf),
     splits,
-    run: () => runSplit(session, [experiment], study.baseline),
+    run: () => runSplit(splitRunner(session, [experiment]), study.baseline),
   };
 }
 

@@ -1,9 +1,8 @@
-import { cellsOf } from "../../experiment/cells.js";
 import { summarizeChunks } from "../../experiment/chunks.js";
 import { schedulesOf } from "../../experiment/experiment.js";
-import { playInSuite, type Suite } from "../../experiment/suite.js";
+import type { TrialRunner } from "../../experiment/runner.js";
+import { trialsOf } from "../../experiment/trial.js";
 import type { Arm } from "../../loaders/arms.js";
-import type { Session } from "../../run/session.js";
 import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import { Scores } from "../../stats/scores.js";
@@ -31,45 +30,38 @@ export function horizonSettingOf({ policies }: Arm): HorizonScan["setting"] | un
 
 /** `rows` are those of the split. */
 export async function scanHorizons(
-  session: Session,
-  suite: Suite,
+  runner: TrialRunner,
   arm: Arm,
   rows: readonly EpisodeRow[],
   horizons: readonly number[],
 ): Promise<HorizonScan[]> {
-  const [{ definition, unit }] = suite;
+  const [experiment] = runner.suite;
+  const { definition, unit } = experiment;
   const setting = horizonSettingOf(arm);
   if (!setting) return [];
   const scans: HorizonScan[] = [];
-  for (const spec of schedulesOf(arm, suite[0])) {
+  for (const spec of schedulesOf(arm, experiment)) {
     const schedule = spec.text;
-    const own = rows.filter((row) => row.arm === arm.label && row.schedule === schedule);
-    // Each horizon is scored as the same arm on a schedule of its own, so that the models behind a label stay paired.
-    const played: EpisodeRow[][] = [];
-    for (const horizon of horizons) {
-      const policies = arm.policies.map((policy) => ({ ...policy, [setting]: horizon }));
-      const isOwn = arm.policies.every((policy) => policy[setting] === horizon);
-      const cells = cellsOf(arm, [spec]).map((cell, at) => ({ ...cell, policy: policies[at] }));
-      played.push(
-        isOwn
-          ? own
-          : (await playInSuite(session, suite, cells, rows)).map((row) => ({
-              ...row,
-              schedule: String(horizon),
-              sameAs: undefined,
-            })),
-      );
-    }
-    const scores = new Scores([...new Set([own, ...played])].flat(), definition, unit, rows);
-    const points = played.map((each, at) => {
-      const score = scores.of(arm.label, each[0].schedule) as Statistic;
+    const own = trialsOf(arm, [spec]);
+    const trials = horizons.flatMap((horizon) =>
+      own.map((trial) => ({
+        ...trial,
+        policy: { ...trial.policy, [setting]: horizon },
+        variant: String(horizon),
+      })),
+    );
+    const played = (await runner.play([...own, ...trials])).flat();
+    const scores = new Scores(played, definition, unit, rows);
+    const points = horizons.map((horizon) => {
+      const score = scores.of(arm.label, String(horizon)) as Statistic;
+      const [chunks] = summarizeChunks(played.filter(({ variant }) => variant === String(horizon)));
       return {
-        horizon: horizons[at],
+        horizon,
         score: score.interval(),
         gain: (scores.lead(score, scores.of(arm.label, schedule)) as Statistic).interval({
           simultaneous: horizons.length,
         }),
-        starvedShare: summarizeChunks(each)[0]?.starvedShare ?? null,
+        starvedShare: chunks?.starvedShare ?? null,
       };
     });
     scans.push({ policy: arm.label, schedule, setting, points });

@@ -7,7 +7,7 @@ import { flag, parseOptions, wholeFlag, wholeOption } from "../../run/options.js
 import { Session } from "../../run/session.js";
 import { isLog } from "../../schedules/schedules.js";
 import { checkRequirements, parseRequirements } from "../split/requirements.js";
-import { runSplit, type SplitResult, splitOptions } from "../split/split.js";
+import { runSplit, type SplitResult, splitOptions, splitRunner } from "../split/split.js";
 import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./budget.js";
 import { type HorizonScan, horizonSettingOf, scanHorizons } from "./horizons.js";
 
@@ -51,20 +51,19 @@ export async function sweep(options: SweepOptions = {}, context: RunContext = {}
         option("horizon"),
       );
     await session.begin(plan);
-    const findings = await runSplit(session, suite, checked.baseline);
+    const runner = splitRunner(session, suite);
+    const findings = await runSplit(runner, checked.baseline);
     const gate = checkRequirements(required, findings);
     const budgets = [];
     const horizons: HorizonScan[] = [];
     for (const arm of experiment.arms) {
-      const budget = await findBudget(session, suite, arm, findings.rows, checked.budgetTicks);
+      const budget = await findBudget(runner, arm, findings.rows, checked.budgetTicks);
       const speedUps: SpeedUp[] = [];
       for (const log of schedulesOf(arm, experiment).filter(isLog))
-        if (!log.isConverted) speedUps.push(await findSpeedUp(session, suite, arm, findings.rows, log));
+        if (!log.isConverted) speedUps.push(await findSpeedUp(runner, arm, findings.rows, log));
       budgets.push([arm.label, { ...budget, speedUps }] as const);
       if (checked.horizon)
-        horizons.push(
-          ...(await scanHorizons(session, suite, arm, findings.rows, [...new Set(checked.horizon)])),
-        );
+        horizons.push(...(await scanHorizons(runner, arm, findings.rows, [...new Set(checked.horizon)])));
     }
     return {
       ...findings,

@@ -1,4 +1,4 @@
-import { batchesFor } from "../../experiment/cells.js";
+import { batchesFor } from "../../experiment/play-trials.js";
 import { listSeeds, seedBatches } from "../../io/seeds.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import type { InputOf, OutputOf } from "../../run/job.js";

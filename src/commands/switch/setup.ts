@@ -2,10 +2,11 @@
 
 import type { z } from "zod";
 import { gapTicks } from "../../emulator/gaps.js";
-import type { Cell } from "../../experiment/cell-rows.js";
-import { cellsOf } from "../../experiment/cells.js";
-import { type Experiment, prepareExperiment, schedulesOf } from "../../experiment/experiment.js";
+import { type Experiment, schedulesOf } from "../../experiment/experiment.js";
 import { playJob } from "../../experiment/jobs.js";
+import { prepareExperiment } from "../../experiment/prepare.js";
+import type { Trial } from "../../experiment/trial.js";
+import { trialsOf } from "../../experiment/trial.js";
 import { InputError, option } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { countSeeds } from "../../io/seeds.js";
@@ -36,7 +37,7 @@ const MEASURED = "measured";
 export interface SwitchSetup {
   /** Its plan has the thinker's files too. */
   readonly experiment: Experiment;
-  readonly actor: Cell;
+  readonly actor: Trial;
   readonly gate: SwitchResult["gate"];
   readonly thinker: ThinkerSpec;
   /** As the user states it, and as the schedule whose gaps it takes, which is null where it is measured. */
@@ -109,7 +110,7 @@ function gateOf(
 async function longestGameMs(
   session: Session,
   { setup, facts, teacher, seeds }: Experiment,
-  actor: Cell,
+  actor: Trial,
 ): Promise<number> {
   const first = { first: seeds.first, last: seeds.first };
   const inputs = [actor.policy, teacher ?? actor.policy].map((policy) => ({
@@ -128,9 +129,9 @@ export async function prepareSwitch(
   const experiment = await prepareExperiment(session, "switch", options);
   const { facts, teacher, seeds, plan } = experiment;
 
-  const cells = experiment.arms.flatMap((arm) => cellsOf(arm, schedulesOf(arm, experiment)));
-  if (cells.length > 1) throw new InputError("switch takes one actor as --policy, and one schedule.");
-  const [own] = cells;
+  const trials = experiment.arms.flatMap((arm) => trialsOf(arm, schedulesOf(arm, experiment)));
+  if (trials.length > 1) throw new InputError("switch takes one actor as --policy, and one schedule.");
+  const [own] = trials;
   const actor =
     options.noFrames && own.policy.loader === "server"
       ? { ...own, policy: { ...own.policy, frames: 0 } }

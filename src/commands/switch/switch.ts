@@ -1,6 +1,6 @@
-import { findGames, limitEpisodes } from "../../experiment/cells.js";
 import { summarizeScene } from "../../experiment/experiment.js";
-import { preflight } from "../../experiment/preflight.js";
+import { preflight } from "../../experiment/first-seed.js";
+import { findGames, limitEpisodes } from "../../experiment/play-trials.js";
 import { option } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { countSeeds } from "../../io/seeds.js";

@@ -3,7 +3,7 @@ import type { Example } from "../../decider/examples.js";
 import { type Fit, type FitOptions, type FitReport, fitInStages } from "../../decider/fit.js";
 import type { Model } from "../../decider/model.js";
 import { serializeModel } from "../../decider/model-file.js";
-import { probeCode } from "../../experiment/experiment.js";
+import { probeCode } from "../../experiment/first-seed.js";
 import { inspectSetup } from "../../experiment/inspect.js";
 import { sha256, writeAtomically } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";

@@ -1,24 +1,27 @@
+// The checks that play the first seed before a run.
+
 import { isDeepStrictEqual } from "node:util";
 import { isPaced } from "../emulator/client.js";
 import { InputError } from "../io/input-error.js";
-import { formatDuration, listOf } from "../io/quantities.js";
-import { countSeeds } from "../io/seeds.js";
-import { formatPolicy } from "../loaders/arms.js";
-import { policyLoaderOf } from "../loaders/policies.js";
+import { formatDuration } from "../io/quantities.js";
+import { countSeeds, type SeedRange } from "../io/seeds.js";
+import { type Arm, formatPolicy } from "../loaders/arms.js";
+import { type PolicyLoader, policyLoaderOf } from "../loaders/policies.js";
+import { sceneLoaderOf } from "../loaders/scenes.js";
 import type { InputOf, OutputOf } from "../run/job.js";
 import type { Session } from "../run/session.js";
 import { NO_WAITING_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
 import { sum } from "../stats/moments.js";
-import { type EpisodeRow, groupBy, PAUSED } from "../stats/rows.js";
-import type { Cell, Played } from "./cell-rows.js";
-import { isOneGame, limitEpisodes, playCells } from "./cells.js";
+import { groupBy, PAUSED } from "../stats/rows.js";
 import { refuseHiddenQueues } from "./chunks.js";
-import { boundsWarnings, metricFault } from "./count-checks.js";
+import { metricFault } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { idleLimit } from "./floor.js";
-import { idleJob, type Preflight, preflightJob } from "./jobs.js";
-import { checkMargin } from "./metric.js";
+import { idleJob, type Preflight, preflightJob, probeOfPreflight } from "./jobs.js";
+import type { Setup } from "./loaded-arm.js";
+import { limitEpisodes } from "./play-trials.js";
 import { watchServers } from "./server-drift.js";
+import type { Trial } from "./trial.js";
 
 /** A run that is expected to take longer than this says so first. */
 const LONG_RUN_MS = 30_000;
@@ -26,6 +29,35 @@ const LONG_RUN_MS = 30_000;
 const WARM_UP_MS = 400;
 const ADVICE =
   "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
+
+/**
+ * Plays the first seed twice with each policy that is users' code or plays in it. That loads whatever the code loads
+ * only once it plays, and where the two episodes are equal it gives the run a probe. The outputs are by policy.
+ */
+export async function probeCode(
+  session: Session,
+  setup: Setup,
+  arms: readonly Arm[],
+  seeds: SeedRange,
+  isTask = false,
+): Promise<ReadonlyMap<string, Preflight>> {
+  // A server is not called before the run has begun.
+  const runsCode = ({ isCode, isServer }: PolicyLoader): boolean | undefined =>
+    isCode || (sceneLoaderOf(setup.scene).isCode && !isServer);
+  const own = arms.flatMap(({ label: arm, policies }) =>
+    policies.flatMap((policy) =>
+      runsCode(policyLoaderOf(policy)) ? { setup, arm, policy, schedule: NO_WAITING_SCHEDULE, seeds } : [],
+    ),
+  );
+  const inputs = [...groupBy(own, ({ policy }) => formatPolicy(policy)).values()].map(([first]) => first);
+  const outputs = await session.run(preflightJob, inputs);
+  for (const [index, { repeats, outcome }] of outputs.entries()) {
+    const probe = probeOfPreflight(inputs[index], outcome);
+    if (repeats)
+      session.addProbe(isTask ? { ...probe, name: `${probe.name} in ${setup.scene.name}` } : probe);
+  }
+  return new Map(inputs.map(({ policy }, index) => [formatPolicy(policy), outputs[index]]));
+}
 
 /** Journals of version 1 say nothing of what became of chunks. */
 function asStored(key: string, value: unknown): unknown {
@@ -119,21 +151,21 @@ async function repeatWarnings(
 export async function preflight(
   session: Session,
   experiment: Experiment,
-  cells: readonly Cell[],
+  trials: readonly Trial[],
 ): Promise<string[]> {
   const { setup, seeds, probed } = experiment;
-  limitEpisodes(cells.length * countSeeds(seeds));
+  limitEpisodes(trials.length * countSeeds(seeds));
   // Refuses a client that does not go with its schedule.
-  for (const { schedule, policy } of cells)
+  for (const { schedule, policy } of trials)
     if (isPaced(policy)) resolveSchedule(schedule, experiment.facts, 0, policy);
-  const unpaused = cells.filter(({ schedule, policy }) => schedule.text !== PAUSED || policy.every);
+  const unpaused = trials.filter(({ schedule, policy }) => schedule.text !== PAUSED || policy.every);
   await refuseHiddenQueues(
     session,
     setup,
     seeds.first,
     unpaused.map(({ policy }) => policy),
   );
-  const groups = [...groupBy(cells, ({ policy }) => formatPolicy(policy)).values()];
+  const groups = [...groupBy(trials, ({ policy }) => formatPolicy(policy)).values()];
   const inputs = groups.map(([{ arm, policy }]) => ({
     setup,
     arm,
@@ -169,37 +201,4 @@ export async function preflight(
   await watchServers(session, firsts);
   await announceLongRun(session, firsts, experiment);
   return repeatWarnings(session, experiment, firsts);
-}
-
-/** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
-function chunkWarnings({ rows, chunking }: Played): string[] {
-  if (chunking.size === 0) return [];
-  const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
-  if (plain.size === 0) return [];
-  return [
-    `Only ${listOf(chunking)} answered in chunks, and ${listOf(plain)} did not. ` +
-      "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",
-  ];
-}
-
-/** Plays an experiment's main cells, with the checks that go before and after. */
-export async function playGuarded(
-  session: Session,
-  experiment: Experiment,
-  cells: readonly Cell[],
-  gameOf?: ReadonlyMap<number, number>,
-): Promise<{ rows: EpisodeRow[]; warnings: string[] }> {
-  const unrepeatable = await preflight(session, experiment, cells);
-  if (unrepeatable.length === 0 && !cells.some(({ policy }) => policyLoaderOf(policy).isServer))
-    session.expectSameEpisodes();
-  const played = await playCells(session, experiment, cells, gameOf);
-  const fault = metricFault(experiment, played.counted);
-  if (fault) throw fault;
-  checkMargin(experiment.definition, experiment.givenMargin, played.rows);
-  const isSole = gameOf?.size === 0 && (await isOneGame(session, experiment, played.rows));
-  const rows = isSole ? played.rows.map((row) => ({ ...row, game: experiment.seeds.first })) : played.rows;
-  return {
-    rows,
-    warnings: [...unrepeatable, ...chunkWarnings(played), ...boundsWarnings(rows, played.counted)],
-  };
 }

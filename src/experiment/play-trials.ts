@@ -2,7 +2,7 @@ import type { RunOutcome } from "../emulator/scene-runner.js";
 import { createRandom, shuffled } from "../engine/random.js";
 import { InputError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
-import { type Arm, formatPolicy } from "../loaders/arms.js";
+import { formatPolicy } from "../loaders/arms.js";
 import { type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
 import { sceneLoaderOf } from "../loaders/scenes.js";
 import type { InputOf } from "../run/job.js";
@@ -16,33 +16,18 @@ import {
   groupBy,
   isSameEpisode,
   nameOfSide,
-  type Side,
   TEACHER,
 } from "../stats/rows.js";
-import { type Cell, CellRows, type Played } from "./cell-rows.js";
 import type { Experiment } from "./experiment.js";
 import { playJob, timelinesJob } from "./jobs.js";
+import { sideOf, type Trial, trialsOf } from "./trial.js";
+import { type Played, TrialRows } from "./trial-rows.js";
 
 /** The most episodes in one run. Their rows stay in memory, at about this many bytes each. */
 export const MAX_EPISODES = 4_000_000;
 const BYTES_PER_EPISODE = 300;
 /** Roughly what a bundled decider's episode takes on one thread. */
 const MS_PER_EPISODE = 2;
-
-export function cellsOf({ label, policies }: Arm, schedules: readonly ScheduleSpec[]): Cell[] {
-  return policies.flatMap((policy) =>
-    distinctSchedules(schedules).map((schedule) => ({
-      arm: label,
-      policy,
-      schedule,
-      ...(policies.length > 1 && { model: formatPolicy(policy) }),
-    })),
-  );
-}
-
-export function sideOf({ arm, schedule }: Cell): Side {
-  return { arm, schedule: schedule.text };
-}
 
 /** Refuses a run past the limit, and says what it would have cost. */
 export function limitEpisodes(episodes: number): void {
@@ -72,21 +57,16 @@ export async function timelinesOf(
   return new Map(schedules.map(({ text }, index) => [text, names[index]]));
 }
 
-/** Marks the cells whose policies and timeline an earlier arm and schedule has too. The paper's unit has no use for that. */
+/** Marks the trials whose arm and schedule are built as an earlier pair is. The paper's unit has no use for that. */
 export function markCopies(
   { unit }: Experiment,
-  cells: readonly Cell[],
-  timelineOf: (schedule: string) => unknown,
-): readonly Cell[] {
-  if (unit === "game") return cells;
-  const sides = groupBy(cells, (cell) => nameOfSide(sideOf(cell)));
-  const copies = findCopies(cells.map(sideOf), (side) =>
-    JSON.stringify([
-      sides.get(nameOfSide(side))?.map(({ policy }) => formatPolicy(policy)),
-      timelineOf(side.schedule),
-    ]),
-  );
-  return cells.map((cell, index) => ({ ...cell, sameAs: copies[index] }));
+  trials: readonly Trial[],
+  workOf: (trial: Trial) => string,
+): readonly Trial[] {
+  if (unit === "game") return trials;
+  const sides = groupBy(trials, (trial) => nameOfSide(sideOf(trial)));
+  const copies = findCopies(trials.map(sideOf), (side) => String(sides.get(nameOfSide(side))?.map(workOf)));
+  return trials.map((trial, index) => ({ ...trial, sameAs: copies[index] }));
 }
 
 /** Seed by seed, and each seed's arms in an order of its own, so that state which builds up favours no arm. */
@@ -108,64 +88,78 @@ function gamesOf(fingerprints: readonly (string | undefined)[], firstSeed: numbe
 }
 
 /**
- * Plays every cell on every seed. Unless the games are given it finds them too: seeds are one game when the paused
- * teacher, or without one the first policy, meets the same observations in them.
+ * Plays every trial on every seed. Trials with one policy, timeline and set of rules share their episodes, also with
+ * earlier calls that were given the same `played`. Unless the games are given it finds them too: seeds are one game when
+ * the paused teacher, or without one the first policy, meets the same observations in them.
  */
-export async function playCells(
+export async function playTrials(
   session: Session,
   experiment: Experiment,
-  cells: readonly Cell[],
+  trials: readonly Trial[],
   gameOf?: ReadonlyMap<number, number>,
+  played = new Map<string, readonly EpisodeRow[]>(),
 ): Promise<Played> {
   const { setup, seeds, teacher, arms } = experiment;
-  limitEpisodes(cells.length * countSeeds(seeds));
-  const [reference] = cellsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [PAUSED_SCHEDULE]);
+  const count = countSeeds(seeds);
+  const [reference] = trialsOf(teacher ? { label: TEACHER, policies: [teacher] } : arms[0], [
+    PAUSED_SCHEDULE,
+  ]);
   const timelines = await timelinesOf(
     session,
     experiment,
-    [reference, ...cells].map(({ schedule }) => schedule),
+    [reference, ...trials].map(({ schedule }) => schedule),
   );
+  const instantOf = ({ text }: ScheduleSpec): ScheduleSpec | undefined =>
+    [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find((instant) => instant.text === timelines.get(text));
+  const workOf = ({ policy, schedule, rules }: Trial): string => {
+    const { predict, ...others } = { ...setup.rules, ...rules };
+    const foresees = Boolean(predict) && !instantOf(schedule);
+    return JSON.stringify([formatPolicy(policy), timelines.get(schedule.text), others, foresees]);
+  };
+  const rows = new TrialRows(experiment, markCopies(experiment, trials, workOf), count);
+
   const inputs: InputOf<typeof playJob>[] = [];
-  // Cells with one policy and timeline share their episodes.
-  const cellsByWork = new Map<string, number[]>();
-  const cellsByJob: number[][] = [];
-  const sharersOf = ({ arm, policy, schedule: stated }: Cell, fingerprint?: true): number[] => {
-    const timeline = timelines.get(stated.text);
-    const schedule = [NO_WAITING_SCHEDULE, PAUSED_SCHEDULE].find(({ text }) => text === timeline) ?? stated;
-    const work = JSON.stringify([formatPolicy(policy), timeline]);
-    const known = cellsByWork.get(work);
+  const trialsByWork = new Map<string, number[]>();
+  const trialsByJob: number[][] = [];
+  const sharersOf = (trial: Trial, fingerprint?: true): number[] => {
+    const { arm, policy, schedule, rules } = trial;
+    const known = trialsByWork.get(workOf(trial));
     if (known) return known;
     const sharers: number[] = [];
-    cellsByWork.set(work, sharers);
+    trialsByWork.set(workOf(trial), sharers);
     const size = experiment.facts.lanes ?? experiment.batchSizes.get(policy.source);
     for (const batch of size ? seedBatches(seeds, size) : batchesFor(experiment, policy, seeds)) {
       inputs.push({
-        setup,
+        setup: rules ? { ...setup, rules: { ...setup.rules, ...rules } } : setup,
         arm,
         policy,
-        schedule,
+        schedule: instantOf(schedule) ?? schedule,
         seeds: batch,
         fingerprint,
         ...(size && { together: true }),
       });
-      cellsByJob.push(sharers);
+      trialsByJob.push(sharers);
     }
     return sharers;
   };
   if (!gameOf) sharersOf(reference, true);
-  for (const [index, cell] of cells.entries()) sharersOf(cell).push(index);
+  for (const [index, trial] of trials.entries()) {
+    const earlier = played.get(workOf(trial));
+    if (earlier)
+      rows.add(
+        [index],
+        0,
+        earlier.map((row) => ({ ...row, chunked: row.chunks !== undefined })),
+      );
+    else sharersOf(trial).push(index);
+  }
 
-  const rows = new CellRows(
-    experiment,
-    markCopies(experiment, cells, (schedule) => timelines.get(schedule)),
-    countSeeds(seeds),
-  );
-  const fingerprints = new Array<string | undefined>(gameOf ? 0 : countSeeds(seeds));
+  const fingerprints = new Array<string | undefined>(gameOf ? 0 : count);
   const order = inFairOrder(inputs);
   const take = (outcomes: readonly RunOutcome[], place: number): void => {
     const { seeds: own, fingerprint } = inputs[order[place]];
     const first = own.first - seeds.first;
-    rows.add(cellsByJob[order[place]], first, compacted(outcomes));
+    rows.add(trialsByJob[order[place]], first, compacted(outcomes));
     if (fingerprint)
       for (const [index, outcome] of outcomes.entries()) fingerprints[first + index] = outcome.fingerprint;
   };
@@ -175,7 +169,10 @@ export async function playCells(
     take,
     "playing",
   );
-  return rows.finish(gameOf ?? gamesOf(fingerprints, seeds.first));
+  const finished = rows.finish(gameOf ?? gamesOf(fingerprints, seeds.first));
+  for (const [work, [index]] of trialsByWork)
+    if (index !== undefined) played.set(work, finished.rows.slice(index * count, (index + 1) * count));
+  return finished;
 }
 
 /** Each seed's game, for a study that plays its episodes in another way. */
@@ -183,12 +180,12 @@ export async function findGames(
   session: Session,
   experiment: Experiment,
 ): Promise<ReadonlyMap<number, number>> {
-  return (await playCells(session, experiment, [])).gameOf;
+  return (await playTrials(session, experiment, [])).gameOf;
 }
 
 /**
  * Whether all the seeds are one game, for rows that were played without looking for games. That is tried only where
- * some cell had the same episode on every seed, and two seeds mostly settle it.
+ * some trial had the same episode on every seed, and two seeds mostly settle it.
  */
 export async function isOneGame(
   session: Session,

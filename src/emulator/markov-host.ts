@@ -1,5 +1,10 @@
 import { sum } from "../stats/moments.js";
-import type { Chance } from "./world.js";
+
+/** One entry of a distribution over numbered states. */
+export interface Chance {
+  readonly state: number;
+  readonly probability: number;
+}
 
 /** The paper's skip process Z: a Markov chain whose state says whether a tick is observed. It starts in state 0. */
 export interface MarkovHost {

@@ -1,27 +1,16 @@
-// From what each cell's episodes came to, to the rows that are scored.
+// From what each trial's episodes came to, to the rows that are scored.
+
 import type { RunOutcome } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
-import type { PolicySpec } from "../loaders/policies.js";
 import { runsInPython } from "../loaders/scenes.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../run/heap.js";
-import type { ScheduleSpec } from "../schedules/spec.js";
 import { type EpisodeRow, SKIPPED_TICKS } from "../stats/rows.js";
 import { countsOfMetric, isReading, refuseMissingReadings } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
-
-/** One policy on one schedule, to be played on every seed. */
-export interface Cell {
-  readonly arm: string;
-  readonly policy: PolicySpec;
-  readonly schedule: ScheduleSpec;
-  /** Set where the arm stands for several policies. */
-  readonly model?: string;
-  /** As in its rows. */
-  readonly sameAs?: string;
-}
+import type { Trial } from "./trial.js";
 
 export interface Played {
-  /** By cell and then by seed. */
+  /** By trial and then by seed. */
   readonly rows: EpisodeRow[];
   readonly gameOf: ReadonlyMap<number, number>;
   /** The arms that answered in chunks. */
@@ -39,41 +28,44 @@ export function completeCounts(names: readonly string[]): (counts: Counts) => Co
 }
 
 /** Takes outcomes in any order and keeps only their rows, since a run may have millions. */
-export class CellRows {
+export class TrialRows {
   private readonly rows: Draft[];
   private readonly chunking = new Set<number>();
 
-  /** Each cell has so many episodes, from the experiment's first seed on. */
+  /** Each trial has so many episodes, from the experiment's first seed on. */
   constructor(
     private readonly experiment: Experiment,
-    private readonly cells: readonly Cell[],
+    private readonly trials: readonly Trial[],
     private readonly episodes: number,
   ) {
-    this.rows = new Array(cells.length * episodes);
+    this.rows = new Array(trials.length * episodes);
     if (this.rows.length >= MANY_EPISODES) collectGarbageSooner();
   }
 
-  /** The outcomes of the cells with these indices, from their episode `first` on. */
-  add(cells: readonly number[], first: number, outcomes: readonly RunOutcome[]): void {
+  /** The outcomes of the trials with these indices, from their episode `first` on. */
+  add(trials: readonly number[], first: number, outcomes: readonly RunOutcome[]): void {
+    const { task } = this.experiment;
     for (const [index, outcome] of outcomes.entries()) {
       const { ticks, decisions, chunks, chunked, skippedTicks } = outcome;
       const counts =
         skippedTicks === undefined ? outcome.counts : { ...outcome.counts, [SKIPPED_TICKS]: skippedTicks };
       const seed = this.experiment.seeds.first + first + index;
-      for (const cell of cells) {
-        const { arm, schedule, model, sameAs } = this.cells[cell];
+      for (const trial of trials) {
+        const { arm, schedule, variant, model, sameAs } = this.trials[trial];
         const row: Draft = { arm, schedule: schedule.text, seed, game: seed, ticks, decisions, counts };
+        if (task) row.task = task;
+        if (variant) row.variant = variant;
         if (model) row.model = model;
         if (sameAs) row.sameAs = sameAs;
         if (chunks) row.chunks = chunks;
-        if (chunked) this.chunking.add(cell);
-        this.rows[cell * this.episodes + first + index] = row;
+        if (chunked) this.chunking.add(trial);
+        this.rows[trial * this.episodes + first + index] = row;
       }
     }
   }
 
   finish(gameOf: ReadonlyMap<number, number>): Played {
-    const { rows, cells } = this;
+    const { rows, trials } = this;
     const counted = new Set<string>();
     for (const { counts } of rows) for (const name in counts) counted.add(name);
     const { setup, definition } = this.experiment;
@@ -86,19 +78,19 @@ export class CellRows {
       row.counts = complete(row.counts);
     }
     refuseMissingReadings(this.experiment, rows, counted);
-    const chunking = cells.filter((_, cell) => this.chunking.has(cell));
+    const chunking = trials.filter((_, trial) => this.chunking.has(trial));
     return { rows, gameOf, counted, chunking: new Set(chunking.map(({ arm }) => arm)) };
   }
 }
 
-/** The rows of each cell's outcomes, which are equally many and start at the experiment's first seed. */
-export function rowsOfCells(
+/** The rows of each trial's outcomes, which are equally many and start at the experiment's first seed. */
+export function rowsOfTrials(
   experiment: Experiment,
-  cells: readonly Cell[],
+  trials: readonly Trial[],
   outcomes: readonly (readonly RunOutcome[])[],
   gameOf: ReadonlyMap<number, number>,
 ): Played {
-  const rows = new CellRows(experiment, cells, outcomes[0]?.length ?? 0);
-  for (const cell of cells.keys()) rows.add([cell], 0, outcomes[cell]);
+  const rows = new TrialRows(experiment, trials, outcomes[0]?.length ?? 0);
+  for (const trial of trials.keys()) rows.add([trial], 0, outcomes[trial]);
   return rows.finish(gameOf);
 }

@@ -1,0 +1,40 @@
+import { type Arm, formatPolicy } from "../loaders/arms.js";
+import type { PolicySpec } from "../loaders/policies.js";
+import { distinctSchedules } from "../schedules/schedules.js";
+import type { ScheduleSpec } from "../schedules/spec.js";
+import type { Side } from "../stats/rows.js";
+import type { Setup } from "./loaded-arm.js";
+
+/** Who plays, on what schedule, by which rules and under which name. It is played on every seed. */
+export interface Trial {
+  readonly arm: string;
+  readonly policy: PolicySpec;
+  readonly schedule: ScheduleSpec;
+  /** The rules that differ from the experiment's. */
+  readonly rules?: Partial<Setup["rules"]>;
+  // The rest is as in its rows.
+  readonly variant?: string;
+  readonly model?: string;
+  readonly sameAs?: string;
+}
+
+/** A trial for each of the arm's policies on each schedule. */
+export function trialsOf({ label, policies }: Arm, schedules: readonly ScheduleSpec[]): Trial[] {
+  return policies.flatMap((policy) =>
+    distinctSchedules(schedules).map((schedule) => ({
+      arm: label,
+      policy,
+      schedule,
+      ...(policies.length > 1 && { model: formatPolicy(policy) }),
+    })),
+  );
+}
+
+/** The same trials, with these parts replaced. */
+export function varied(trials: readonly Trial[], parts: Partial<Trial>): Trial[] {
+  return trials.map((trial) => ({ ...trial, ...parts, rules: { ...trial.rules, ...parts.rules } }));
+}
+
+export function sideOf({ arm, schedule, variant }: Trial): Side {
+  return { arm, schedule: variant ?? schedule.text };
+}
