@@ -14,7 +14,7 @@ from tickgap.adapter import Context, Loaded, Parts, has_parameter
 from tickgap.askers import ask_each, ask_together
 from tickgap.channel import InputError, as_bytes
 from tickgap.client import Client, Rules
-from tickgap.lane import Lane
+from tickgap.lane import Lane, hand_out
 from tickgap.lazy import wait_for
 from tickgap.loop import Playing, Relay, play
 from tickgap.models import Source, load, open_source
@@ -131,7 +131,7 @@ class Stage:
     def play(
         self,
         seeds: list[int],
-        blocks: list[str],
+        blocks: list[str | None],
         rules: dict[str, Any],
         fingerprint: bool,
         policy: dict[str, Any] | None = None,
@@ -149,7 +149,7 @@ class Stage:
         return {"outcomes": [lane.outcome() for lane in self.lanes]}
 
     def _playing(
-        self, seeds: list[int], blocks: list[str], rules: Rules, fingerprint: bool, policy: dict[str, Any] | None
+        self, seeds: list[int], blocks: list[str | None], rules: Rules, fingerprint: bool, policy: dict[str, Any] | None
     ) -> Playing:
         scene = self.scene
         assert scene
@@ -165,8 +165,7 @@ class Stage:
             for place, seed in enumerate(seeds)
         ]
         world = Vector(scene, lanes, can_repeat) if scene.lanes else Singles([scene, *self.copies], lanes, can_repeat)
-        for lane, block in zip(lanes, blocks):
-            lane.go_on(block)
+        hand_out(lanes, blocks)
         if policy is None:
             self.relay = Relay(world, scene, self._decode_action)
             for lane in lanes:

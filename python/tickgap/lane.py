@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import struct
 from base64 import b64decode
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tickgap import Timing
 from tickgap.client import Client
 from tickgap.tally import Fingerprint, Tally
+
+
+def read_block(text: str) -> Iterator[tuple[int, ...]]:
+    return struct.iter_unpack("4q", b64decode(text))
 
 
 class Timeline:
@@ -22,9 +26,9 @@ class Timeline:
         self.client = client
         self.requests: Iterator[tuple[int, ...]] = iter(())
 
-    def go_on(self, block: str) -> None:
+    def go_on(self, block: Iterable[tuple[int, ...]]) -> None:
         """Moves to the first request of the next block."""
-        self.requests = struct.iter_unpack("4q", b64decode(block))
+        self.requests = iter(block)
         self.observed_at, self.sent_at, self.arrives_at, self.in_force_at = next(self.requests)
 
     def submit(self, decision: Any) -> bool:
@@ -57,3 +61,12 @@ class Lane(Timeline):
         outcome = {"ticks": counted.pop("ticks"), "decisions": counted.pop("decisions"), "counts": self.tally.counts()}
         outcome.update(counted, chunked=self.client.has_chunks)
         return {**outcome, "fingerprint": self.fingerprint.hash.hexdigest()} if self.fingerprint else outcome
+
+
+def hand_out(lanes: list[Lane], blocks: list[str | None]) -> None:
+    """None stands for the block before it, which is then decoded only once."""
+    block: Iterable[tuple[int, ...]] = ()
+    for lane, text, following in zip(lanes, blocks, [*blocks[1:], ""]):
+        if text is not None:
+            block = list(read_block(text)) if following is None else read_block(text)
+        lane.go_on(block)

@@ -13,7 +13,7 @@ from tickgap import Chunk
 from tickgap.askers import Ask
 from tickgap.channel import as_bytes
 from tickgap.client import GOES_ON
-from tickgap.lane import Lane
+from tickgap.lane import Lane, hand_out, read_block
 from tickgap.scene import Scene
 from tickgap.worlds import Singles, Vector
 
@@ -51,7 +51,7 @@ class Relay:
         reply = yield {"asked": asked, "passed": self.take_passed()}
         actions = [self.read_action(action) for action in reply["actions"]]
         lane.submit(GOES_ON if reply["goesOn"] else Chunk(actions) if reply["isChunk"] else actions[0])
-        lane.go_on(reply["block"])
+        lane.go_on(read_block(reply["block"]))
         self.is_showing = reply["isShowing"]
 
 
@@ -73,6 +73,4 @@ def play(world: Singles | Vector, lanes: list[Lane], ask: Ask | Relay) -> Playin
             if not lane.submit(decision):
                 spent.append(lane)
         if spent:
-            blocks = yield {"spent": [lane.place for lane in spent]}
-            for lane, block in zip(spent, blocks):
-                lane.go_on(block)
+            hand_out(spent, (yield {"spent": [lane.place for lane in spent]}))

@@ -15,7 +15,7 @@ from tickgap.arguments import Latencies, Schedule, read_schedule, schedule_data
 from tickgap.channel import InputError
 from tickgap.client import Client, Rules
 from tickgap.engine import ask, to_json
-from tickgap.lane import Timeline
+from tickgap.lane import Timeline, read_block
 from tickgap.memory import Memory
 from tickgap.spaces import OutsideSpace, action_reader, copy_of
 
@@ -100,7 +100,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         self._observation, info = self.env.reset(seed=seed, options=options)
         self._seed = int(self.np_random.integers(SEEDS) if seed is None else seed) % SEEDS
         self._timeline, self._decisions = Timeline(Client(self._idle, self._rules)), 0
-        self._timeline.go_on(self._plan(self._seed, 0)["block"])
+        self._timeline.go_on(read_block(self._plan(self._seed, 0)["block"]))
         self._reward, self._terminated, self._truncated, self._paid_tick = 0.0, False, False, 0
         self._info: dict[str, Any] = {}
         # Where a request fails or is overtaken, the first that is used goes out later.
@@ -123,7 +123,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
             action = copy_of(action)
         self._decisions += 1
         if not timeline.submit(action):
-            timeline.go_on(self._plan(self._seed, self._decisions)["block"])
+            timeline.go_on(read_block(self._plan(self._seed, self._decisions)["block"]))
         self._run_to_observation(timeline)
         observation, reward, info = self._observation, self._reward, self._info
         info["ticks"] = timeline.client.tick - self._paid_tick

@@ -6,16 +6,6 @@ import { delimiter, resolve } from "node:path";
 import { packagePath } from "../../io/files.js";
 import type { Machine } from "../machine.js";
 
-/** A Python that is alone goes without these, so that a policy is timed as it would run anywhere. */
-const AMONG_WORKERS = {
-  // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
-  OMP_WAIT_POLICY: "PASSIVE",
-  // glibc would give a batch's activations back to the system after each call, and fault them in again. These are
-  // the limits that it would reach by itself after larger allocations.
-  MALLOC_MMAP_THRESHOLD_: String(32 << 20),
-  MALLOC_TRIM_THRESHOLD_: String(64 << 20),
-};
-
 export interface Link {
   readonly requests: Socket;
   readonly replies: Socket;
@@ -44,7 +34,8 @@ export function startPython(
     env: {
       // Otherwise the order of a set of strings would differ from one worker to the next.
       PYTHONHASHSEED: "0",
-      ...(sharesCores && AMONG_WORKERS),
+      // PyTorch's idle threads would spin on the cores that other workers need. Fewer threads could change its last bits.
+      ...(sharesCores && { OMP_WAIT_POLICY: "PASSIVE" }),
       ...process.env,
       PYTHONPATH: [folder, process.env.PYTHONPATH].filter(Boolean).join(delimiter),
     },

@@ -83,14 +83,18 @@ class PythonSceneRunner implements SceneRunner {
     const timelines = seeds.map((seed) => schedule(seed));
     const players = there ? [] : seeds.map((seed) => policy.start(seed));
     const sizes = seeds.map((): number => (there ? FIRST_BLOCK_REQUESTS : 1));
-    const blockOf = (place: number): string => {
-      const size = sizes[place];
-      sizes[place] = Math.min(2 * size, MAX_BLOCK_REQUESTS);
-      return nextBlock(timelines[place], size);
-    };
+    const blocksOf = (places: readonly number[]): (string | null)[] =>
+      places
+        .map((place) => {
+          const size = sizes[place];
+          sizes[place] = Math.min(2 * size, MAX_BLOCK_REQUESTS);
+          return nextBlock(timelines[place], size);
+        })
+        // At a fixed latency all lanes have the same, so null stands for the one before it.
+        .map((block, at, all) => (block === all[at - 1] ? null : block));
     const beginning = {
       seeds,
-      blocks: seeds.map((_, place) => blockOf(place)),
+      blocks: blocksOf([...seeds.keys()]),
       rules: rulesInPython(options, timelines[0].periodTicks),
       fingerprint: options.fingerprint ?? false,
       policy: there && { ...there, isBatched: options.isBatched ?? false },
@@ -104,7 +108,7 @@ class PythonSceneRunner implements SceneRunner {
       if (mustRepeat) return this.serve(policy, schedule, seeds, options);
       const reply = asked
         ? await answer(bridge, asked, players[asked.place], timelines[asked.place], options)
-        : spent.map(blockOf);
+        : blocksOf(spent);
       stop = await (options.isEnough?.()
         ? bridge.request<Stop>("abandon")
         : bridge.request<Stop>("resume", { reply }));
