@@ -139,6 +139,15 @@ const BENCHES: Record<string, () => Promise<void>> = {
     const times = pythonHas(python, "gymnasium") ? await benchCartPole(python) : undefined;
     compare("A CartPole split, one thread", "A plain loop", "s", times?.ours, times?.theirs);
   },
+  async controller() {
+    if (!pythonHas(python, "numpy")) return;
+    const quantilesUs = (name: string): number[] => runPython(python, "controller.py", name);
+    const theirs = pythonHas(python, "lerobot") ? quantilesUs("lerobot").slice(0, 1) : undefined;
+    compare("A controller's step", "LeRobot's action queue", "µs", quantilesUs("step").slice(0, 1), theirs);
+    notes.push(
+      `While a pure-Python policy holds the interpreter, 99% of actions are ready ${round(quantilesUs("held")[1] / 1000)} ms into their tick.`,
+    );
+  },
   async calls() {
     for (const [name, work, baseline] of CALLS) {
       const pair = pythonHas(python, "gymnasium, torch")

@@ -7,13 +7,27 @@ import { contextOptions } from "../dist/run/context.js";
 import { flagsOf } from "../dist/run/options.js";
 
 /** Each comes after the commands whose keywords it may inherit. */
-const COMMANDS = ["time", "export", "explain", "cure", "play", "split", "sweep", "analyze"];
+const COMMANDS = [
+  "time",
+  "export",
+  "explain",
+  "cure",
+  "play",
+  "split",
+  "sweep",
+  "switch",
+  "live",
+  "fidelity",
+  "analyze",
+];
 
 /** These take Python's own values too. `analyze` has only names under them. */
 const WIDER = {
   scene: "Scene | Sequence[Scene] | Mapping[str, Scene]",
   policy: "Any",
   teacher: "Any",
+  thinker: "Any",
+  impose: "Schedule",
   schedule: "Schedule | Sequence[Schedule]",
   seeds: "range | str",
   idle: "Any",
@@ -22,6 +36,7 @@ const WIDER = {
 
 function typeOf({ type, enum: names, anyOf, items }) {
   if (names) return `Literal[${names.map((name) => `"${name}"`).join(", ")}]`;
+  if (Array.isArray(type)) return type.map((each) => typeOf({ type: each })).join(" | ");
   if (anyOf) return anyOf.map(typeOf).join(" | ");
   if (items) return `${items.type === "string" ? "str | " : ""}Sequence[${typeOf(items)}]`;
   return { string: "str", integer: "int", number: "float", boolean: "bool" }[type];
@@ -29,7 +44,10 @@ function typeOf({ type, enum: names, anyOf, items }) {
 
 function lineOf(command, { name, value, schema }) {
   const own = /^<(path|folder|file)/.test(value) && "Path";
-  const type = (command !== "analyze" && WIDER[name]) || own || typeOf(z.toJSONSchema(schema));
+  const type =
+    (command !== "analyze" && WIDER[name]) ||
+    own ||
+    typeOf(z.toJSONSchema(schema, { unrepresentable: "any" }));
   return `    ${flagOf(name).slice(2).replaceAll("-", "_")}: ${type}`;
 }
 
@@ -42,12 +60,13 @@ for (const name of COMMANDS) {
   ];
   const lines = flags.filter(({ isArgument }) => !isArgument).map((flag) => lineOf(name, flag));
   // Whether to film a game for the report is the package's own keyword.
-  if ("scene" in options.shape && context.includes("out")) lines.push("    replay: bool");
+  if ("schedule" in options.shape && "scene" in options.shape && context.includes("out"))
+    lines.push("    replay: bool");
   listed.push({ title: name[0].toUpperCase() + name.slice(1), lines });
 }
 for (const [title, keyword] of [
   ["Scoring", "replay"],
-  ["Playing", "scene"],
+  ["Playing", "seeds"],
 ]) {
   const having = listed.filter(({ lines }) => lines.some((line) => line.includes(` ${keyword}:`)));
   listed.unshift({

@@ -13,7 +13,8 @@ export { type ExplainOptions, type ExplainResult, explain } from "./commands/exp
 export { type ExportOptions, type ExportResult, exportDecisions } from "./commands/export/export.js";
 export { type FidelityOptions, type FidelityResult, fidelity } from "./commands/fidelity/fidelity.js";
 export { htmlReport } from "./commands/html-report.js";
-export { type LiveResult, live } from "./commands/live/live.js";
+export { live } from "./commands/live/live.js";
+export type { LiveResult } from "./commands/live/result.js";
 export type { LiveOptions } from "./commands/live/setup.js";
 export { type PlayOptions, type PlayResult, play } from "./commands/play/play.js";
 export { type ScheduleOptions, type ScheduleResult, schedule } from "./commands/schedule/schedule.js";
@@ -53,3 +54,5 @@ export { resolveSchedule } from "./schedules/schedules.js";
 export type { Interval } from "./stats/interval.js";
 export type { EpisodeRow } from "./stats/rows.js";
 export type { PolicySplit, ScheduleSplit } from "./stats/split-types.js";
+export { Switch, type SwitchEvent, type SwitchParts } from "./switch/switch.js";
+export type { Question, Reply, Thinker } from "./switch/thinker.js";

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 if TYPE_CHECKING:
     from tickgap.arguments import Latencies
     from tickgap.channel import InputError
-    from tickgap.commands import analyze, cure, explain, export, play, split, sweep, time
+    from tickgap.clocked import NoAnswerError
+    from tickgap.commands import analyze, cure, explain, export, fidelity, live, play, split, sweep, switch, time
+    from tickgap.controller import Controller
     from tickgap.models import Policy
     from tickgap.real_time import RealTime
     from tickgap.result import Result
@@ -25,7 +27,9 @@ else:
 
 
 _MODULES = {
+    "Controller": "controller",
     "InputError": "channel",
+    "NoAnswerError": "clocked",
     "Latencies": "arguments",
     "Policy": "models",
     "RealTime": "real_time",
@@ -33,8 +37,10 @@ _MODULES = {
 }
 __all__ = [
     "Chunk",
+    "Controller",
     "InputError",
     "Latencies",
+    "NoAnswerError",
     "Policy",
     "RealTime",
     "Result",
@@ -43,9 +49,12 @@ __all__ = [
     "cure",
     "explain",
     "export",
+    "fidelity",
+    "live",
     "play",
     "split",
     "sweep",
+    "switch",
     "time",
 ]
 

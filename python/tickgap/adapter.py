@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakSet
 
 if TYPE_CHECKING:
-    from tickgap.scene import Scene
+    from tickgap.actions import Actuated
 
 
 class Parts(NamedTuple):
@@ -34,6 +34,8 @@ class Loaded(NamedTuple):
     may_hide_queue: bool = True
     shares_state: bool = False
     """Set where all episodes have one player with a state, and so cannot be played at once."""
+    keeps_state: bool = False
+    """Set where each episode's player has a state, so that its calls must not overlap."""
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Context:
     """Where a policy is to play, and what loading it has to report."""
 
     name: str
-    scene: Scene | None
+    scene: Actuated | None
     """None for a scene that runs outside Python."""
     has_memory: bool = False
     has_client: bool = False

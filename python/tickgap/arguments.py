@@ -77,7 +77,7 @@ class Arguments:
             return value if isinstance(value, str) else to_json(value)
         if name == "on_skip" and callable(value):
             return self.objects.add(name_of(value) or name, value)
-        if name == "teacher":
+        if name in ("teacher", "thinker"):
             return self._policy(value)
         if isinstance(value, Mapping) and name == "scene":
             return [self._scene(each, task) for task, each in value.items()]
@@ -89,6 +89,7 @@ class Arguments:
             "scene": self._scene,
             "policy": self._policy,
             "schedule": schedule_data,
+            "impose": schedule_data,
             "file": self._table,
         }
         if name not in read:

@@ -143,7 +143,7 @@ def load_baselines(model: Any, archive: str | None, deterministic: bool, context
         return Parts(decide, observe=frames.observe if frames else None)
 
     if make_stack or masks or hasattr(getattr(model, "policy", model), "lstm_actor"):
-        return Loaded(start, may_hide_queue=not is_theirs)
+        return Loaded(start, may_hide_queue=not is_theirs, keeps_state=True)
 
     def decide_all(observations: Any) -> Any:
         return model.predict(normalized(observations), deterministic=deterministic)[0]

@@ -87,6 +87,8 @@ class Stage:
         self.scene: Scene | None = None
         self.players: dict[str, dict[int, Player]] = {}
         self.loaded: dict[str, Loaded] = {}
+        # The same without memory=, which a controller keeps itself.
+        self.plain: dict[str, Loaded] = {}
         self.contexts: list[Context] = []
         self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
@@ -100,7 +102,7 @@ class Stage:
         assert self.scene
         self.scene.period_ticks = period_ticks
         action = self.scene.idle = self.scene.read_action(idle, "the action")
-        self.loaded["idle"] = Loaded(lambda seed: Parts(lambda observation: action))
+        self.loaded["idle"] = self.plain["idle"] = Loaded(lambda seed: Parts(lambda observation: action))
 
     def load_policy(
         self, source: str, memory: int = 0, has_client: bool = False, normalize: str | None = None
@@ -113,6 +115,7 @@ class Stage:
                 self.sources[source] = open_source(self.objects.get(source) if is_object(source) else source)
             loaded = load(self.sources[source], context)
         name = f"{source}#{len(self.contexts)}"
+        self.plain[name] = loaded
         if memory > 0:
             from tickgap.memory import remembering
 
@@ -137,8 +140,27 @@ class Stage:
         policy: dict[str, Any] | None = None,
     ) -> dict[str, Any]:
         """Begins these episodes, and plays until they need the engine. Without a policy, that is at each request."""
-        self.playing = self._playing(seeds, blocks, Rules(**rules), fingerprint, policy)
+        self.playing = self._playing(seeds, blocks, self._rules(rules), fingerprint, policy)
         return self.resume()
+
+    def _rules(self, given: dict[str, Any]) -> Rules:
+        assert self.scene
+        rules = Rules(**given)
+        if isinstance(rules.on_skip, str) and is_object(rules.on_skip):
+            return rules._replace(on_skip=self.scene.waiting_function(rules.on_skip))
+        return rules
+
+    def play_live(
+        self, source: str, rules: dict[str, Any], pacing: dict[str, Any], limits: dict[str, Any], **others: Any
+    ) -> dict[str, Any]:
+        from tickgap.clocked import Limits
+        from tickgap.online import Pacing
+        from tickgap.wall_clock import play_on_the_clock
+
+        assert self.scene
+        reads.begin_work()
+        timing: dict[str, Any] = {"rules": self._rules(rules), "pacing": Pacing(**pacing), "limits": Limits(**limits)}
+        return play_on_the_clock(self.scene, self.plain[source], **timing, **others)
 
     def resume(self, reply: Any = None) -> dict[str, Any]:
         return self.playing.send(reply)
@@ -156,8 +178,6 @@ class Stage:
         while not scene.lanes and len(self.copies) < len(seeds) - 1:
             with _loading():
                 self.copies.append(scene.copy())
-        if isinstance(rules.on_skip, str) and is_object(rules.on_skip):
-            rules = rules._replace(on_skip=scene.waiting_function(rules.on_skip))
         reads.begin_work()
         watch, can_repeat = Watch(), policy is not None
         lanes = self.lanes = [

@@ -60,9 +60,14 @@ class Answer:
         # What is played while waiting after it, as far as that is known.
         self.waits: list[Any] | None = None
 
+    @property
+    def end(self) -> int:
+        """The first tick that it says nothing of. A chunk that expires before it lands still ends the one before it."""
+        return max(self.last_tick + 1, self.in_force_at)
+
 
 class Client:
-    """Call `receive` on the tick that an answer observed, and `step` for each tick's action."""
+    """Call `receive` with each answer, in order and before it is in force, and `step` for each tick's action."""
 
     def __init__(self, idle: Any, rules: Rules) -> None:
         self.idle, self.rules, self.period_ticks = idle, rules, rules.period_ticks
@@ -83,8 +88,9 @@ class Client:
         self.has_chunks = False
         self.skipped_ticks = self.played_ticks = self.age_ticks = self.landed = self.expired = 0
 
-    def receive(self, decision: Any, arrives_at: int, in_force_at: int) -> None:
-        tick = self.tick
+    def receive(self, decision: Any, arrives_at: int, in_force_at: int, seen: tuple[int, int] | None = None) -> None:
+        """The answer observed the present tick, unless `seen` gives an earlier one, with `played_ticks` then."""
+        tick = self.tick if seen is None else seen[0]
         # A delayed observation shows the first tick more than once.
         if self.latest_observed_at != tick and self.latest_in_force_at != in_force_at:
             self.decisions += 1
@@ -92,7 +98,8 @@ class Client:
         if type(decision) is Chunk:
             self.has_chunks = True
             if decision is not GOES_ON:
-                self.coming.append(self._planned(decision.actions, Answer(None, tick, arrives_at, in_force_at)))
+                answer = Answer(None, tick, arrives_at, in_force_at)
+                self.coming.append(self._planned(decision.actions, answer, self.played_ticks - seen[1] if seen else 0))
         elif self.needs_chunks:
             raise InputError(
                 f"{self.needs_chunks}= plays chunks, but the policy gave a single action. Return a chunk, "
@@ -135,11 +142,7 @@ class Client:
         """What a real client knows as it sends a request, and so nothing of an answer that is still on its way."""
         answers = [self.in_force, *(answer for answer in self.coming if answer.arrives_at <= sent_at)]
         landed = [answer for answer in answers if answer.observed_at >= 0 and answer.in_force_at <= sent_at]
-        # A chunk that expires before it lands still ends the one before it.
-        ends = [
-            *(answer.in_force_at for answer in answers[1:]),
-            max(answers[-1].last_tick + 1, answers[-1].in_force_at),
-        ]
+        ends = [*(answer.in_force_at for answer in answers[1:]), answers[-1].end]
         pending = [
             copy_of(self._action_at(answer, tick))
             for answer, end in zip(answers, ends)
@@ -171,15 +174,15 @@ class Client:
         return answer.waits[waited]
 
     def _ticks_played_before(self, answer: Answer) -> int:
-        """Those between its observation and its landing on which the answers before it play a chunk's action."""
+        """Those from now to its landing on which the answers before it play a chunk's action."""
         answers = [self.in_force, *self.coming, answer]
         return sum(
-            max(0, min(one.last_tick + 1, after.in_force_at) - max(one.in_force_at, answer.observed_at + 1))
+            max(0, min(one.last_tick + 1, after.in_force_at) - max(one.in_force_at, self.tick + 1))
             for one, after in zip(answers, answers[1:])
             if one.actions is not None
         )
 
-    def _planned(self, given: list[Any], answer: Answer) -> Answer:
+    def _planned(self, given: list[Any], answer: Answer, played_since: int) -> Answer:
         rules, lands_at = self.rules, answer.in_force_at
         if rules.chunk_refusal:
             raise InputError(rules.chunk_refusal)
@@ -190,7 +193,7 @@ class Client:
         if align == "elapsed":
             skipped = lands_at - answer.observed_at - 1
         elif align == "played":
-            skipped = self._ticks_played_before(answer)
+            skipped = played_since + self._ticks_played_before(answer)
             if skipped >= len(actions):
                 # LeRobot rejects such a chunk, and so goes on with what it had.
                 previous = self.coming[-1] if self.coming else self.in_force

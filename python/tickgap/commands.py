@@ -12,6 +12,7 @@ from tickgap import keywords
 from tickgap.arguments import Arguments
 from tickgap.call import Call, in_notebook
 from tickgap.channel import InputError
+from tickgap.models import is_text
 from tickgap.result import Result, TimeResult
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 @contextmanager
 def _arguments(given: Mapping[str, Any], known: Any) -> Iterator[Arguments]:
     names = sorted(known.__annotations__)
-    for name in given.keys() - {"file", *names}:
+    for name in given.keys() - {"file", "files", *names}:
         raise TypeError(f"{known.__name__.lower()}() has no keyword {name}. It has {', '.join(names)}.")
     with TemporaryDirectory(prefix="tickgap-") as folder:
         yield Arguments(given, Path(folder))
@@ -75,6 +76,21 @@ def play(**options: Unpack[keywords.Play]) -> Result:
 def explain(**options: Unpack[keywords.Explain]) -> Result:
     """Finds which disagreements with the teacher cost how much."""
     return _run("explain", options, keywords.Explain)
+
+
+def live(**options: Unpack[keywords.Live]) -> Result:
+    """Plays a controller against the simulator on the wall clock, and checks the emulator's prediction."""
+    return _run("live", options, keywords.Live)
+
+
+def fidelity(files: Any = (), **options: Unpack[keywords.Fidelity]) -> Result:
+    """Checks that the emulator reproduces recordings of live play."""
+    return _run("fidelity", {"files": [files] if is_text(files) else files, **options}, keywords.Fidelity)
+
+
+def switch(**options: Unpack[keywords.Switch]) -> Result:
+    """Plays the System Switch: a fast actor, and a slow thinker that is asked only when a gate opens."""
+    return _run("switch", options, keywords.Switch)
 
 
 def analyze(file: Any, **options: Unpack[keywords.Analyze]) -> Result:

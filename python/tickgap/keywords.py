@@ -78,6 +78,54 @@ class Sweep(Split, total=False):
     horizon: Sequence[int]
 
 
+class Switch(Scoring, total=False):
+    thinker: Any
+    error_rate: str | float
+    reasoning: bool
+    thinker_timeout: str
+    think_time: str
+    scan: str | Sequence[str]
+    mode: Literal["off", "switch", "rule", "advise", "narrate"]
+    triggers: str | Sequence[Literal["unsure", "blocked", "stuck", "loop", "novelty", "scene", "learned", "none"]]
+    judge: str
+    no_frames: bool
+    basics: bool
+    no_repeats: bool
+    unsure_below: float
+    commit: bool
+    min_hold: str
+    cool_down: str
+    window_scale: float
+    log_games: int
+
+
+class Live(Playing, total=False):
+    teacher: Any
+    runs: int
+    impose: Schedule
+    requests: str
+    observation_delay: int | str
+    chunk_align: Literal["played", "elapsed", "start"]
+    lanes: int
+    engine: Literal["twin", "vizdoom"]
+    metric: str
+    margin: float | str
+    lower_is_better: bool
+    unit: Literal["seed", "game"]
+    baseline: str
+
+
+class Fidelity(TypedDict, total=False):
+    lag: int
+    on_skip: str | Callable[[Any], Any]
+    policy: Any
+    teacher: Any
+    scene: Scene | Sequence[Scene] | Mapping[str, Scene]
+    python: Path
+    timeout: str
+    threads: int
+
+
 class Analyze(TypedDict, total=False):
     metric: str
     margin: float | str

@@ -165,4 +165,4 @@ def load_lerobot(model: Any, given: Processors | None, context: Context) -> Load
 
         return Parts(decide, is_real_time, frames.observe if frames else None)
 
-    return Loaded(start, settings=client, may_hide_queue=not has_chunks, shares_state=not has_chunks)
+    return Loaded(start, settings=client, may_hide_queue=not has_chunks, shares_state=not has_chunks, keeps_state=True)

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 
 from tickgap import Chunk
 from tickgap.adapter import Parts
 from tickgap.channel import InputError
 from tickgap.scene import Scene
+from tickgap.spaces import is_kind
 
 KEY = "last_decisions"
 
@@ -22,14 +22,14 @@ class Memory:
 
     def __init__(self, actions: Any, observations: Any, idle: Any, length: int) -> None:
         self.actions, self.observations = actions, observations
-        one = spaces.flatten_space(self.actions)
-        if not isinstance(one, spaces.Box):
-            raise InputError(f"An action of {self.actions} has no fixed size, so it cannot be remembered.")
-        self.is_vector = isinstance(self.observations, spaces.Box) and len(self.observations.shape) == 1
-        self.dtype = np.result_type(self.observations.dtype, np.float32) if self.is_vector else np.dtype(np.float32)
-        self.low, self.high = (np.tile(end, length).astype(self.dtype) for end in (one.low, one.high))
-        self.size, self.is_box = one.shape[0], isinstance(self.actions, spaces.Box)
-        self.first = np.tile(np.asarray(spaces.flatten(self.actions, idle), self.dtype), length)
+        self.is_box, self.length = is_kind(actions, "Box"), length
+        self.is_vector = is_kind(observations, "Box") and len(observations.shape) == 1
+        self.is_dict = is_kind(observations, "Dict")
+        self.dtype = np.result_type(observations.dtype, np.float32) if self.is_vector else np.dtype(np.float32)
+        if not (self.is_box or actions.is_np_flattenable):
+            raise InputError(f"An action of {actions} has no fixed size, so it cannot be remembered.")
+        self.first = np.tile(np.asarray(self._flat(idle), self.dtype), length)
+        self.size = len(self.first) // length
         self.clear()
 
     def clear(self) -> None:
@@ -37,22 +37,34 @@ class Memory:
         self.awaited: deque[Any] = deque()
 
     def add(self, action: Any) -> None:
+        if isinstance(action, Chunk):
+            raise InputError("memory= is for single actions. A policy with chunks has its past in timing.pending.")
         self.awaited.append(action)
 
     def _take_in(self, action: Any) -> None:
         last, size = self.last, self.size
         last[size:] = last[:-size]
-        # Gymnasium's own flattening takes a good part of a cheap step.
-        is_flat = self.is_box and getattr(action, "ndim", 0) == 1
-        last[:size] = action if is_flat else spaces.flatten(self.actions, action)
+        last[:size] = self._flat(action)
+
+    def _flat(self, action: Any) -> Any:
+        # Gymnasium's own flattening takes a good part of a cheap step, and a robot may not have it.
+        if self.is_box:
+            return np.ravel(action)
+        from gymnasium.spaces import flatten
+
+        return flatten(self.actions, action)
 
     def space(self) -> Any:
         """A vector grows longer. Anything else becomes, or stays, a dict."""
+        from gymnasium import spaces
+
+        one: Any = spaces.flatten_space(self.actions)
+        low, high = (np.tile(end, self.length).astype(self.dtype) for end in (one.low, one.high))
         if self.is_vector:
-            low, high = np.append(self.observations.low, self.low), np.append(self.observations.high, self.high)
+            low, high = np.append(self.observations.low, low), np.append(self.observations.high, high)
             return spaces.Box(low, high, dtype=self.dtype.type)
-        own = self.observations.spaces if isinstance(self.observations, spaces.Dict) else None
-        return spaces.Dict({**(own or {"observation": self.observations}), KEY: spaces.Box(self.low, self.high)})
+        own = self.observations.spaces if self.is_dict else None
+        return spaces.Dict({**(own or {"observation": self.observations}), KEY: spaces.Box(low, high)})
 
     def joined(self, observation: Any, awaited: int = 0) -> Any:
         """The latest `awaited` decisions have not come back yet, so a real client could not know them."""
@@ -60,7 +72,7 @@ class Memory:
             self._take_in(self.awaited.popleft())
         if self.is_vector:
             return np.concatenate((observation, self.last), dtype=self.dtype)
-        own = observation if isinstance(self.observations, spaces.Dict) else {"observation": observation}
+        own = observation if self.is_dict else {"observation": observation}
         return {**own, KEY: self.last.copy()}
 
 
@@ -72,9 +84,7 @@ def remembering(start: Callable[[int], Parts], scene: Scene, length: int) -> Cal
 
         def decide(observation: Any, **keywords: Any) -> Any:
             decision = parts.decide(memory.joined(observation, scene.awaited()), **keywords)
-            if isinstance(decision, Chunk):
-                raise InputError("memory= is for single actions. A policy with chunks has its past in timing.pending.")
-            memory.add(scene.read_action(decision))
+            memory.add(scene.read_decision(decision))
             return decision
 
         return parts._replace(decide=decide)

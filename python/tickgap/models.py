@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from tickgap.adapter import Context, Loaded, Parts, has_parameter
 from tickgap.batch_check import refuse_unequal_batch
 from tickgap.channel import InputError
+from tickgap.scene import Scene
 from tickgap.stacking import one_at_a_time
 from tickgap.user_files import UserFile
 
@@ -168,7 +169,7 @@ def _load_function(source: Source, context: Context) -> Loaded:
         )
         return single
     together = single._replace(decide_all=wrap(decide_all), batches="always")
-    if has_both and context.scene and not context.has_memory:
+    if has_both and isinstance(context.scene, Scene) and not context.has_memory:
         refuse_unequal_batch(context.name, together, context.scene)
     return together
 

@@ -109,7 +109,7 @@ def _gives_last_observation(normalizer: Any, model: Any) -> bool:
 
 def find_normalizer(model: Any, archive: str | None, context: Context) -> Any:
     """The `VecNormalize` whose `normalize_obs` the model needs, or None."""
-    given, scene = context.normalize, context.scene
+    given, scene = context.normalize, context.scene if isinstance(context.scene, Scene) else None
     if isinstance(given, (str, os.PathLike)):
         return None if str(given).lower() == NONE else _read(Path(given))
     if given is not None and not hasattr(type(given), "normalize_obs"):

@@ -7,20 +7,16 @@ from collections.abc import Callable, Sequence
 from copy import copy
 from functools import partial
 from inspect import Parameter, signature
-from math import isnan
 from numbers import Integral
 from typing import Any
 
-from tickgap import Chunk
+from tickgap.actions import Actuated
 from tickgap.adapter import has_parameter
 from tickgap.channel import InputError, beat
 from tickgap.interfaces import checked_reset, checked_step, layers_of, refuse_other_interfaces, with_raw_rewards
 from tickgap.objects import Objects, is_object
 from tickgap.randomness import Stream
 from tickgap.spaces import (
-    SHORT_ARRAY,
-    OutsideSpace,
-    action_reader,
     copy_of,
     is_continuous,
     is_kind,
@@ -35,10 +31,6 @@ DECLARED = ("TICK", "IDLE", "LAG", "PERIOD", "ON_SKIP")
 OWN_WAITING = "object:ON_SKIP"
 MAX_NAMED_ACTIONS = 1000
 PICTURES = "rgb_array"
-POLICY_ACTION = "The policy's action"
-CHUNK_ADVICE = (
-    "If these are actions for successive ticks, return tickgap.Chunk(actions), or in TypeScript chunk(actions)."
-)
 
 
 def _make_registered(name: str, **keywords: Any) -> Any:
@@ -50,7 +42,7 @@ def _make_registered(name: str, **keywords: Any) -> Any:
         raise InputError(f"{name}: {error}") from None
 
 
-class Scene:
+class Scene(Actuated):
     def __init__(
         self,
         name: str,
@@ -80,23 +72,17 @@ class Scene:
         needs_seed = self.takes_seed and signature(self.make_env).parameters["seed"].default is Parameter.empty
         self.keywords = {"seed": 0} if needs_seed else {}
         self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
-        # How many episodes a vector environment holds. A wrapper may have made a single one of a simulator with one.
+        # A wrapper may have made a single one of a simulator with one.
         lanes = self.attribute("num_envs")
         self.lanes = int(lanes) if lanes and (lanes > 1 or is_kind(self.env, "VectorEnv")) else None
-        self.space, self.observation_space = map(self._space, ("action_space", "observation_space"))
-        self.is_float_box = is_kind(self.space, "Box") and is_continuous(self.space)
-        # Within these, every component is within its own.
-        self.inner_bounds = (float(self.space.low.max()), float(self.space.high.min())) if self.is_float_box else (0, 0)
-        # Steps are checked against the bounds only once this holds something, since most policies never leave them.
-        self.strays = [True] if renders else []
-        self.reader = action_reader(self.space, self._note_stray)
+        super().__init__(self._space("action_space"), self._space("observation_space"))
+        if renders:
+            self._note_stray()
         own_limit: Any = None if self.has_wrapper("TimeLimit") else self.attribute("_max_episode_steps")
         has_own_limit = max_ticks is None and isinstance(own_limit, Integral) and int(own_limit) > 0
         self.max_ticks = int(own_limit) if has_own_limit else max_ticks
         # Releases before format version 3 took no account of either.
         self.is_corrected = has_own_limit or self.has_wrapper("NormalizeReward")
-        self.period_ticks = 1
-        self.idle: Any = None
         # At the present request: how many of the policy's answers are still on their way.
         self.awaited: Callable[[], int] = int
 
@@ -122,9 +108,6 @@ class Scene:
     def _space(self, name: str) -> Any:
         single = self.attribute(f"single_{name}") if self.lanes else None
         return getattr(self.env, name, None) if single is None else single
-
-    def _note_stray(self) -> None:
-        self.strays[:] = [True]
 
     def has_wrapper(self, kind: str) -> bool:
         return any(is_kind(layer, kind) for layer in layers_of(self.env))
@@ -184,54 +167,6 @@ class Scene:
         if picture.dtype != np.uint8 or picture.ndim not in (2, 3):
             raise InputError(f"render() must give an array of uint8, but gave {picture.dtype} {picture.shape}.")
         return picture
-
-    def read_action(self, value: Any, whose: str = POLICY_ACTION) -> Any:
-        try:
-            return self.reader(value)
-        except OutsideSpace as how:
-            advice = CHUNK_ADVICE if whose == POLICY_ACTION and self._holds_actions(value) else how
-            raise InputError(f"{whose} {value!r:.200} is outside the action space {self.space}. {advice}") from None
-
-    def _holds_actions(self, value: Any) -> bool:
-        """Whether its first item is an action."""
-        shape = getattr(value, "shape", None)
-        if shape and len(shape) > 1 and tuple(shape[1:]) == getattr(self.space, "shape", None):
-            return bool(shape[0] > 1)
-        try:
-            self.reader(value[0])
-            return not isinstance(value, str) and len(value) > 1
-        except (OutsideSpace, LookupError, TypeError):
-            return False
-
-    def read_decision(self, value: Any) -> Any:
-        if not isinstance(value, Chunk):
-            return self.read_action(value)
-        rows = value.rows
-        if hasattr(rows, "detach") and self.is_float_box:
-            import numpy as np
-
-            rows = np.array(rows.tolist(), self.space.dtype)
-        return Chunk(self._read_rows(rows) or map(self.read_action, value.actions))
-
-    def read_decisions(self, values: Any) -> list[Any]:
-        return self._read_rows(values) or [self.read_decision(value) for value in values]
-
-    def _read_rows(self, rows: Any) -> list[Any] | None:
-        """An array of actions that are all within the space is checked at once."""
-        space = self.space
-        if type(rows).__name__ != "ndarray" or rows.shape[1:] != getattr(space, "shape", None):
-            return None
-        if rows.dtype.kind == "f" and self.is_float_box:
-            if rows.size <= SHORT_ARRAY:
-                numbers, (low, high) = rows.ravel().tolist(), self.inner_bounds
-                if low <= min(numbers) and max(numbers) <= high and not isnan(sum(numbers)):
-                    return list(rows.copy())
-            cast = rows.astype(space.dtype, copy=False)
-            return list(rows.copy()) if ((cast >= space.low) & (cast <= space.high)).all() else None
-        if rows.dtype.kind in "biu" and is_kind(space, "Discrete"):
-            is_within = space.start <= rows.min() and rows.max() < space.start + space.n
-            return list(rows.astype(int).tolist()) if is_within else None
-        return None
 
     def waiting_function(self, source: str) -> Callable[[Any], Any]:
         function = self.file.function("ON_SKIP") if self.file and source == OWN_WAITING else self.objects.get(source)

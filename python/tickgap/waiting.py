@@ -1,10 +1,12 @@
-"""What is played on a tick for which no action is due. The engine has checked the rule against the idle action."""
+"""What is played on a tick for which no action is due."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
+
+from tickgap.channel import InputError
 
 KEEP = "keep:"
 
@@ -34,8 +36,15 @@ def waiting_rule(rule: str | Callable[[Any], Any], idle: Any) -> Callable[[Any],
         return None
     if rule == "idle":
         return lambda last: idle
-    components = rule.removeprefix(KEEP).split("|")
+    components = [component.strip() for component in rule.removeprefix(KEEP).replace(",", "|").split("|")]
+    size = _size(idle)
+    known = set(map(str, idle if isinstance(idle, Mapping) else range(-size, size)))
+    if not rule.startswith(KEEP) or isinstance(idle, int) or not known.issuperset(components):
+        raise InputError(
+            f"on_skip is repeat, idle, a function, or keep: and components of the action {idle!r:.80}, "
+            f"such as keep:-1. Found {rule!r}."
+        )
     if isinstance(idle, Mapping):
         return lambda last: {key: (last if str(key) in components else idle)[key] for key in idle}
-    kept = {int(component) % _size(idle) for component in components}
+    kept = {int(component) % size for component in components}
     return lambda last: _merged(idle, last, kept, count())

@@ -5,6 +5,7 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, str
     split: "Split the loss into late answers and worse answers",
     time: "Measure a policy's or server's own latency",
     sweep: "Find how much latency a policy can bear",
+    live: "Play on the wall clock, and check the emulator's prediction",
     play: "Score one policy on one schedule",
   },
   "Look closer": {
@@ -24,7 +25,6 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, str
   },
   "Check the method, and run studies": {
     study: "Freeze, run or size a preregistered study",
-    live: "Play the arms on the wall clock, and record them",
     fidelity: "Check that the emulator reproduces live recordings",
     verify: "Replay Doom traces, and compare every recorded state",
     bounds: "Compute both sides of the propositions on a finite world",

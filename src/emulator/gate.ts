@@ -12,7 +12,7 @@ import { Stepper } from "./stepper.js";
 export const GATE_PERCENT = 85;
 
 export interface Difference {
-  /** A count's name, or `end`. */
+  /** A count's name, or `end`, or `action` for the first step at which the recorded answers give another one. */
   readonly count: string;
   readonly recorded: number;
   /** For `end`, null means that the emulated episode was still going on. */

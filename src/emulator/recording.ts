@@ -3,12 +3,13 @@ import { readText } from "../io/files.js";
 import { InputError, validate } from "../io/input-error.js";
 import { parseJsonLines } from "../io/json-lines.js";
 import { MAX_SEED } from "../io/seeds.js";
+import { CONTROLLED_VERSION, type Controlled, controlledGaps, controlledShape } from "./controlled.js";
 import { MAX_EPISODE_TICKS } from "./stepper.js";
 
 export const RECORDING_VERSION = 1;
 
 const fields = z.object({
-  version: z.literal(RECORDING_VERSION, "this program reads recordings of version 1 only").optional(),
+  version: z.literal(RECORDING_VERSION, "this program reads recordings of versions 1 and 2 only").optional(),
   scene: z.string().min(1),
   seed: z.int().min(0).max(MAX_SEED),
   /** What decided: a bundled name, a file or a URL. */
@@ -37,10 +38,12 @@ const fields = z.object({
 /** One episode of live play. */
 export type Recording = z.output<typeof fields>;
 
-export interface PlacedRecording {
+export type AnyRecording = Recording | Controlled;
+
+export interface PlacedRecording<Kind extends AnyRecording = Recording> {
   readonly file: string;
   readonly line: number;
-  readonly recording: Recording;
+  readonly recording: Kind;
 }
 
 function findFault({ observedAt, buttons, latencyMs, failed = [], endedAt }: Recording): string | undefined {
@@ -62,7 +65,10 @@ function findFault({ observedAt, buttons, latencyMs, failed = [], endedAt }: Rec
 }
 
 /** Every episode in a file of JSON lines, gzipped or not. A last line that a crash cut off is reported and passed over. */
-export function readRecordings(file: string, onCutOff: (warning: string) => void): PlacedRecording[] {
+export function readRecordings(
+  file: string,
+  onCutOff: (warning: string) => void,
+): PlacedRecording<AnyRecording>[] {
   let cutOff = "";
   const lines = parseJsonLines(readText(file), file, (warning) => {
     cutOff = " Its only line is cut off.";
@@ -70,6 +76,12 @@ export function readRecordings(file: string, onCutOff: (warning: string) => void
   });
   const recordings = Array.from(lines, ({ line, value }) => {
     const place = `${file}, line ${line}`;
+    if (Object(value).version === CONTROLLED_VERSION)
+      return { file, line, recording: validate(controlledShape, value, place) };
+    if ("latency_ms" in Object(value))
+      throw new InputError(
+        `${file} is a log of requests, with no simulator's episode to replay. It serves as a latency log: --schedule latency:${file}.`,
+      );
     const recording = validate(fields, value, place);
     const fault = findFault(recording);
     if (fault) throw new InputError(`${place}: ${fault}.`);
@@ -85,7 +97,8 @@ export function observedGaps({ observedAt, endedAt }: Recording): number[] {
 }
 
 /** The gaps as a schedule takes them. A failed call brings no decision, so its gap is added to the next one's. */
-export function recordedGaps(recording: Recording): number[] {
+export function recordedGaps(recording: AnyRecording): number[] {
+  if (recording.version === CONTROLLED_VERSION) return controlledGaps(recording);
   const failed = new Set(recording.failed);
   const gaps: number[] = [];
   let waited = 0;

@@ -2,6 +2,8 @@ import { Fingerprint } from "../engine/fingerprint.js";
 import type { Counts } from "../engine/metric.js";
 import type { Policy } from "../engine/policy.js";
 import type { Episode, Picture, Scene } from "../engine/scene.js";
+import type { ClientSettings, ControlRules } from "./client.js";
+import type { Controlled } from "./controlled.js";
 import { type EpisodeOptions, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
 
@@ -28,6 +30,30 @@ export interface Camera {
   close?(): Promise<void>;
 }
 
+/** What a controller needs beside its policy. */
+export interface ControllerSetup {
+  readonly rules: ControlRules & { readonly observationDelay: number };
+  readonly settings: ClientSettings;
+  readonly requests: {
+    readonly inflight: number;
+    readonly overtakes?: boolean;
+    readonly padMs?: number;
+    readonly timeoutMs?: number;
+  };
+  /** Gaps that the requests must keep to, over and over. */
+  readonly imposed?: readonly number[];
+}
+
+export interface ControlledOutcome {
+  readonly recording: Controlled;
+  readonly waitedTicks: number;
+  readonly lateTicks: number;
+  /** How long a tick really lasted, on average. */
+  readonly tickMs: number;
+  /** Why the latest failed call failed. */
+  readonly failure: string | null;
+}
+
 /** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
@@ -45,6 +71,8 @@ export interface SceneRunner {
     seeds: readonly number[],
     options: PlayOptions,
   ): Promise<RunOutcome[]>;
+  /** Plays one episode on the wall clock. Only a Python scene has it. */
+  playLive?(policy: Policy, seed: number, setup: ControllerSetup): Promise<ControlledOutcome>;
   /** Undefined where the scene renders no pictures. */
   camera(seed: number): Camera | undefined;
   /** These two are of the episode that is being played, while a policy decides. */

@@ -3,8 +3,10 @@ import { gapTicks } from "../emulator/gaps.js";
 import { retrace, type Step } from "../emulator/retrace.js";
 import type { PlayOptions, RunOutcome, SceneRunner } from "../emulator/scene-runner.js";
 import type { Schedule } from "../emulator/timeline.js";
+import { createSchedule, type Timing } from "../emulator/timeline.js";
 import type { Policy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
+import { lagOf, periodTicksOf } from "../engine/scene.js";
 import { InputError, messageOf, option } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
 import { formatSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
@@ -73,6 +75,8 @@ export interface LoadedArm {
   readonly scene: SceneRunner["scene"];
   readonly policy: Policy;
   readonly schedule: Schedule;
+  /** The arm's client and rules on other gaps. */
+  scheduleOf(requests: Pick<Timing, "gaps" | "inflight" | "overtakes">): Schedule;
   /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
   play(seed: number, options?: PlayOptions, standIn?: Policy, onSchedule?: Schedule): Promise<RunOutcome>;
   /** Only a policy that takes batches, or one in a vector scene, has it. */
@@ -125,6 +129,14 @@ export async function loadArm(
     scene: runner.scene,
     policy,
     schedule,
+    scheduleOf: ({ gaps, inflight, overtakes }) =>
+      createSchedule(
+        {
+          ...{ gaps, inflight, overtakes, observationDelay: setup.rules.observationDelay },
+          ...{ lag: lagOf(runner.scene), periodTicks: periodTicksOf(runner.scene) },
+        },
+        spec,
+      ),
     camera: runner.camera,
     retrace: (seed, decisions, ticks) =>
       retrace(schedule(seed), new Client(runner.scene.idle, rules), (call) => decisions[call], ticks),

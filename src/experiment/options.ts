@@ -57,8 +57,8 @@ export const sceneOptions = z.strictObject({
   observationDelay: flag(
     "<age>",
     "how old each observation is, in every arm: ticks, or a time such as 100ms",
-    ticksOrTime.default(0),
-  ),
+    ticksOrTime,
+  ).default(0),
   onSkip: flag(
     "<rule>",
     "what is played when no action is due: repeat, idle, or idle but for some components, as in keep:-1 (default: the scene's, or repeat, but continuous chunks need one)",

@@ -1,6 +1,6 @@
 import { appendFileSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { PlacedRecording, Recording } from "../emulator/recording.js";
+import type { AnyRecording, PlacedRecording } from "../emulator/recording.js";
 import { withFileError } from "../io/files.js";
 
 /** Writes episodes as they end, each arm to a file `live-N-ARM.jsonl`. N is new to the folder, so nothing is overwritten. */
@@ -11,7 +11,7 @@ export class Recorder {
   constructor(private readonly folder: string) {}
 
   /** `arm` must be fit for a file's name. The place that is given back is relative to the folder. */
-  add(arm: string, recording: Recording): PlacedRecording {
+  add<Kind extends AnyRecording>(arm: string, recording: Kind): PlacedRecording<Kind> {
     this.prefix ??= `live-${this.lastNumber() + 1}`;
     const file = `${this.prefix}-${arm}.jsonl`;
     const path = join(this.folder, file);

@@ -41,6 +41,9 @@ export interface RunContext extends z.input<typeof contextOptions> {
   readonly caller?: string;
   /** For the Python package: jobs are done on this thread, which saves starting another. One such run goes at a time. */
   readonly isInline?: boolean;
+  /** For the Python package, which saves a run of objects itself: where live play goes, and who gets the run's further files. */
+  readonly recordings?: string;
+  readonly onFiles?: (files: Files) => void;
   /** Whether to film a game for the report. By default that is done when `out` and `report` are given. */
   readonly films?: boolean;
   readonly onProgress?: (progress: Progress) => void;

@@ -276,6 +276,7 @@ export class Session {
     const warnings = [...new Set([...this.notes, ...drift, ...own, ...this.lastNotes])];
     const plan = { ...this.plan, files: this.provenance.filesOf(this.named) };
     const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan };
+    this.context.onFiles?.(this.files);
     if (!this.out) return result;
     // The workers' memory is better spent on the files.
     await this.runner?.close();

@@ -178,7 +178,10 @@ const latency: ScheduleKind<LogRequestSettings> = {
 const loadRecorded = memoizedByFile((path) => {
   const warnings: string[] = [];
   const recordings = readRecordings(path, (warning) => warnings.push(warning));
-  return { gaps: cyclingGaps(recordings.map(({ recording }) => recordedGaps(recording))), warnings };
+  const [{ recording: first }] = recordings;
+  const { inflight, overtakes } = "rules" in first ? first.rules : {};
+  const gaps = cyclingGaps(recordings.map(({ recording }) => recordedGaps(recording)));
+  return { timing: { gaps, inflight, overtakes }, warnings };
 });
 
 const recorded: ScheduleKind<string> = {
@@ -189,7 +192,7 @@ const recorded: ScheduleKind<string> = {
     if (!value) throw new InputError("name the file, as in recorded:live.jsonl.", place);
     return value;
   },
-  timing: ({ values: path }, { lag }) => ({ gaps: loadRecorded(path).gaps, lag }),
+  timing: ({ values: path }, { lag }) => ({ ...loadRecorded(path).timing, lag }),
   file: (path) => path,
   notes: ({ values: path }) => loadRecorded(path).warnings,
 };

@@ -1,7 +1,6 @@
 // Any scene with named actions, as the switch needs it. What the scene leaves unsaid gets a plain default.
 
-import type { SceneRunner } from "../emulator/scene-runner.js";
-import type { CommandScene } from "../engine/scene.js";
+import type { CommandScene, Scene } from "../engine/scene.js";
 import { InputError } from "../io/input-error.js";
 import { readableJson } from "../io/readable-json.js";
 
@@ -12,13 +11,17 @@ export interface Commanded extends Pick<CommandScene, "tickMs" | "candidates" | 
   readonly commands: Pick<Offered, "instructions" | "situation" | "restate"> & Partial<Offered>;
 }
 
-export function commandedIn({ scene, progress }: SceneRunner, name: string): Commanded {
+export type SwitchScene = Pick<Scene, "tickMs" | "actions" | "candidates" | "sentences" | "questions"> &
+  Partial<Pick<Scene, "metrics">> & { readonly commands?: Partial<Offered> };
+
+/** `progress` gives the scene's first metric so far. */
+export function commandedIn(scene: SwitchScene, name = "The scene", progress = (): number => 0): Commanded {
   const { tickMs, actions, sentences = {}, commands: own = {} } = scene;
   if (!scene.candidates && !actions)
     throw new InputError(
       `${name} names no actions. The switch needs a scene's actions or candidates, a Discrete action space, or commands(observation) in a Python scene's file.`,
     );
-  const [[metric, { better }]] = Object.entries(scene.metrics);
+  const [[metric, { better }]] = Object.entries(scene.metrics ?? { score: { better: "higher" } });
   return {
     tickMs,
     candidates: (observation) => scene.candidates?.(observation) ?? actions ?? [],

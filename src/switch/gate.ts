@@ -33,6 +33,7 @@ export interface TriggerRules {
   readonly windows: Windows;
 }
 
+export const UNSURE_BELOW = 0.6;
 const UNSURE_DECISIONS = 3;
 const BLOCKED = { requests: 3, outOf: 6 };
 const STUCK = { units: 48, positions: 3 };

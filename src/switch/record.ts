@@ -1,6 +1,6 @@
 import type { Counts } from "../engine/metric.js";
 import type { Reason } from "./gate.js";
-import type { SwitchEvent } from "./player.js";
+import type { SwitchEvent } from "./switch.js";
 import type { Failure } from "./thinker.js";
 
 const LOG_VERSION = 1;

@@ -1,4 +1,4 @@
-import type { SwitchEvent } from "./player.js";
+import type { SwitchEvent } from "./switch.js";
 
 type Place = readonly [x: number, y: number];
 

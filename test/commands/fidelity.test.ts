@@ -92,7 +92,7 @@ test.each([
   [{ observedAt: first.observedAt.with(3, 25) }, /ticks must rise, but 25 follows 25/],
   [{ endedAt: 10 }, /endedAt: the ticks must rise/],
   [{ buttons: first.buttons.slice(1) }, /equal length/],
-  [{ version: 2 }, /version 1 only/],
+  [{ version: 3 }, /versions 1 and 2 only/],
   [{ counts: {} }, /"shots" is missing/],
   [{ observedAt: first.observedAt.with(0, 3) }, /starts at tick 10/],
   [{ scene: "basic" }, /Unknown scene "basic"/],

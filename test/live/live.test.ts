@@ -62,7 +62,10 @@ test("the arms take turns in an order that rotates, and S makes the policy's cal
     ...["2 teacher live:mock", "2 mock live:mock", "2 teacher none"],
   ]);
   // One call warms up each of the four episodes, and the gate asks D's questions again.
-  expect(requests).toHaveLength(4 + arms[1].calls + 2 * arms[2].calls);
+  // The prediction then plays each seed once more, and asks at most on every tick.
+  const predicting = requests.length - (4 + arms[1].calls + 2 * arms[2].calls);
+  expect(predicting).toBeGreaterThan(0);
+  expect(predicting).toBeLessThanOrEqual(recordingsIn(out, arms[2].file)[0].endedAt + 1);
   expect(recordingsIn(out, arms[1].file)[0].buttons[0]).toBe(2);
   expect(passed).toBe(true);
   expect(overRuns.mock.skipMatch).toHaveLength(2);
@@ -125,7 +128,7 @@ test("the paper's lanes fail the calibration, and ones that skip as solo play do
 test.each([
   [{ impose: "paused" }, /a world that waits/],
   [{ impose: "fixed:60ms,inflight=2" }, /one call at a time/],
-  [{ policy: "steady,hold=2" }, /belong to the emulator/],
+  [{ policy: "steady,hold=2" }, /only in a Python scene/],
   [{ metric: "gold" }, /no count "gold"/],
   [
     { scene: "defend-the-center", policy: "teacher", engine: "vizdoom", metric: "reaction" },

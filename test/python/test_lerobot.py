@@ -131,3 +131,10 @@ def test_real_time_chunking_gets_the_task_the_delay_and_the_pending_actions_as_t
         # Three actions are played between one observation and the next, and three more before the answer lands.
         assert delay == 3
         assert torch.equal(pending, earlier[3:7])
+
+
+def test_a_policy_that_samples_replays_from_the_wall_clock(tmp_path):
+    model = saved_and_loaded("diffusion", tmp_path)
+    run = {**RUN, "tick": "20ms", "lag": 1, "out": tmp_path / "live"}
+    result = tickgap.live(scene=lambda: Recorded([]), policy=model, **run)
+    assert result.passed and result["arms"][0]["loop"]["waitedShare"] > 0

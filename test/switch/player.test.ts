@@ -7,7 +7,7 @@ import { parseScene } from "../../src/loaders/scenes.js";
 import { resolveSchedule } from "../../src/schedules/schedules.js";
 import type { Commanded } from "../../src/switch/commanded.js";
 import { TRIGGERS, TriggerGate } from "../../src/switch/gate.js";
-import { type SwitchEvent, type SwitchParts, SwitchPlayer } from "../../src/switch/player.js";
+import { Switch, type SwitchEvent, type SwitchParts } from "../../src/switch/switch.js";
 import { oracleThinker, type Question, questionAbout } from "../../src/switch/thinker.js";
 import { scaleWindows } from "../../src/switch/windows.js";
 import { request, windows } from "./support.js";
@@ -29,7 +29,7 @@ const toy = {
 /** An actor that always waits, an open gate and a thinker that says to retreat for 1 s, asked every 5 ticks. */
 async function script(parts: Partial<SwitchParts>, requests = 16, observe = request) {
   const events: SwitchEvent[] = [];
-  const player = new SwitchPlayer({
+  const player = new Switch({
     scene: toy,
     seed: 0,
     actor: { decide: () => "wait" },
@@ -40,7 +40,7 @@ async function script(parts: Partial<SwitchParts>, requests = 16, observe = requ
     thinkingTicks: () => 12,
     onEvent: (event) => events.push(event),
     ...parts,
-  });
+  }).asPausedPlayer();
   let commands = "";
   for (let tick = 0; tick < 5 * requests; tick += 5)
     commands += ((await player.decide(observe(tick), tick)) as string)[0];
@@ -144,11 +144,11 @@ describe.each(Object.entries(COMMAND_SCENES))("on %s", (name, scene) => {
       windows: scaleWindows(0.1, scene.tickMs),
     };
     const start = () =>
-      new SwitchPlayer({
+      new Switch({
         ...{ scene, seed, rules, actor: policy.start(seed), gate: new TriggerGate(rules) },
         ...{ mode: "switch", thinker: () => ({ choice: "wait" }), thinkingTicks: () => 1 },
         ...parts,
-      } as SwitchParts);
+      } as SwitchParts).asPausedPlayer();
     return localRunner(scene).play(parts ? { start } : policy, resolveSchedule("iid:20%", scene), seed, {
       fingerprint: true,
     });
@@ -167,5 +167,44 @@ describe.each(Object.entries(COMMAND_SCENES))("on %s", (name, scene) => {
       { numRuns: 4 },
     );
     expect(await play(2, {})).not.toEqual(await play(2));
+  });
+});
+
+describe("a deployed switch", () => {
+  const scene = {
+    tickMs: 100,
+    actions: ["wait", "retreat"].map((name) => ({ name, description: name, action: name })),
+  };
+  const gate = { reasons: () => ["loop"], record() {} };
+
+  test("goes on with the actor while the thinker thinks, and follows the plan once it comes", async () => {
+    const replies = [];
+    const agent = new Switch({
+      scene,
+      gate,
+      actor: { decide: () => "wait" },
+      thinker: () => new Promise((reply) => replies.push(reply)),
+    });
+    expect(new Set(Array.from({ length: 100 }, () => agent.step({})))).toEqual(new Set(["wait"]));
+    expect(replies).toHaveLength(1);
+    replies[0]({ choice: "retreat" });
+    await new Promise(setImmediate);
+    expect(agent.step({})).toBe("retreat");
+  });
+
+  test("reports a thinker that throws, and plays on", async () => {
+    const events = [];
+    const thinker = () => Promise.reject(new Error("down"));
+    const agent = new Switch({
+      scene,
+      gate,
+      actor: { decide: () => "wait" },
+      thinker,
+      onEvent: (event) => events.push(event),
+    });
+    agent.step({});
+    await new Promise(setImmediate);
+    expect(agent.step({})).toBe("wait");
+    expect(events.find(({ kind }) => kind === "thought").reply).toEqual({ failure: "server", error: "down" });
   });
 });

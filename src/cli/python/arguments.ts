@@ -49,10 +49,10 @@ export function optionsOf(
   keywords: Readonly<Record<string, unknown>>,
   folder: string,
 ): Record<string, unknown> {
+  const policy = (value: unknown): string => formatPolicy(policyShape.parse(value), folder);
+  const schedule = (value: unknown): string => formatSchedule(scheduleShape.parse(value), folder);
   const formats: Readonly<Record<string, (value: unknown) => unknown>> = {
-    policy: (value) => formatPolicy(policyShape.parse(value), folder),
-    teacher: (value) => formatPolicy(policyShape.parse(value), folder),
-    schedule: (value) => formatSchedule(scheduleShape.parse(value), folder),
+    ...{ policy, teacher: policy, thinker: policy, schedule, impose: schedule },
     seeds: (value) => (typeof value === "string" ? value : formatSeeds(value as SeedRange)),
   };
   return Object.fromEntries(

@@ -82,6 +82,8 @@ export async function run(
     // Users' scripts need a thread that can be stopped, and connections to servers one that ends.
     ...(caller && { caller, threads: 1, isInline: !/\.[cm]?[jt]s\b|:\/\//i.test(JSON.stringify(given)) }),
     signal,
+    recordings: out,
+    onFiles: (files) => Object.assign(inputs, files),
     report: htmlReport,
     films: replay === undefined ? undefined : Boolean(replay),
     onProgress: (progress) => tell({ progress }),
@@ -100,7 +102,7 @@ export async function run(
         `warning: The result was not saved. ${messageOf(error)} Call its save() to try again.`,
       ),
     );
-  const view = command.view({ ...result, ...asHeld(found, folder) });
+  const view = command.view({ ...result, ...asHeld(found, folder) }, { recordings: out ?? context.out });
   return {
     text: printable(renderText(view).replaceAll("--details", "result.details")),
     details: printable(renderText(view, true)),

@@ -6,7 +6,7 @@ import { listSeeds, type SeedRange } from "../../io/seeds.js";
 import { type PolicySpec, resolvePolicy } from "../../loaders/policies.js";
 import { resolveThinker, type ThinkerSpec } from "../../loaders/thinkers.js";
 import { defineJob } from "../../run/job.js";
-import { confidenceOf } from "../../switch/player.js";
+import { confidenceOf } from "../../switch/switch.js";
 import { nameOfDecision, type Occasion, questionAbout, type Reply } from "../../switch/thinker.js";
 
 /** One state, with its options in one order, and what everyone made of it. */

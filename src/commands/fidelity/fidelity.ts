@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readRecordings } from "../../emulator/recording.js";
 import { packagePath } from "../../io/files.js";
-import { policyFile } from "../../loaders/policies.js";
+import { policyFiles } from "../../loaders/policies.js";
 import { sceneFile } from "../../loaders/scenes.js";
 import type { RunContext } from "../../run/context.js";
 import { argument, parseOptions } from "../../run/options.js";
@@ -44,7 +44,7 @@ export async function fidelity(
   const episodes = files.flatMap((file) => readRecordings(file, (warning) => cutOff.push(warning)));
   const playerOf = playersOf(episodes, checked);
   const sources = new Set(
-    episodes.map(playerOf).flatMap(({ scene, policy }) => [sceneFile(scene), policyFile(policy)]),
+    episodes.map(playerOf).flatMap(({ scene, policy }) => [sceneFile(scene), ...policyFiles(policy)]),
   );
   // A missing file is left to the job, whose message has the recording's line.
   const used = [...sources].filter((source) => source !== undefined && existsSync(source));

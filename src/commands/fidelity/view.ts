@@ -1,5 +1,6 @@
 import { GATE_PERCENT } from "../../emulator/gate.js";
 import { type ListBlock, table, type View } from "../../report/view.js";
+import { sum } from "../../stats/moments.js";
 import type { FidelityFindings, FidelityMismatch } from "./check.js";
 
 const MISMATCHES_SHOWN = 10;
@@ -14,15 +15,18 @@ function mismatchList({
   replays,
   divergesAt,
 }: FidelityMismatch): ListBlock {
-  const figures = differences.map(({ count, recorded, emulated }) =>
-    count === "end"
+  const figures = differences.map(({ count, recorded, emulated }) => {
+    if (count === "action") return `another action from step ${recorded}`;
+    return count === "end"
       ? `end by tick ${recorded} live, ${emulated === null ? "later" : `at ${emulated}`} emulated`
-      : `${count} ${recorded} live, ${emulated} emulated`,
-  );
+      : `${count} ${recorded} live, ${emulated} emulated`;
+  });
   const reason =
     cause === "timing"
-      ? `timing, since the recorded buttons do not reproduce ${replays ? "most of this policy's episodes" : "it either"}`
-      : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded buttons do reproduce it`;
+      ? `timing, since the recorded answers do not reproduce ${replays ? "most of this policy's episodes" : "it either"}`
+      : divergesAt === null
+        ? "the policy or the scene does not repeat from its seed; the timing is right"
+        : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded answers do reproduce it`;
   return {
     caption: `${file}, line ${line}: ${policy}, seed ${seed}`,
     items: [figures.join("; "), `Likely cause: ${reason}.`],
@@ -39,8 +43,10 @@ export function fidelityView({ passed, policies, mismatches }: Omit<FidelityFind
     mismatches.length > MISMATCHES_SHOWN && `--json lists the other ${mismatches.length - MISMATCHES_SHOWN}.`,
     table([["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...rows]),
   ];
+  const total = (key: "matched" | "episodes"): number =>
+    sum(Object.values(policies).map((tally) => tally[key]));
   const verdict = passed
-    ? `The gate passed: the emulator reproduces at least ${GATE_PERCENT}% of each policy's live episodes.`
+    ? `The gate passed: the emulator reproduces ${total("matched")} of ${total("episodes")} live episodes, and at least ${GATE_PERCENT}% of each policy's.`
     : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
   return {
     sections: [{ title: "The fidelity gate", blocks }],

@@ -31,7 +31,7 @@ function checkImposed(impose: ScheduleSpec, { facts }: Experiment): void {
 }
 
 /** Letter case is ignored, as some file systems do. */
-function withFileNames(arms: readonly LiveArm[]): LiveArm[] {
+export function withFileNames<Named extends { readonly name: string }>(arms: readonly Named[]): Named[] {
   const taken = new Set<string>();
   return arms.map((arm) => {
     const plain = arm.name.replace(/[^\w.-]+/g, "_").slice(0, MAX_NAME_LENGTH);
@@ -60,7 +60,7 @@ export function planArms(
   const specs = [teacher, ...experiment.arms.flatMap(({ policies }) => policies)];
   if (specs.some(needsEmulator) || experiment.arms.some(({ schedule }) => schedule)) {
     throw new InputError(
-      "clients, hold=, stale= and @SCHEDULE belong to the emulator. Live play has --impose.",
+      "clients, hold=, stale= and @SCHEDULE are played live only in a Python scene, by its controller.",
       option("policy"),
     );
   }

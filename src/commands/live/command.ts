@@ -1,5 +1,6 @@
 import type { Command } from "../command.js";
-import { type LiveResult, live } from "./live.js";
+import { live } from "./live.js";
+import type { LiveResult } from "./result.js";
 import { type LiveOptions, liveOptions } from "./setup.js";
 import { liveView } from "./view.js";
 

@@ -33,6 +33,8 @@ export interface ArmTiming extends Entrant {
   readonly latencyMs: Readonly<Record<"p50" | "p90" | "p99" | "max", number>>;
   /** With an imposed schedule: the share of decisions whose gap was the target's. */
   readonly adherence: number | null;
+  /** For a controller: the shares of ticks that had no action due and that were late, and a tick's real length. */
+  readonly loop?: { readonly waitedShare: number; readonly lateShare: number; readonly tickMs: number };
 }
 
 export interface LiveAnalysis extends SplitAnalysis {
@@ -47,11 +49,16 @@ export interface LiveAnalysis extends SplitAnalysis {
 /** The paper's own check of an imposed schedule. */
 const LEAST_ADHERENCE = 0.9;
 
+export function latencyQuantiles(latenciesMs: readonly number[]): ArmTiming["latencyMs"] {
+  const sorted = Float64Array.from(latenciesMs).sort();
+  const [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1].map((share) => quantileSorted(sorted, share));
+  return { p50, p90, p99, max };
+}
+
 function timingOf(turns: readonly Turn[]): ArmTiming {
   const [{ arm, file, met }] = turns;
   const recordings = turns.map(({ recording }) => recording);
-  const latencies = Float64Array.from(recordings.flatMap(({ latencyMs }) => latencyMs)).sort();
-  const [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1].map((share) => quantileSorted(latencies, share));
+  const latencies = recordings.flatMap(({ latencyMs }) => latencyMs);
   return {
     name: arm.name,
     arm: arm.arm,
@@ -61,20 +68,19 @@ function timingOf(turns: readonly Turn[]): ArmTiming {
     calls: latencies.length,
     failedCalls: sum(recordings.map(({ failed = [] }) => failed.length)),
     skippedShare: skippedShareIn(recordings),
-    latencyMs: { p50, p90, p99, max },
+    latencyMs: latencyQuantiles(latencies),
     adherence: met === undefined ? null : sum(turns.map((turn) => turn.met ?? 0)) / latencies.length,
   };
 }
 
-function timingWarnings(
+export function timingWarnings(
   { name, calls, failedCalls, adherence }: ArmTiming,
-  turns: readonly Turn[],
+  failure: string | undefined,
 ): string[] {
   const warnings = [];
   if (failedCalls > 0) {
-    const first = turns.find(({ arm, failure }) => arm.name === name && failure)?.failure;
     warnings.push(
-      `${failedCalls} of ${calls} calls of ${name} failed, and brought no decision. The first: ${first}`,
+      `${failedCalls} of ${calls} calls of ${name} failed, and brought no decision.${failure ? ` One said: ${failure}` : ""}`,
     );
   }
   if (adherence !== null && adherence < LEAST_ADHERENCE) {
@@ -145,7 +151,12 @@ export function analyzeLive(
     ),
     warnings: [
       ...analysis.warnings,
-      ...arms.flatMap((timing) => timingWarnings(timing, turns)),
+      ...arms.flatMap((timing) =>
+        timingWarnings(
+          timing,
+          turns.find(({ arm, failure }) => arm.name === timing.name && failure)?.failure,
+        ),
+      ),
       ...Object.entries(overRuns).flatMap(([label, split]) => skipWarnings(label, split)),
     ],
     rows,

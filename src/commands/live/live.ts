@@ -1,42 +1,36 @@
-import { accessSync, constants } from "node:fs";
 import { join } from "node:path";
-import { type SceneSummary, summarizeScene } from "../../experiment/experiment.js";
-import { withFileError } from "../../io/files.js";
+import { gapTicks } from "../../emulator/gaps.js";
+import type { Recording } from "../../emulator/recording.js";
+import { type Experiment, summarizeScene } from "../../experiment/experiment.js";
 import { InputError, option } from "../../io/input-error.js";
 import { formatDuration } from "../../io/quantities.js";
 import { listSeeds } from "../../io/seeds.js";
 import { Recorder } from "../../live/recorder.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import { parseScene, runsInPython } from "../../loaders/scenes.js";
+import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
-import type { Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
-import { checkFidelity, type FidelityFindings } from "../fidelity/check.js";
-import { analyzeLive, type LiveAnalysis, type Turn } from "./findings.js";
-import { CALIBRATION_EPISODES, type Calibration, calibrate, closeLanes, playOne } from "./lanes.js";
+import { NO_WAITING_SCHEDULE, timingOf } from "../../schedules/schedules.js";
+import { groupBy } from "../../stats/rows.js";
+import type { Entrant } from "../../stats/runs.js";
+import { checkFidelity } from "../fidelity/check.js";
+import type { LiveArm } from "./arms.js";
+import { runControlled } from "./controlled.js";
+import { analyzeLive, type Turn } from "./findings.js";
+import { CALIBRATION_EPISODES, calibrate, closeLanes, playOne } from "./lanes.js";
+import { gateSuspects, type Prediction, predict } from "./prediction.js";
+import type { LiveFindings, LiveResult } from "./result.js";
 import {
   type CheckedLiveOptions,
   type LiveOptions,
   type LiveSetup,
   liveOptions,
+  openRecordingFolder,
   prepareLive,
+  recordingFolder,
 } from "./setup.js";
-
-export interface LiveFindings extends SceneSummary, LiveAnalysis {
-  /** Such as `twin` or `vizdoom 1.2.5`. */
-  readonly engine: string;
-  readonly runs: number;
-  /** As many as were used. */
-  readonly lanes: number;
-  readonly calibration: Calibration | null;
-  readonly fidelity: Omit<FidelityFindings, "warnings">;
-  /** The gate's verdict. */
-  readonly passed: boolean;
-}
-
-/** The split on the wall clock, with each arm's timing and the fidelity gate's verdict. */
-export type LiveResult = LiveFindings & Result;
 
 /** Says how long play will take, and gives the lanes that a calibration allows. */
 async function settleLanes(
@@ -44,7 +38,7 @@ async function settleLanes(
   { experiment, arms, episodes, episodeMs }: LiveSetup,
   { engine, lanes: wanted }: CheckedLiveOptions,
 ): Promise<Pick<LiveFindings, "lanes" | "calibration">> {
-  const { out = ".", onNotice } = session.context;
+  const [out, { onNotice }] = [recordingFolder(session.context), session.context];
   const announce = (lanes: number, extraEpisodes: number): void =>
     onNotice?.(
       `Playing ${episodes} episodes on the wall clock, ${lanes} at a time, will take about ` +
@@ -72,7 +66,7 @@ async function playTurns(
       arms.map((_, place) => ({ run: shift + 1, seed, arm: arms[(place + shift) % arms.length] })),
     ),
   ).flat();
-  const recorder = new Recorder(session.context.out ?? ".");
+  const recorder = new Recorder(recordingFolder(session.context));
   const turns = new Array<Turn>(order.length);
   const queue = order.entries();
   let done = 0;
@@ -89,12 +83,25 @@ async function playTurns(
   return turns;
 }
 
+/** The gaps that a recording's latencies should have led to. */
+function dueGaps(
+  { seed, latencyMs, failed = [] }: Recording,
+  { player }: LiveArm,
+  { facts }: Experiment,
+): number[] {
+  const imposed = player.impose && timingOf(player.impose, facts).gaps(seed);
+  const failures = new Set(failed);
+  return latencyMs.map(
+    (each, index) =>
+      (failures.has(index) ? -1 : 1) * Math.max(gapTicks(each, facts.tickMs), Math.abs(imposed?.() ?? 1)),
+  );
+}
+
 async function runLive(session: Session, options: CheckedLiveOptions): Promise<LiveFindings> {
-  const { out = "." } = session.context;
   const setup = await prepareLive(session, options);
   const { experiment, gameOf, policies } = setup;
   await session.begin(experiment.plan);
-  withFileError("write to", out, () => accessSync(out, constants.W_OK));
+  openRecordingFolder(session.context);
 
   const { lanes, calibration } = await settleLanes(session, setup, options);
   const turns = await playTurns(session, setup, { ...options, lanes });
@@ -107,6 +114,25 @@ async function runLive(session: Session, options: CheckedLiveOptions): Promise<L
     turns.map(({ file, line, recording }) => ({ file, line, recording })),
     ({ file }) => ({ scene: experiment.setup.scene, policy: policyOf.get(file) as PolicySpec }),
   );
+  const predictions: Record<string, Prediction> = {};
+  for (const { arm: label, schedule } of policies) {
+    const isOwn = (each: Entrant): boolean => each.arm === label && each.schedule === schedule;
+    const measured = [
+      ...groupBy(
+        turns.filter(({ arm }) => isOwn(arm)),
+        ({ arm }) => arm,
+      ),
+    ].map(([arm, own]) => ({
+      trial: { arm: label, policy: arm.player.policy, schedule: NO_WAITING_SCHEDULE, model: arm.model },
+      gaps: own.flatMap(({ recording }) => dueGaps(recording, arm, experiment)),
+    }));
+    const suspects = present(
+      ...gateSuspects(label, fidelity),
+      options.engine === "vizdoom" &&
+        "ViZDoom skips the tick after its first observation, which the emulator does not.",
+    );
+    predictions[label] = await predict(session, experiment, measured, analysis.rows.filter(isOwn), suspects);
+  }
   return {
     ...summarizeScene(experiment),
     engine: turns[0].recording.engine ?? options.engine,
@@ -114,6 +140,7 @@ async function runLive(session: Session, options: CheckedLiveOptions): Promise<L
     lanes,
     calibration,
     ...analysis,
+    predictions,
     fidelity,
     passed: fidelity.passed,
     warnings: [...analysis.warnings, ...warnings],
@@ -121,7 +148,8 @@ async function runLive(session: Session, options: CheckedLiveOptions): Promise<L
 }
 
 /**
- * Plays T0, S and D on the wall clock, splits the gap, and puts the recordings through the fidelity gate. They are
+ * Plays on the wall clock, checks the emulator's prediction, and puts the recordings through the fidelity gate. A Python
+ * scene is played by the controller, and any other by the paper's T0, S and D, whose gap is split. Recordings are
  * written to `context.out`, or else to the working folder. Each lane is a thread, so `context.threads` has no effect.
  *
  * @example
@@ -131,11 +159,7 @@ export async function live(options: LiveOptions = {}, context: RunContext = {}):
   const checked = parseOptions(liveOptions, options);
   if (context.queue !== undefined)
     throw new InputError("live play measures this machine, so it takes no queue.", option("queue"));
-  if (runsInPython(parseScene(checked.scene))) {
-    throw new InputError(
-      "live play takes a bundled scene or a .ts or .js file, and no Python scene.",
-      option("scene"),
-    );
-  }
+  if (runsInPython(parseScene(checked.scene)))
+    return Session.open({ ...context, threads: 1 }, (session) => runControlled(session, checked));
   return Session.open({ ...context, threads: checked.lanes }, (session) => runLive(session, checked));
 }

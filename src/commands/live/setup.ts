@@ -1,15 +1,18 @@
 // What `live` checks and works out before the clock starts.
 
+import { accessSync, constants, mkdirSync } from "node:fs";
 import { z } from "zod";
 import { DOOM_COUNTS } from "../../doom/scenes.js";
 import { countsOfMetric } from "../../experiment/count-checks.js";
 import { checkBaseline, type Experiment } from "../../experiment/experiment.js";
 import { checkShare } from "../../experiment/metric.js";
-import { baselineOption, experimentOptions, metricOptions } from "../../experiment/options.js";
+import { baselineOption, experimentOptions, metricOptions, sceneOptions } from "../../experiment/options.js";
 import { findGames, playTrials } from "../../experiment/play-trials.js";
 import { prepareExperiment } from "../../experiment/prepare.js";
+import { withFileError } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
+import type { RunContext } from "../../run/context.js";
 import { flag, textFlag, wholeFlag } from "../../run/options.js";
 import type { Session } from "../../run/session.js";
 import { NO_WAITING, totalOf } from "../../stats/rows.js";
@@ -17,11 +20,21 @@ import type { Entrant } from "../../stats/runs.js";
 import { seenIn } from "../../stats/scale.js";
 import { type LiveArm, planArms } from "./arms.js";
 
+/** These are for a Python scene alone. */
+export const controllerRules = sceneOptions.omit({ scene: true }).extend({
+  observationDelay: sceneOptions.shape.observationDelay.unwrap().optional(),
+});
+
 export const liveOptions = experimentOptions
   .pick({ scene: true, policy: true, teacher: true, seeds: true })
   .extend({
     runs: wholeFlag("<count>", "how often every arm plays every seed", 1, 1000).default(1),
     impose: textFlag("<spec>", "make the teacher and every policy keep to this schedule, such as iid:8%"),
+    requests: textFlag(
+      "<settings>",
+      "how a Python scene's controller sends requests: any of inflight=3, overtake=1, pad=60ms and timeout=200ms",
+    ),
+    ...controllerRules.shape,
     lanes: wholeFlag(
       "<count>",
       "episodes at once, if they pass a calibration against solo play",
@@ -72,8 +85,31 @@ function checkAnalysis(
   checkBaseline(experiment, baseline);
 }
 
+export function limitLiveEpisodes(episodes: number): void {
+  if (episodes <= MAX_LIVE_EPISODES) return;
+  throw new InputError(
+    `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
+  );
+}
+
+export function recordingFolder({ out, recordings = out ?? "." }: RunContext): string {
+  return recordings;
+}
+
+export function openRecordingFolder(context: RunContext): void {
+  const folder = recordingFolder(context);
+  withFileError("write to", folder, () => {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+  });
+}
+
 export async function prepareLive(session: Session, options: CheckedLiveOptions): Promise<LiveSetup> {
   const { runs, impose } = options;
+  const unfit = ["requests", ...Object.keys(controllerRules.shape)].find(
+    (name) => Object(options)[name] !== undefined,
+  );
+  if (unfit) throw new InputError("live takes it only for a Python scene.", option(unfit));
   const experiment = await prepareExperiment(session, "live", options, { schedule: [impose ?? NO_WAITING] });
   const {
     seeds,
@@ -82,12 +118,7 @@ export async function prepareLive(session: Session, options: CheckedLiveOptions)
   } = experiment;
   const { arms, policies } = planArms(experiment, impose === undefined ? undefined : schedule);
   const episodes = runs * arms.length * countSeeds(seeds);
-  if (episodes > MAX_LIVE_EPISODES) {
-    throw new InputError(
-      `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer ` +
-        "--seeds, --runs or policies.",
-    );
-  }
+  limitLiveEpisodes(episodes);
   const gameOf = await findGames(session, experiment);
   const [{ arm, player }] = arms;
   // The emulated teacher tells how long an episode lasts, and which counts it has.

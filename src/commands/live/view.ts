@@ -1,14 +1,16 @@
 import { join } from "node:path";
-import { fixed, grouped, percent, plural } from "../../report/numbers.js";
-import { type Cells, table, type View } from "../../report/view.js";
-import { commandLine } from "../../run/command-line.js";
+import { fixed, grouped, MetricFormat, percent, plural, runFacts } from "../../report/numbers.js";
+import { type Cells, type Finding, present, table, type View } from "../../report/view.js";
+import { commandLine, withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
 import { cureOptions } from "../cure/options.js";
 import { fidelityView } from "../fidelity/view.js";
 import { splitFacts, splitFindings, splitSections, splitSummary } from "../split/view.js";
 import { formatOf } from "../split/words.js";
 import type { Calibration } from "./lanes.js";
-import type { LiveFindings, LiveResult } from "./live.js";
+import type { LiveFindings, LiveResult } from "./result.js";
+import { CONTROLLER_ENGINE } from "./result.js";
+import { recordingFolder } from "./setup.js";
 
 function describeCalibration({ passed, solo, lanes }: Calibration): string {
   const shares = (values: readonly number[]): string => values.map((share) => percent(share)).join(", ");
@@ -52,7 +54,56 @@ function checksTable(label: string, schedule: string, result: LiveFindings): Cel
   return [["Check", label], ...overRuns, ...regression, ...ratios];
 }
 
+function predictionFindings({ predictions = {}, definition }: LiveFindings): Finding[] {
+  const format = new MetricFormat(
+    definition,
+    Object.values(predictions).flatMap(({ live, predicted }) => [live, predicted]),
+  );
+  return Object.entries(predictions).map(([label, { live, predicted, difference, held, cause }]) => {
+    const verdict =
+      held === null
+        ? "There are too few seeds to check the prediction"
+        : `The prediction ${held ? "held" : "did not hold"}`;
+    return present(
+      `${verdict}: ${label} scored ${format.score(live)} on the wall clock, and the emulator predicts ${format.score(predicted)} from the same latencies.`,
+      difference.estimate !== 0 && `The difference is ${format.difference(difference)}.`,
+      cause,
+    );
+  });
+}
+
+function nextStep({ plan, arms }: LiveResult, context: RunContext = {}): View["next"] {
+  const schedule = `recorded:${join(recordingFolder(context), arms[arms.length - 1].file)}`;
+  return {
+    words: "Next, play the recorded gaps in the emulator, and rank the cures",
+    command: withPython(commandLine("cure", cureOptions, { ...plan.options, schedule }), context),
+  };
+}
+
+function controlledView(result: LiveResult, context?: RunContext): View {
+  const gate = fidelityView(result.fidelity);
+  const rows = result.arms.map(({ name, calls, failedCalls, latencyMs, loop }) => [
+    name,
+    grouped(calls),
+    grouped(failedCalls),
+    ...[latencyMs.p50, latencyMs.p99].map((value) => fixed(value, 2)),
+    ...[loop?.waitedShare, loop?.lateShare].map((share) => percent(share ?? null)),
+  ]);
+  const clock = table([
+    ["Policy", "Calls", "Failed", "Median ms", "p99 ms", "Ticks waiting", "Ticks late"],
+    ...rows,
+  ]);
+  return {
+    facts: [...runFacts(result), `The recordings are ${result.arms.map(({ file }) => file).join(", ")}.`],
+    summary: [clock],
+    sections: [{ title: "The controller on the wall clock", blocks: [clock] }, ...gate.sections],
+    findings: [...predictionFindings(result), ...gate.findings],
+    next: nextStep(result, context),
+  };
+}
+
 export function liveView(result: LiveResult, context?: RunContext): View {
+  if (result.engine === CONTROLLER_ENGINE) return controlledView(result, context);
   const { engine, runs, lanes, calibration, splits, arms } = result;
   const [losses, ...others] = splitSections(result);
   const gate = fidelityView(result.fidelity);
@@ -73,19 +124,13 @@ export function liveView(result: LiveResult, context?: RunContext): View {
       "Play on the wall clock does not repeat exactly: another run gives other figures.",
     ],
     summary: [...splitSummary(result), clock[0]],
-    next: {
-      words: "Next, play the recorded gaps in the emulator, and rank the cures",
-      command: commandLine("cure", cureOptions, {
-        ...result.plan.options,
-        schedule: `recorded:${join(context?.out ?? ".", arms[arms.length - 1].file)}`,
-      }),
-    },
+    next: nextStep(result, context),
     sections: [
       losses,
       { title: "Whether the clock can be trusted", blocks: clock },
       ...gate.sections,
       ...others,
     ],
-    findings: [...splitFindings(result), ...gate.findings],
+    findings: [...splitFindings(result), ...predictionFindings(result), ...gate.findings],
   };
 }

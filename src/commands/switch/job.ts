@@ -12,9 +12,9 @@ import type { ScheduleSpec } from "../../schedules/spec.js";
 import { commandedIn } from "../../switch/commanded.js";
 import { randomGate, TriggerGate } from "../../switch/gate.js";
 import { type KeptReply, keeping } from "../../switch/kept-replies.js";
-import { type Mode, SwitchPlayer } from "../../switch/player.js";
 import { noCauses, Recorder } from "../../switch/record.js";
 import { type Route, RouteRecorder } from "../../switch/route.js";
+import { type Mode, Switch } from "../../switch/switch.js";
 import type { SwitchResult } from "./result.js";
 
 export interface SwitchArmSpec extends ArmSpec {
@@ -39,7 +39,7 @@ export const switchJob = defineJob("switch", import.meta.url, async (input: Swit
   const { setup, mode, rules, chance, thinkingTime } = input;
   const loaded = await loadArm(input, machine);
   const runner = await resolveRunner(setup.scene, machine);
-  const scene = commandedIn(runner, setup.scene.name);
+  const scene = commandedIn(runner.scene, setup.scene.name, runner.progress);
   const frame = rules.noFrames ? undefined : framesOf(runner, "To send no pictures, give --no-frames.");
   const judge =
     rules.judge && chance === undefined ? urlJudge(rules.judge.source, rules.judge.model) : undefined;
@@ -55,7 +55,7 @@ export const switchJob = defineJob("switch", import.meta.url, async (input: Swit
   for (const seed of listSeeds(input.seeds)) {
     const recorder = new Recorder(seed, causes, seed < input.logBelow ? log : undefined);
     const start = (): Player =>
-      new SwitchPlayer({
+      new Switch({
         scene,
         seed,
         actor: loaded.policy.start(seed),
@@ -69,7 +69,7 @@ export const switchJob = defineJob("switch", import.meta.url, async (input: Swit
           recorder.note(event);
           if (seed === input.mappedSeed) routes.note(event);
         },
-      });
+      }).asPausedPlayer();
     const { ticks, decisions, counts } = await loaded.play(seed, {}, { start });
     outcomes.push({ ticks, decisions, counts: { ...counts, ...recorder.counts } });
   }

@@ -9,8 +9,8 @@ import {
   textFlag,
   wholeFlag,
 } from "../../run/options.js";
-import { TRIGGERS } from "../../switch/gate.js";
-import { MODES } from "../../switch/player.js";
+import { TRIGGERS, UNSURE_BELOW } from "../../switch/gate.js";
+import { MODES } from "../../switch/switch.js";
 import { thinkerOptions } from "./thinker-options.js";
 
 const triggers = listOption
@@ -38,7 +38,7 @@ export const switchOptions = z.strictObject({
   unsureBelow: flag(
     "<confidence>",
     "the top probability under which the actor is unsure",
-    rangeOption(0, 1).default(0.6),
+    rangeOption(0, 1).default(UNSURE_BELOW),
   ),
   commit: switchFlag("keep to a plan until its command is done, and not for its hold").default(false),
   minHold: textFlag("<time>", "the least that a plan holds (default: 0)"),

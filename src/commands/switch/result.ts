@@ -8,8 +8,8 @@ import type { Sample } from "../../stats/sample.js";
 import type { BreakEven } from "../../switch/break-even.js";
 import type { TriggerRules } from "../../switch/gate.js";
 import type { PlanRules } from "../../switch/plan.js";
-import type { Mode } from "../../switch/player.js";
 import type { Causes } from "../../switch/record.js";
+import type { Mode } from "../../switch/switch.js";
 import type { Routes } from "./routes.js";
 
 export interface SwitchArm extends Causes {

@@ -1,8 +1,15 @@
 import { NO_WAITING_RULE } from "../../emulator/client.js";
-import type { Camera, PlayOptions, RunOutcome, SceneRunner } from "../../emulator/scene-runner.js";
+import type {
+  Camera,
+  ControlledOutcome,
+  ControllerSetup,
+  PlayOptions,
+  RunOutcome,
+  SceneRunner,
+} from "../../emulator/scene-runner.js";
 import type { Schedule } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
-import { type Picture, periodTicksOf } from "../../engine/scene.js";
+import { lagOf, type Picture, periodTicksOf } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
@@ -69,6 +76,37 @@ class PythonSceneRunner implements SceneRunner {
     } finally {
       this.bridge.present = undefined;
     }
+  }
+
+  playLive(
+    policy: Policy,
+    seed: number,
+    { rules, settings, requests, imposed }: ControllerSetup,
+  ): Promise<ControlledOutcome> {
+    const { bridge, scene } = this;
+    const there = bridge.inPython(policy);
+    if (!there)
+      throw new InputError(
+        "The controller calls a Python policy. For a server, give a .py file whose policy(observation) calls your client.",
+      );
+    const { inflight, overtakes = false, padMs = 0, timeoutMs } = requests;
+    return bridge.request("play_live", {
+      ...{ source: there.source, seed, settings, imposed: imposed ?? null },
+      rules: rulesInPython({ ...rules, ...settings }, periodTicksOf(scene)),
+      pacing: {
+        every: settings.every,
+        inflight,
+        overtakes,
+        lag: lagOf(scene),
+        observation_delay: rules.observationDelay,
+      },
+      limits: {
+        tick_s: scene.tickMs / 1000,
+        patience_s: bridge.machine.timeoutMs / 1000,
+        pad_s: padMs / 1000,
+        timeout_s: timeoutMs && timeoutMs / 1000,
+      },
+    });
   }
 
   /** With the policy in Python too, only timelines go there and only counts come back. */

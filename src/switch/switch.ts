@@ -1,9 +1,21 @@
 import { gapTicks } from "../emulator/gaps.js";
 import type { Player, PolicyTiming } from "../engine/policy.js";
+import { around } from "../engine/policy.js";
 import { keepingAnswers } from "../engine/questions.js";
 import type { Candidate } from "../engine/scene.js";
+import { messageOf } from "../io/input-error.js";
 import type { Commanded } from "./commanded.js";
-import { type Gate, hasFailed, type Reason, type Request, TRIGGERS, type Trigger } from "./gate.js";
+import { commandedIn, type SwitchScene } from "./commanded.js";
+import {
+  type Gate,
+  hasFailed,
+  type Reason,
+  type Request,
+  TRIGGERS,
+  type Trigger,
+  TriggerGate,
+  UNSURE_BELOW,
+} from "./gate.js";
 import { isHurt, type PlanEnd, type PlanRules, ThinkerPlan } from "./plan.js";
 import {
   type Judge,
@@ -13,6 +25,7 @@ import {
   type Reply,
   type Thinker,
 } from "./thinker.js";
+import { PAPER_GAME_MS, scaleWindows } from "./windows.js";
 
 /** What an open gate leads to: nothing, the thinker's plan, a plan to explore, its words for the actor, or for the log alone. */
 export const MODES = ["off", "switch", "rule", "advise", "narrate"] as const;
@@ -27,21 +40,26 @@ export type SwitchEvent =
       /** Null when no thought could start. Otherwise one starts if there is any reason. */
       readonly reasons: readonly Reason[] | null;
     }
-  /** It comes when the thinker is asked, so also for a thought that the game does not wait for. */
+  /** It comes when the thinker replies, so in the emulator also for a thought that the game does not wait for. */
   | { readonly kind: "thought"; readonly tick: number; readonly arrivesAt: number; readonly reply: Reply }
   | { readonly kind: "judge-failed"; readonly tick: number; readonly error: string }
   | { readonly kind: "plan-end"; readonly tick: number; readonly choice: string; readonly why: PlanEnd };
 
 export interface SwitchParts {
-  readonly scene: Commanded;
-  readonly seed: number;
+  /** It needs `tickMs`, and `actions` or `candidates`. */
+  readonly scene: SwitchScene;
+  /** The fast policy, which answers every request. */
   readonly actor: Player;
-  readonly mode: Mode;
-  readonly gate: Gate;
-  readonly rules: PlanRules;
+  /** The slow one. Give an async function, so that it does not hold up the loop. */
   readonly thinker: Thinker;
-  /** Ticks from a question to its reply. */
-  readonly thinkingTicks: (reply: Reply) => number;
+  readonly seed?: number;
+  /** The default is `switch`. */
+  readonly mode?: Mode;
+  /** The defaults of these two are the paper's, scaled to the scene's `gameMs`. */
+  readonly gate?: Gate;
+  readonly rules?: PlanRules;
+  /** Ticks from a question to the earliest use of its reply. By default a reply is used as soon as it comes. */
+  readonly thinkingTicks?: (reply: Reply) => number;
   /** The learned trigger, which is asked when no other holds. */
   readonly judge?: Judge;
   readonly frame?: Occasion["frame"];
@@ -68,25 +86,60 @@ export function confidenceOf(actor: Player): number | null {
   return top;
 }
 
-/** The System Switch for one episode: an actor that answers every request, and a thinker behind a gate. */
-export class SwitchPlayer implements Player {
+/**
+ * The System Switch for one episode: an actor that answers every request, and a thinker behind a gate. `step` never waits
+ * for the thinker or the judge, whose answers count from the first step after they come.
+ *
+ * @example
+ * const agent = new Switch({ scene, actor: { decide }, thinker: async (question) => ({ choice: await ask(question) }) });
+ * setInterval(() => robot.send(agent.step(robot.observe())), scene.tickMs);
+ */
+export class Switch {
+  private readonly parts: SwitchParts &
+    Required<Pick<SwitchParts, "seed" | "mode" | "gate" | "rules">> & { readonly scene: Commanded };
   private readonly requests: Request[] = [];
   /** For `narrate`: the requests of the damage window. */
   private recent: Request[] = [];
   private readonly thoughts: string[] = [];
+  private thinking?: Promise<void>;
+  private judging?: Promise<void>;
+  private isJudgedStuck = false;
+  private fault?: { readonly error: unknown };
   private pending?: { readonly arrivesAt: number; readonly reply: Reply };
   private plan?: ThinkerPlan;
   private advice?: { readonly text: string; readonly until: number };
   private cooledAt = 0;
   private planFailed = false;
+  private nextTick = 0;
 
-  constructor(private readonly parts: SwitchParts) {}
-
-  get observe(): Player["observe"] {
-    return this.parts.actor.observe?.bind(this.parts.actor);
+  constructor(parts: SwitchParts) {
+    const { tickMs, commands } = parts.scene;
+    const windows = scaleWindows((commands?.gameMs ?? PAPER_GAME_MS) / PAPER_GAME_MS, tickMs);
+    const { seed = 0, mode = "switch", rules = { commit: false, minHoldTicks: 0, windows } } = parts;
+    const gate =
+      parts.gate ??
+      new TriggerGate({ triggers: TRIGGERS, unsureBelow: UNSURE_BELOW, windows: rules.windows });
+    this.parts = { ...parts, scene: commandedIn(parts.scene), seed, mode, rules, gate };
   }
 
-  decide(observation: unknown, tick: number, timing?: PolicyTiming): unknown {
+  /** For a world that stands still: a player that waits for the thinker and the judge, and throws what they throw. */
+  asPausedPlayer(): Player {
+    const settled = (action: unknown): unknown => {
+      if (!this.thinking && !this.judging) return action;
+      return Promise.all([this.thinking, this.judging]).then(() => {
+        if (this.fault) throw this.fault.error;
+        return action;
+      });
+    };
+    return around(this.parts.actor, (observation, tick, timing) => {
+      const action = this.step(observation, tick, timing);
+      return action instanceof Promise ? action.then(settled) : settled(action);
+    });
+  }
+
+  /** This request's action, which is a promise only if the actor's is. Give the tick unless every one is stepped. */
+  step(observation: unknown, tick = this.nextTick, timing?: PolicyTiming): unknown {
+    this.nextTick = tick + 1;
     const { actor, scene } = this.parts;
     if (this.pending && tick >= this.pending.arrivesAt) this.receive(this.pending.reply);
     if (this.advice && tick >= this.advice.until) this.advice = undefined;
@@ -123,14 +176,20 @@ export class SwitchPlayer implements Player {
     if (followsFailure) this.cooledAt = 0;
     const planned = this.plan && this.follow(this.plan, request, options);
     // After a failure the thought waits one request, so that it starts with the failure as a reason.
-    const isFree = mode !== "off" && !this.pending && !this.plan && !this.advice && !this.planFailed;
+    const isFree =
+      mode !== "off" && !this.thinking && !this.pending && !this.plan && !this.advice && !this.planFailed;
     const reasons = isFree && tick >= this.cooledAt ? gate.reasons(request, followsFailure) : null;
     if (mode === "narrate") {
       const events = this.eventsAt(request);
       reasons?.push(...events);
     }
-    const act = (found: Reason[] | null): unknown => this.act(observation, request, decision, planned, found);
-    return judge && reasons?.length === 0 ? this.askJudge(judge, observation, tick).then(act) : act(reasons);
+    if (this.isJudgedStuck && reasons?.length === 0) reasons.push("learned");
+    this.isJudgedStuck = false;
+    if (judge && reasons?.length === 0)
+      this.judging ??= this.askJudge(judge, observation, tick).finally(() => {
+        this.judging = undefined;
+      });
+    return this.act(observation, request, decision, planned, reasons);
   }
 
   /** What is worth telling of, though nothing is wrong. */
@@ -146,13 +205,18 @@ export class SwitchPlayer implements Player {
     ];
   }
 
-  private async askJudge(judge: Judge, observation: unknown, tick: number): Promise<Reason[]> {
+  private async askJudge(judge: Judge, observation: unknown, tick: number): Promise<void> {
     const choices = this.requests.slice(-JUDGED.decisions).map(({ choice }) => choice);
     const { yesChance = 0, error } = await judge(
       `${questionAbout(this.parts.scene, observation).state}\nLatest decisions: ${choices.join(", ") || "none"}`,
-    );
+    ).catch((thrown): Awaited<ReturnType<Judge>> => ({ error: this.keepFault(thrown) }));
     if (error) this.parts.onEvent?.({ kind: "judge-failed", tick, error });
-    return yesChance >= JUDGED.leastChance ? ["learned"] : [];
+    this.isJudgedStuck = yesChance >= JUDGED.leastChance;
+  }
+
+  private keepFault(error: unknown): string {
+    this.fault = { error };
+    return messageOf(error);
   }
 
   private act(
@@ -176,13 +240,18 @@ export class SwitchPlayer implements Player {
 
     const source = planned ? "plan" : this.advice ? "advised" : "actor";
     onEvent?.({ kind: "request", request, final: planned?.name ?? choice, source, reasons });
-    const thinking = opens && mode !== "rule" ? this.think(observation, tick, reasons) : undefined;
+    if (opens && mode !== "rule")
+      this.thinking = this.think(observation, tick, reasons)
+        .catch((error) => {
+          const reply = { failure: "server", error: this.keepFault(error) } as const;
+          onEvent?.({ kind: "thought", tick, arrivesAt: this.nextTick, reply });
+        })
+        .finally(() => {
+          this.thinking = undefined;
+        });
     gate.record(request);
     if (this.requests.push(request) > DECISIONS_SHOWN) this.requests.shift();
-    const action = planned
-      ? keepingAnswers(planned.action, decision, scene.questions?.(observation))
-      : decision;
-    return thinking ? thinking.then(() => action) : action;
+    return planned ? keepingAnswers(planned.action, decision, scene.questions?.(observation)) : decision;
   }
 
   /** The plan's option, unless the plan ends at this request. */
@@ -227,7 +296,7 @@ export class SwitchPlayer implements Player {
     const { choice } = reply;
     if (choice !== undefined && !question.options.some(({ name }) => name === choice))
       reply = { ...reply, choice: undefined, failure: "not-offered", error: `"${choice}" is not on offer.` };
-    this.pending = { arrivesAt: tick + thinkingTicks(reply), reply };
+    this.pending = { arrivesAt: thinkingTicks ? tick + thinkingTicks(reply) : this.nextTick, reply };
     onEvent?.({ kind: "thought", tick, ...this.pending });
   }
 }
