@@ -8,6 +8,7 @@ import { benchAnalyze } from "./analyze.js";
 import { benchBootstrap } from "./bootstrap.js";
 import { benchDecision, benchTraining } from "./decider.js";
 import { benchEpisodes } from "./episodes.js";
+import { benchForecaster } from "./forecaster.js";
 import { BIN, median, pythonHas, runNode, runPython, timeCommand, timeRepeats } from "./measure.js";
 import { benchBaselines, benchCartPole, benchTorch } from "./python-splits.js";
 import { benchServe } from "./serve.js";
@@ -138,6 +139,10 @@ const BENCHES: Record<string, () => Promise<void>> = {
   async cartpole() {
     const times = pythonHas(python, "gymnasium") ? await benchCartPole(python) : undefined;
     compare("A CartPole split, one thread", "A plain loop", "s", times?.ours, times?.theirs);
+  },
+  async forecaster() {
+    const { ours, theirs } = await benchForecaster(python);
+    compare("1,000 steps of a forecaster's training", "PyTorch", "s", ours, theirs);
   },
   async controller() {
     if (!pythonHas(python, "numpy")) return;

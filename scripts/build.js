@@ -1,8 +1,8 @@
-// Compiles the source into dist/: TypeScript to JavaScript, and the two kernels to WebAssembly.
+// Compiles the source into dist/: TypeScript to JavaScript, and the kernels to WebAssembly.
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 
-const kernels = ["decider", "stats"].map((folder) =>
+const kernels = ["decider", "forecaster", "stats"].map((folder) =>
   [
     `asc src/${folder}/assembly/kernel.ts --outFile dist/${folder}/kernel.wasm`,
     "-O3 --enable simd --runtime stub --noAssert --use abort=",

@@ -12,6 +12,7 @@ const LAYERS = [
   ["loaders"],
   ["schedules", "worlds"],
   ["switch", "theory"],
+  ["forecaster"],
   ["decider"],
   ["doom", "conveyor"],
   ["emulator"],
@@ -23,7 +24,10 @@ const LAYERS = [
 // These stand lower in the list, but their importer must not know of them.
 const WORLDS = ["doom", "conveyor", "theory"];
 const UNKNOWN_TO = Object.fromEntries(
-  ["experiment", "run", "loaders", "schedules", "switch", "decider"].map((folder) => [folder, WORLDS]),
+  ["experiment", "run", "loaders", "schedules", "switch", "forecaster", "decider"].map((folder) => [
+    folder,
+    WORLDS,
+  ]),
 );
 
 const root = process.argv[2] ?? "src";

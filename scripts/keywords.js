@@ -15,6 +15,7 @@ const COMMANDS = [
   "play",
   "split",
   "sweep",
+  "forecast",
   "switch",
   "live",
   "fidelity",

@@ -12,6 +12,7 @@ export { type DeferralOptions, type DeferralResult, deferral } from "./commands/
 export { type ExplainOptions, type ExplainResult, explain } from "./commands/explain/explain.js";
 export { type ExportOptions, type ExportResult, exportDecisions } from "./commands/export/export.js";
 export { type FidelityOptions, type FidelityResult, fidelity } from "./commands/fidelity/fidelity.js";
+export { type ForecastOptions, type ForecastResult, forecast } from "./commands/forecast/forecast.js";
 export { htmlReport } from "./commands/html-report.js";
 export { live } from "./commands/live/live.js";
 export type { LiveResult } from "./commands/live/result.js";

@@ -10,7 +10,20 @@ if TYPE_CHECKING:
     from tickgap.arguments import Latencies
     from tickgap.channel import InputError
     from tickgap.clocked import NoAnswerError
-    from tickgap.commands import analyze, cure, explain, export, fidelity, live, play, split, sweep, switch, time
+    from tickgap.commands import (
+        analyze,
+        cure,
+        explain,
+        export,
+        fidelity,
+        forecast,
+        live,
+        play,
+        split,
+        sweep,
+        switch,
+        time,
+    )
     from tickgap.controller import Controller
     from tickgap.models import Policy
     from tickgap.real_time import RealTime
@@ -50,6 +63,7 @@ __all__ = [
     "explain",
     "export",
     "fidelity",
+    "forecast",
     "live",
     "play",
     "split",

@@ -7,12 +7,13 @@ from typing import Any
 
 from tickgap.adapter import Loaded, has_parameter
 from tickgap.channel import InputError, beat
+from tickgap.foresight import Foresight, roll_out
 from tickgap.lane import Lane
 from tickgap.randomness import Player, Stream
 from tickgap.scene import Scene
 from tickgap.spaces import copy_of
 from tickgap.stacking import unstacked
-from tickgap.worlds import Singles, Vector
+from tickgap.worlds import World
 from tickgap.wrappers import Decide, wrapped
 
 Ask = Callable[[list[Lane]], list[Any]]
@@ -33,7 +34,7 @@ def _player_of(lane: Lane, loaded: Loaded, scene: Scene, wrappers: dict[str, int
     return wrapped(decide, lambda: lane.client.tick, scene.idle, **wrappers)
 
 
-def ask_each(world: Singles | Vector, lanes: list[Lane], loaded: Loaded, scene: Scene, wrappers: dict[str, int]) -> Ask:
+def ask_each(world: World, lanes: list[Lane], loaded: Loaded, scene: Scene, wrappers: dict[str, int]) -> Ask:
     if loaded.shares_state and len(lanes) > 1:
         raise InputError(
             "A vector scene plays its episodes at once, but this policy keeps one state for all, as its reset or its "
@@ -46,7 +47,7 @@ def ask_each(world: Singles | Vector, lanes: list[Lane], loaded: Loaded, scene: 
     return lambda due: [players[lane.place](seen(lane)) for lane in due]
 
 
-def ask_together(world: Singles | Vector, lanes: list[Lane], loaded: Loaded, scene: Scene) -> Ask:
+def ask_together(world: World, lanes: list[Lane], loaded: Loaded, scene: Scene) -> Ask:
     decide_all = loaded.decide_all
     assert decide_all
     stream, takes_timing = Stream(lanes[0].seed, "policy", can_repeat=True), has_parameter(decide_all, "timing")
@@ -58,3 +59,7 @@ def ask_together(world: Singles | Vector, lanes: list[Lane], loaded: Loaded, sce
         return scene.read_decisions(unstacked(decide_all(world.observations(due), **keywords), len(due)))
 
     return ask
+
+
+def rolling(ask: Ask, foresight: Foresight, period_ticks: int) -> Ask:
+    return lambda due: roll_out(foresight, [lane.outlook for lane in due], lambda: ask(due), period_ticks)

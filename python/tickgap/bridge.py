@@ -11,9 +11,10 @@ from typing import Any
 
 from tickgap import Chunk, Timing
 from tickgap.adapter import Context, Loaded, Parts, has_parameter
-from tickgap.askers import ask_each, ask_together
+from tickgap.askers import Ask, ask_each, ask_together, rolling
 from tickgap.channel import InputError, as_bytes
 from tickgap.client import Client, Rules
+from tickgap.foresight import Foresight
 from tickgap.lane import Lane, hand_out
 from tickgap.lazy import wait_for
 from tickgap.loop import Playing, Relay, play
@@ -25,7 +26,7 @@ from tickgap.scene import Episode, Scene
 from tickgap.spaces import copy_of, from_json
 from tickgap.tally import Tally
 from tickgap.user_files import UserFile
-from tickgap.worlds import Singles, Vector
+from tickgap.worlds import Foreseen, Singles, Vector
 
 # Nothing says when a player's episode is over, so only the players that each policy used last are kept.
 KEPT_PLAYERS = 4
@@ -89,6 +90,7 @@ class Stage:
         self.loaded: dict[str, Loaded] = {}
         # The same without memory=, which a controller keeps itself.
         self.plain: dict[str, Loaded] = {}
+        self.forecasters: list[Any] = []
         self.contexts: list[Context] = []
         self.copies: list[Scene] = []
         self.maps: dict[str, UserFile] = {}
@@ -138,9 +140,13 @@ class Stage:
         rules: dict[str, Any],
         fingerprint: bool,
         policy: dict[str, Any] | None = None,
+        foresight: dict[str, Any] | None = None,
+        noise: float | None = None,
     ) -> dict[str, Any]:
         """Begins these episodes, and plays until they need the engine. Without a policy, that is at each request."""
-        self.playing = self._playing(seeds, blocks, self._rules(rules), fingerprint, policy)
+        self.playing = self._playing(
+            seeds, blocks, self._rules(rules), fingerprint, policy, self._foresight(foresight), noise
+        )
         return self.resume()
 
     def _rules(self, given: dict[str, Any]) -> Rules:
@@ -160,6 +166,7 @@ class Stage:
         assert self.scene
         reads.begin_work()
         timing: dict[str, Any] = {"rules": self._rules(rules), "pacing": Pacing(**pacing), "limits": Limits(**limits)}
+        others["foresight"] = self._foresight(others.get("foresight"))
         return play_on_the_clock(self.scene, self.plain[source], **timing, **others)
 
     def resume(self, reply: Any = None) -> dict[str, Any]:
@@ -171,34 +178,69 @@ class Stage:
         return {"outcomes": [lane.outcome() for lane in self.lanes]}
 
     def _playing(
-        self, seeds: list[int], blocks: list[str | None], rules: Rules, fingerprint: bool, policy: dict[str, Any] | None
+        self,
+        seeds: list[int],
+        blocks: list[str | None],
+        rules: Rules,
+        fingerprint: bool,
+        policy: dict[str, Any] | None,
+        foresight: Foresight | None,
+        noise: float | None,
     ) -> Playing:
         scene = self.scene
         assert scene
         while not scene.lanes and len(self.copies) < len(seeds) - 1:
             with _loading():
                 self.copies.append(scene.copy())
+        explorers: list[Any] = []
+        if noise is not None:
+            from tickgap.exploring import Exploring
+
+            explorers = [Exploring(scene, rules, seed, noise) for seed in seeds]
         reads.begin_work()
         watch, can_repeat = Watch(), policy is not None
+        clients = explorers or [Client(scene.idle, rules) for _ in seeds]
         lanes = self.lanes = [
-            Lane(place, seed, Client(scene.idle, rules), Tally(scene.counts), fingerprint)
-            for place, seed in enumerate(seeds)
+            Lane(place, seed, client, Tally(scene.counts), fingerprint)
+            for place, (seed, client) in enumerate(zip(seeds, clients))
         ]
-        world = Vector(scene, lanes, can_repeat) if scene.lanes else Singles([scene, *self.copies], lanes, can_repeat)
+        real = Vector(scene, lanes, can_repeat) if scene.lanes else Singles([scene, *self.copies], lanes, can_repeat)
+        world = Foreseen(real, foresight) if foresight else real
         hand_out(lanes, blocks)
+        ask: Ask | Relay
         if policy is None:
-            self.relay = Relay(world, scene, self._decode_action)
+            ask = self.relay = Relay(world, scene, self._decode_action)
             for lane in lanes:
                 self.relay.watch(lane)
-            yield from play(world, lanes, self.relay)
-        elif policy["isBatched"]:
-            yield from play(world, lanes, ask_together(world, lanes, self.loaded[policy["source"]], scene))
         else:
             loaded = self.loaded[policy["source"]]
-            yield from play(world, lanes, ask_each(world, lanes, loaded, scene, policy["wrappers"]))
+            if policy["isBatched"]:
+                ask = ask_together(world, lanes, loaded, scene)
+            else:
+                ask = ask_each(world, lanes, loaded, scene, policy["wrappers"])
+            if foresight:
+                ask = rolling(ask, foresight, scene.period_ticks)
+        for lane in lanes:
+            if isinstance(world, Foreseen):
+                world.watch(lane)
+            if explorers:
+                explorers[lane.place].watch(lane)
+        yield from play(world, lanes, ask)
         if can_repeat and watch.saw_first_use():
             yield {"mustRepeat": True}
-        yield {"outcomes": [lane.outcome() for lane in lanes], "passed": [] if policy else self.relay.take_passed()}
+        outcomes = [lane.outcome() for lane in lanes]
+        for outcome, explorer in zip(outcomes, explorers):
+            outcome["transitions"] = explorer.transitions()
+        yield {"outcomes": outcomes, "passed": [] if policy else self.relay.take_passed()}
+
+    def load_forecaster(self, file: Any) -> int:
+        from tickgap.forecaster import Forecaster
+
+        self.forecasters.append(Forecaster(file.tobytes()))
+        return len(self.forecasters) - 1
+
+    def _foresight(self, given: dict[str, Any] | None) -> Foresight | None:
+        return Foresight(**{**given, "forecaster": self.forecasters[given["forecaster"]]}) if given else None
 
     def load_map(self, source: str) -> dict[str, bool]:
         with _loading():

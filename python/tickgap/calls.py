@@ -13,6 +13,7 @@ from typing import Any, Optional
 from tickgap import Timing
 from tickgap.actions import Actuated
 from tickgap.adapter import Loaded, Parts
+from tickgap.foresight import Foresight, Outlook, look_ahead, roll_out
 from tickgap.online import Request
 from tickgap.spaces import copy_of
 from tickgap.wrappers import Decide, wrapped
@@ -60,6 +61,8 @@ class Call(Request):
         super().__init__(sent_at, seen)
         self.sent_s, self.observation = sent_s, observation
         self.timing: Timing | None = None
+        # For a forecaster: the actions up to the tick that it forecasts.
+        self.ahead: list[Any] | None = None
         self.imposed_ticks = 1
         # The policy's thread sets all three at once: when the call returned, and its decision or its exception.
         self.outcome: tuple[float, Any, BaseException | None] | None = None
@@ -71,13 +74,21 @@ class Caller:
     """One episode's player, which starts on the policy's thread so that no earlier call is still using the model."""
 
     def __init__(
-        self, loaded: Loaded, robot: Actuated, seed: int, wrappers: dict[str, int], clock: Callable[[], float]
+        self,
+        loaded: Loaded,
+        robot: Actuated,
+        seed: int,
+        wrappers: dict[str, int],
+        foresight: Foresight | None,
+        clock: Callable[[], float],
     ) -> None:
         self.loaded, self.robot, self.seed, self.wrappers, self.clock = loaded, robot, seed, wrappers, clock
+        self.foresight = foresight
         self.is_over = False
         self.starting = threading.Lock()
         self.parts: Parts | None = None
         self.hook_fault: BaseException | None = None
+        # Each thread's own call, and with a forecaster its outlook.
         self.present = threading.local()
         self.decide: Decide = wrapped(self._decide, lambda: self.present.call.seen[0], robot.idle, **wrappers)
 
@@ -86,16 +97,32 @@ class Caller:
             self.parts = self.parts or self.loaded.start(self.seed)
             return self.parts
 
+    def _outlook(self, foresight: Foresight) -> Outlook:
+        if not hasattr(self.present, "outlook"):
+            self.present.outlook = Outlook(foresight, self._started().observe)
+        outlook: Outlook = self.present.outlook
+        return outlook
+
     def _decide(self, observation: Any) -> Any:
         parts, timing = self._started(), self.present.call.timing
+        if timing and self.foresight:
+            timing = self._outlook(self.foresight).timing(timing)
         keywords = {"timing": timing} if parts.takes_timing else {}
         # Under queue= one observation serves several calls.
         given = copy_of(observation) if self.wrappers else observation
         return self.robot.read_decision(parts.decide(given, **keywords))
 
+    def _decide_ahead(self, call: Call, foresight: Foresight) -> Any:
+        outlook = self._outlook(foresight)
+        outlook.begin(call.observation, call.seen[0])
+        look_ahead(foresight.forecaster, [outlook], [call.ahead or []])
+        return roll_out(foresight, [outlook], lambda: [self.decide(outlook.observation())], self.robot.period_ticks)[0]
+
     def observe(self, observation: Any) -> None:
+        if self.is_over:
+            return
         try:
-            hook = None if self.is_over else self._started().observe
+            hook = self._outlook(self.foresight).observe if self.foresight else self._started().observe
             if hook:
                 hook(observation)
         except BaseException as error:
@@ -107,7 +134,8 @@ class Caller:
         decision, fault, self.hook_fault = None, self.hook_fault, None
         self.present.call = call
         try:
-            decision = None if fault else self.decide(call.observation)
+            if not fault:
+                decision = self._decide_ahead(call, self.foresight) if self.foresight else self.decide(call.observation)
         except BaseException as error:  # sys.exit() in a policy is a failed call too
             fault = error
         call.outcome = (self.clock(), decision, fault)

@@ -86,6 +86,8 @@ class Client:
         self.decisions = 0
         self.latest_observed_at = self.latest_in_force_at = -1
         self.has_chunks = False
+        # With a forecaster: the tick whose state the next answer was asked about.
+        self.forecast_at: int | None = None
         self.skipped_ticks = self.played_ticks = self.age_ticks = self.landed = self.expired = 0
 
     def receive(self, decision: Any, arrives_at: int, in_force_at: int, seen: tuple[int, int] | None = None) -> None:
@@ -151,6 +153,16 @@ class Client:
         delay = landed[-1].in_force_at - landed[-1].observed_at if landed else None
         return Timing(self.tick, delay, copy_of(self._action_at(self.in_force, self.tick)), pending)
 
+    def actions_up_to(self, last_tick: int) -> list[Any]:
+        """Those of the coming ticks if no other answer came, waiting ones included."""
+        answers = [self.in_force, *self.coming]
+        ends = [*(answer.in_force_at for answer in self.coming), last_tick + 1]
+        return [
+            self._action_at(answer, tick)
+            for answer, end in zip(answers, ends)
+            for tick in range(max(answer.in_force_at, self.tick + 1), min(end, last_tick + 1))
+        ]
+
     def counts(self) -> dict[str, Any]:
         """By the engine's names."""
         counts: dict[str, Any] = {"ticks": self.tick, "decisions": self.decisions}
@@ -190,7 +202,9 @@ class Client:
         if self.period_ticks > 1:
             actions = [action for action in actions for _ in range(self.period_ticks)]
         align, skipped = rules.align if rules.execute is None else "start", 0
-        if align == "elapsed":
+        if self.forecast_at is not None and rules.execute is None:
+            skipped = lands_at - self.forecast_at - 1
+        elif align == "elapsed":
             skipped = lands_at - answer.observed_at - 1
         elif align == "played":
             skipped = played_since + self._ticks_played_before(answer)

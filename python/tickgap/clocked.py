@@ -15,6 +15,7 @@ from tickgap.adapter import Loaded
 from tickgap.calls import Call, Caller, Threads
 from tickgap.channel import InputError
 from tickgap.client import Rules
+from tickgap.foresight import HOOK_REFUSAL, Foresight
 from tickgap.online import OnlineClient, Pacing
 from tickgap.records import MOST_RECORDED_TICKS, Recording, RequestLog, plain
 from tickgap.spaces import copy_of
@@ -63,16 +64,19 @@ class ClockedClient:
         rules: Rules,
         pacing: Pacing,
         limits: Limits,
+        foresight: Foresight | None = None,
         log: RequestLog | None = None,
         clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         self._loaded, self._robot, self._settings, self._log, self._clock = loaded, robot, settings, log, clock
-        self._rules, self._pacing, self._limits = rules, pacing, limits
+        self._rules, self._pacing, self._limits, self._foresight = rules, pacing, limits, foresight
         self._pad_ticks = limits.ticks(limits.pad_s)
         self._timeout_ticks = math.inf if limits.timeout_s is None else limits.ticks(limits.timeout_s)
         self._wrappers = {name: settings[name] for name in WRAPPERS if settings.get(name)}
         _, self._takes_timing, hook = loaded.start(0)
         self._has_hook = hook is not None
+        if hook and foresight and foresight.rollout:
+            raise InputError(HOOK_REFUSAL)
         is_serial = self._has_hook or self._wrappers or loaded.shares_state or loaded.keeps_state
         self._threads = Threads(1 if is_serial else pacing.inflight + (SPARE_THREADS if limits.timeout_s else 0))
         self._latencies_s: deque[float] = deque(maxlen=KEPT_LATENCIES)
@@ -94,7 +98,12 @@ class ClockedClient:
             self._episode += 1
         self._online: OnlineClient = OnlineClient(self._robot.idle, self._rules, self._pacing)
         self._caller = Caller(
-            self._loaded, self._robot, self._episode if seed is None else seed, self._wrappers, self._clock
+            self._loaded,
+            self._robot,
+            self._episode if seed is None else seed,
+            self._wrappers,
+            self._foresight,
+            self._clock,
         )
         self._recording = None if seed is None else Recording(seed, [action for action, _ in self._online.history][1:])
         self._memory: Any = None
@@ -134,6 +143,9 @@ class ClockedClient:
         call = Call(online.tick, online.seen(), now_s, self._given(observation))
         if self._takes_timing:
             call.timing = online.timing()
+        if self._foresight:
+            call.forecast_at = self._foresight.tick_for(call.sent_at, call.seen[0])
+            call.ahead = online.actions_up_to(call.forecast_at)
         if self._imposed:
             call.imposed_ticks = next(self._imposed)
         if self._unanswered_since_s is None:
@@ -165,7 +177,7 @@ class ClockedClient:
                 self._settle(call, online.tick - call.sent_at, now_s)
         ended: list[Any] = online.take_in()
         for call in ended:
-            call.observation = call.timing = call.outcome = None
+            call.observation = call.timing = call.ahead = call.outcome = None
             if call.decision is not None:
                 self._unanswered_since_s = now_s if online.pending else None
                 if self._memory:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,8 @@ from tickgap import keywords
 from tickgap.arguments import Arguments
 from tickgap.call import Call, in_notebook
 from tickgap.channel import InputError
-from tickgap.models import is_text
-from tickgap.result import Result, TimeResult
+from tickgap.models import Policy, is_text
+from tickgap.result import ForecastResult, Result, TimeResult
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -76,6 +77,18 @@ def play(**options: Unpack[keywords.Play]) -> Result:
 def explain(**options: Unpack[keywords.Explain]) -> Result:
     """Finds which disagreements with the teacher cost how much."""
     return _run("explain", options, keywords.Explain)
+
+
+def forecast(**options: Unpack[keywords.Forecast]) -> ForecastResult:
+    """Trains a forecaster for a frozen policy, and saves it as `out`. The result's `policy` plays with it."""
+    with _arguments(options, keywords.Forecast) as arguments:
+        result = ForecastResult(_call("forecast", arguments), arguments.folder)
+    given = options.get("policy")
+    if isinstance(given, Mapping):
+        [given] = given.values()
+    policy = given if isinstance(given, Policy) else Policy(given)
+    result.policy = replace(policy, forecast=result["file"], rollout=result.to_dict().get("rollout"), schedule=None)
+    return result
 
 
 def live(**options: Unpack[keywords.Live]) -> Result:

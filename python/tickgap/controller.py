@@ -9,6 +9,7 @@ import re
 import time
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from tickgap.actions import Actuated
@@ -16,6 +17,8 @@ from tickgap.adapter import Context
 from tickgap.channel import InputError
 from tickgap.client import Rules
 from tickgap.clocked import ClockedClient, Limits
+from tickgap.forecaster import Forecaster
+from tickgap.foresight import Foresight
 from tickgap.models import CLIENT_SETTINGS, Policy, load, open_source
 from tickgap.online import Pacing
 from tickgap.plain_spaces import space_like
@@ -29,6 +32,7 @@ SECONDS = {"us": 1e-6, "µs": 1e-6, "ms": 1e-3, "s": 1.0}
 MOST = 10_000
 RANGES = {"every": (1, MOST), "execute": (1, MOST), "queue": (1, MOST), "hold": (0, MOST), "stale": (0, MOST)}
 RIVALS = [*(("execute", other) for other in ("every", "blend", "ensemble", "align")), ("blend", "ensemble")]
+RIVALS += [("forecast", "memory"), ("rollout", "hold"), ("rollout", "stale")]
 NO_WAITING_RULE = (
     "The policy answers in chunks, so give on_skip, which says what the robot plays when no action is due: "
     '"repeat" for position targets and torques, "idle" for velocities, or "keep:-1" to stand still and keep a grip.'
@@ -49,15 +53,32 @@ def _whole(name: str, value: Any, least: int, most: int = 1000) -> int:
 
 
 def _check(settings: dict[str, Any], inflight: int) -> None:
-    for name, (least, most) in {**RANGES, "memory": (0, 100)}.items():
+    for name, (least, most) in {**RANGES, "memory": (0, 100), "rollout": (1, 1000)}.items():
         _whole(name, settings.get(name, least), least, most)
     if not (0 <= settings.get("blend", 0) <= 1 and -10 <= settings.get("ensemble", 0) <= 10):
         raise InputError("blend is a weight from 0 to 1, and ensemble a decay from -10 to 10.")
     for one, other in RIVALS:
         if one in settings and other in settings:
-            raise InputError(f"The policy has {one}= and {other}=, which are two different clients. Choose one.")
-    for name in settings.keys() & {"every", "execute"} if inflight > 1 else ():
+            raise InputError(f"The policy has {one}= and {other}=, which do not go together. Choose one.")
+    for name in settings.keys() & {"every", "execute", "forecast"} if inflight > 1 else ():
         raise InputError(f"{name}= waits for each answer, so it does not go with inflight={inflight}.")
+
+
+def _foresight(settings: dict[str, Any], pacing: Pacing, limits: Limits) -> Foresight | None:
+    path = settings.get("forecast")
+    if path is None:
+        if "rollout" in settings:
+            raise InputError("rollout= needs a forecaster. Give forecast=FILE too.")
+        return None
+    try:
+        forecaster = Forecaster(Path(path).read_bytes(), path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {(error.strerror or str(error)).lower()}.") from None
+    if not math.isclose(forecaster.tick_ms, 1000 * limits.tick_s, rel_tol=2e-3):
+        raise InputError(
+            f"{path} learnt steps of {forecaster.tick_ms:g} ms, but the tick is {1000 * limits.tick_s:g} ms."
+        )
+    return Foresight(forecaster, pacing.observation_delay, settings.get("rollout"))
 
 
 class Controller(ClockedClient):
@@ -141,7 +162,9 @@ class Controller(ClockedClient):
             settings.get("blend"),
             settings.get("ensemble"),
             period_ticks=robot.period_ticks,
-            chunk_refusal=NO_WAITING_RULE if on_skip is None and is_continuous(robot.space, any) else None,
+            chunk_refusal=NO_WAITING_RULE
+            if on_skip is None and is_continuous(robot.space, any) and "rollout" not in settings
+            else None,
         )
         if isinstance(observation_delay, str):
             observation_delay = limits.ticks(_seconds("observation_delay", observation_delay))
@@ -153,7 +176,9 @@ class Controller(ClockedClient):
             _whole("observation_delay", observation_delay, 0),
         )
         log = None if record is None else RequestLog(record)
-        super().__init__(loaded, robot, settings, rules, pacing, limits, log, clock)
+        super().__init__(
+            loaded, robot, settings, rules, pacing, limits, _foresight(settings, pacing, limits), log, clock
+        )
 
     def __enter__(self) -> Controller:
         return self

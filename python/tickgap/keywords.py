@@ -78,6 +78,20 @@ class Sweep(Split, total=False):
     horizon: Sequence[int]
 
 
+class Forecast(Playing, total=False):
+    schedule: Schedule | Sequence[Schedule]
+    observation_delay: int | str
+    chunk_align: Literal["played", "elapsed", "start"]
+    metric: str
+    margin: float | str
+    lower_is_better: bool
+    batch: int
+    rollout: bool | int
+    ticks: int
+    training_seed: int
+    threads: int
+
+
 class Switch(Scoring, total=False):
     thinker: Any
     error_rate: str | float

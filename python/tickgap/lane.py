@@ -21,6 +21,8 @@ class Timeline:
 
     # Those of the present request.
     observed_at = sent_at = arrives_at = in_force_at = 0
+    # With a forecaster, its `Outlook`.
+    outlook: Any = None
 
     def __init__(self, client: Client) -> None:
         self.client = client
@@ -44,7 +46,8 @@ class Timeline:
         return self.client.awaited(self.sent_at) if self.client.coming else 0
 
     def timing(self) -> Timing:
-        return self.client.timing(self.sent_at)
+        real = self.client.timing(self.sent_at)
+        return self.outlook.timing(real) if self.outlook else real
 
 
 class Lane(Timeline):

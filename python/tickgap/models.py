@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tickgap.arguments import Schedule
 
 CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble", "align")
-SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale")
+SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale", "rollout")
 
 
 def is_text(value: Any) -> bool:
@@ -49,10 +49,15 @@ class Policy:
     """For a Stable-Baselines3 model: the `VecNormalize` that it learnt behind, its saved file, or "none"."""
     batched: bool = False
     """Set where the model takes stacked observations, and gives an action or a `Chunk` for each."""
+    forecast: str | os.PathLike[str] | None = None
+    """The file of a forecaster that `tickgap.forecast` has trained."""
+    rollout: int | None = None
 
     def settings(self) -> dict[str, Any]:
         """Those that can be written after a policy's name."""
         given = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
+        if self.forecast is not None:
+            given["forecast"] = os.fspath(self.forecast)
         return {**given, "normalize": os.fspath(self.normalize)} if is_text(self.normalize) else given
 
     def is_written(self) -> bool:

@@ -26,6 +26,7 @@ class Pacing(NamedTuple):
 class Request:
     def __init__(self, sent_at: int, seen: tuple[int, int]) -> None:
         self.sent_at, self.seen = sent_at, seen
+        self.forecast_at: int | None = None
         # Set once it has succeeded or failed. A failure has no decision.
         self.has_ended = False
         self.decision: Any = None
@@ -78,6 +79,10 @@ class OnlineClient:
             return
         if execute is not None:
             self.due_at = in_force_at + execute * period_ticks - 1
+        if request.forecast_at is not None:
+            # An early answer waits for the tick that it was asked about.
+            in_force_at = max(in_force_at, request.forecast_at + 1)
+        self.client.forecast_at = request.forecast_at
         self.client.receive(request.decision, tick, in_force_at, request.seen)
         if request.decision is not GOES_ON:
             self.landings.append((in_force_at, in_force_at - request.seen[0]))
@@ -99,6 +104,11 @@ class OnlineClient:
         end = (client.coming[-1] if client.coming else client.in_force).end
         pending = [*given_out, *client.timing(self.tick).pending][: max(0, end - observed_at - 1)]
         return Timing(observed_at, self.delay, action, pending)
+
+    def actions_up_to(self, last_tick: int) -> list[Any]:
+        """From the observed tick on."""
+        _, *given_out = (action for action, _ in self.history)
+        return [*given_out, *self.client.actions_up_to(last_tick)][: last_tick - self.seen()[0]]
 
     def step(self) -> Any:
         action = self._step_client()

@@ -15,6 +15,8 @@ from tickgap.engine import ask
 if TYPE_CHECKING:
     import pandas
 
+    from tickgap.models import Policy
+
 RESULT_FILE, EPISODES_FILE, KEPT_FILE = "result.json", "episodes.csv", "kept"
 NAME_COLUMNS = ("arm", "schedule", "task", "variant", "model", "sameAs")
 
@@ -95,3 +97,8 @@ class TimeResult(Result):
         """The timed calls, which serve as a schedule."""
         rows = csv.DictReader(io.StringIO(self._files[Path(self["log"]).name].decode()))
         return Latencies((float(row["latency_ms"]) for row in rows), "ms")
+
+
+class ForecastResult(Result):
+    policy: Policy
+    """The policy with its forecaster, for any command or a `Controller`."""

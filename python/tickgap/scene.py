@@ -146,6 +146,7 @@ class Scene(Actuated):
                 key: part if isinstance(part, (int, float, str)) else [] for key, part in self.declared.items()
             },
             "said": self.words.describe(),
+            "identity": getattr(getattr(inner, "spec", None), "id", None) or type(inner).__name__,
             "space": str(self.space),
             "isContinuous": is_continuous(self.space),
             "hasContinuousParts": is_continuous(self.space, any),

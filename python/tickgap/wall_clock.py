@@ -12,6 +12,7 @@ from tickgap.adapter import Loaded
 from tickgap.channel import InputError, beat, describe
 from tickgap.client import Rules
 from tickgap.clocked import ClockedClient, Limits, NoAnswerError
+from tickgap.foresight import Foresight
 from tickgap.online import Pacing
 from tickgap.randomness import GENERATORS, Stream
 from tickgap.records import MOST_RECORDED_TICKS
@@ -62,10 +63,11 @@ def play_on_the_clock(
     rules: Rules,
     pacing: Pacing,
     limits: Limits,
+    foresight: Foresight | None,
     imposed: list[int] | None,
 ) -> dict[str, Any]:
     """The simulator is given the lag and the observation delay that a robot would have of itself."""
-    controller, tally = _Rehearsal(loaded, scene, settings, rules, pacing, limits), Tally(scene.counts)
+    controller, tally = _Rehearsal(loaded, scene, settings, rules, pacing, limits, foresight), Tally(scene.counts)
     try:
         controller.warm_up(Episode(scene, seed, Tally()).observation)
         episode = _start(scene, seed, tally)

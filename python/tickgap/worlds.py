@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Union
 
 from tickgap.channel import InputError, beat
+from tickgap.foresight import Foresight, Outlook, look_ahead
 from tickgap.interfaces import checked_reset, checked_step
 from tickgap.lane import Lane
 from tickgap.randomness import Stream
@@ -162,3 +163,34 @@ class Vector:
         import torch
 
         return torch.as_tensor(actions, device=seen.device)
+
+
+class Foreseen:
+    """A world in which the lanes that stand at a request see their forecasts."""
+
+    def __init__(self, world: Singles | Vector, foresight: Foresight) -> None:
+        self.world, self.foresight, self.earned = world, foresight, world.earned
+
+    def watch(self, lane: Lane) -> None:
+        """Call it once the lane has its hook."""
+        lane.outlook = Outlook(self.foresight, lane.hook)
+        lane.outlook.begin(self.world.observation(lane), 0)
+        lane.hook = lane.hook and lane.outlook.observe
+
+    def observation(self, lane: Lane) -> Any:
+        return lane.outlook.observation()
+
+    def observations(self, lanes: list[Lane]) -> Any:
+        return stacked([lane.outlook.observation() for lane in lanes])
+
+    def advance(self, answered: list[Lane]) -> list[Lane]:
+        due, plans = self.world.advance(answered), []
+        for lane in due:
+            lane.outlook.begin(self.world.observation(lane), lane.observed_at)
+            lane.client.forecast_at = self.foresight.tick_for(lane.sent_at, lane.observed_at)
+            plans.append(lane.client.actions_up_to(lane.client.forecast_at))
+        look_ahead(self.foresight.forecaster, [lane.outlook for lane in due], plans)
+        return due
+
+
+World = Union[Singles, Vector, Foreseen]

@@ -2,6 +2,7 @@
 export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Find what latency costs your policy, and cure it": {
     cure: "Play the changes that you could make, and rank what each gains",
+    forecast: "Train a forecaster, which removes the cost of latency from a frozen policy",
     split: "Split the loss into late answers and worse answers",
     time: "Measure a policy's or server's own latency",
     sweep: "Find how much latency a policy can bear",

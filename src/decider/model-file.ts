@@ -1,10 +1,11 @@
-// A model is a safetensors file: the header's length in 8 bytes, a JSON header, then little-endian tensors.
+// A decider as a safetensors file.
 
 import { z } from "zod";
 import { readBytes } from "../io/files.js";
 import { InputError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { listOf } from "../io/quantities.js";
+import { joinSafetensors, splitSafetensors, tensorShape } from "../io/safetensors.js";
 import { formatSeeds, parseSeeds } from "../io/seeds.js";
 import { ENCODER } from "./encoder.js";
 import { MAX_LAST_DECISIONS } from "./last-decisions.js";
@@ -31,11 +32,6 @@ const Metadata = z.object({
   sentenceHashes: z.base64(),
 });
 const Recipe = z.record(z.string(), z.union([z.string(), z.number(), z.boolean()]));
-const Tensor = z.object({
-  dtype: z.literal("F32"),
-  shape: z.array(z.number()),
-  data_offsets: z.tuple([z.int().nonnegative(), z.int()]),
-});
 
 /** Rising numbers as their differences, 7 bits to a byte (LEB128), in base64. */
 function packHashes(hashes: Uint32Array): string {
@@ -69,28 +65,22 @@ export function serializeModel({ weights, temperature, metadata, sentenceHashes 
     name,
     { dtype: "F32", shape, data_offsets: [start * 4, end * 4] },
   ]);
-  const header = Buffer.from(
-    JSON.stringify({
-      ...Object.fromEntries(tensors),
-      __metadata__: {
-        format: FORMAT,
-        version: metadata.lastDecisions ? "2" : "1",
-        encoder: ENCODER,
-        scene: metadata.scene,
-        sentenceStyle: metadata.sentenceStyle,
-        lastDecisions: metadata.lastDecisions ? String(metadata.lastDecisions) : undefined,
-        seeds: metadata.seeds.map(formatSeeds).join(","),
-        recipe: JSON.stringify(metadata.recipe),
-        temperature: String(temperature),
-        sentenceHashes: packHashes(sentenceHashes),
-      },
-    }),
-  );
-  // Spaces align the tensors, as the format advises.
-  const padding = Buffer.alloc(-header.length & 7, " ");
-  const length = Buffer.alloc(8);
-  length.writeBigUInt64LE(BigInt(header.length + padding.length));
-  return Buffer.concat([length, header, padding, new Uint8Array(weights.slice().buffer)]);
+  const header = {
+    ...Object.fromEntries(tensors),
+    __metadata__: {
+      format: FORMAT,
+      version: metadata.lastDecisions ? "2" : "1",
+      encoder: ENCODER,
+      scene: metadata.scene,
+      sentenceStyle: metadata.sentenceStyle,
+      lastDecisions: metadata.lastDecisions ? String(metadata.lastDecisions) : undefined,
+      seeds: metadata.seeds.map(formatSeeds).join(","),
+      recipe: JSON.stringify(metadata.recipe),
+      temperature: String(temperature),
+      sentenceHashes: packHashes(sentenceHashes),
+    },
+  };
+  return joinSafetensors(header, new Uint8Array(weights.slice().buffer));
 }
 
 function parseWeights(header: Record<string, unknown>, data: Buffer, place: string): Float32Array {
@@ -102,7 +92,7 @@ function parseWeights(header: Record<string, unknown>, data: Buffer, place: stri
     );
   }
   for (const { name, shape, start, end } of TENSORS) {
-    const tensor = validate(Tensor, header[name], `${place}: tensor ${name}`);
+    const tensor = validate(tensorShape, header[name], `${place}: tensor ${name}`);
     const [from, to] = tensor.data_offsets;
     if (String(tensor.shape) !== String(shape)) {
       throw new InputError(`${place}: tensor ${name} has the shape [${tensor.shape}], but needs [${shape}].`);
@@ -123,17 +113,12 @@ function parseWeights(header: Record<string, unknown>, data: Buffer, place: stri
 
 /** The model in a file's bytes. `place` names the file in messages. */
 export function parseModel(content: Uint8Array, place: string): Model {
-  const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
-  if (bytes.length < 9 || bytes.readUInt32LE(4) !== 0 || bytes.toString("latin1", 8, 9) !== "{") {
-    throw new InputError(`${place}: not a model. It is not a safetensors file, or is cut off.`);
-  }
-  const dataStart = 8 + bytes.readUInt32LE(0);
-  if (dataStart > bytes.length) throw new InputError(`${place}: the file is cut off within its header.`);
-  const header = Identity.safeParse(parseJson(bytes.toString("utf8", 8, dataStart), place)).data;
+  const { header: found, data } = splitSafetensors(content, place);
+  const header = Identity.safeParse(found).data;
   if (!header) {
     throw new InputError(
       `${place}: a safetensors file, but not a tickgap decider. Give another kind of model as a .py, ` +
-        ".js or .ts policy, or a URL.",
+        ".js or .ts policy, or a URL. A forecaster follows its policy, as in policy.py,forecast=FILE.",
     );
   }
   const { version } = header.__metadata__;
@@ -144,7 +129,7 @@ export function parseModel(content: Uint8Array, place: string): Model {
   }
   const stored = validate(Metadata, header.__metadata__, `${place}: metadata`);
   return {
-    weights: parseWeights(header, bytes.subarray(dataStart), place),
+    weights: parseWeights(header, data, place),
     temperature: stored.temperature,
     metadata: {
       scene: stored.scene,

@@ -56,6 +56,8 @@ export class Answer<Action> {
   observedAt = -1;
   arrivesAt = 0;
   inForceAt = 0;
+  /** The tick whose forecast state it answers, if it had a forecaster. */
+  forecastAt: number | undefined = undefined;
   /** For a chunk: an action for each tick from `firstTick` to `lastTick`. */
   actions: readonly Action[] | undefined = undefined;
   firstTick = 0;
@@ -164,8 +166,10 @@ export class Client<Action> {
   ): void {
     if (this.settings.needsOnSkip)
       throw new InputError(NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
-    const [answer, alignment] = [previous.next, this.alignment];
-    const { observedAt, inForceAt } = answer;
+    const answer = previous.next;
+    const { forecastAt, observedAt, inForceAt } = answer;
+    const alignment =
+      forecastAt === undefined || this.settings.execute !== undefined ? this.alignment : "elapsed";
     const kept = given.slice(0, this.settings.execute);
     const byTick =
       periodTicks === 1 ? kept : kept.flatMap((action) => new Array<Action>(periodTicks).fill(action));
@@ -173,7 +177,7 @@ export class Client<Action> {
       alignment === "played"
         ? ticksPlayedBefore(answer, inForce)
         : alignment === "elapsed"
-          ? inForceAt - observedAt - 1
+          ? inForceAt - (forecastAt ?? observedAt) - 1
           : 0;
     if (alignment === "played" && skipped >= byTick.length) {
       // LeRobot rejects such a chunk, and so goes on with what it had.

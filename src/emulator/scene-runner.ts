@@ -7,7 +7,17 @@ import type { Controlled } from "./controlled.js";
 import { type EpisodeOptions, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
 
+/** A forecaster as a Python scene takes it. In any other scene it is part of the policy. */
+export interface Foresight {
+  readonly file: Uint8Array;
+  readonly observationDelay: number;
+  readonly rollout?: number;
+}
+
 export interface PlayOptions extends EpisodeOptions<unknown, unknown> {
+  readonly foresight?: Foresight;
+  /** Has a Python scene keep each episode's transitions, with this much noise on the actions. */
+  readonly noise?: number;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
   /** Whether one call of the policy answers all the episodes that are played together. */
@@ -34,6 +44,7 @@ export interface Camera {
 export interface ControllerSetup {
   readonly rules: ControlRules & { readonly observationDelay: number };
   readonly settings: ClientSettings;
+  readonly foresight?: Foresight;
   readonly requests: {
     readonly inflight: number;
     readonly overtakes?: boolean;
@@ -57,6 +68,8 @@ export interface ControlledOutcome {
 /** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
+  /** What a forecaster knows it by, where its name may be only a file's or a function's. */
+  readonly identity?: string;
   /** What a result that was played in it must say. */
   readonly warnings?: readonly string[];
   /** How many episodes a vector scene plays at once. */

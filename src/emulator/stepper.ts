@@ -32,7 +32,7 @@ export class Stepper<Action> {
 
   constructor(
     private readonly episode: Pick<Episode<unknown, Action>, "done" | "step">,
-    private readonly timeline: Timeline,
+    readonly timeline: Timeline,
     private readonly client: Client<Action>,
   ) {
     this.inForce = new Answer<Action>(client.idle);
@@ -88,6 +88,7 @@ export class Stepper<Action> {
     answer.observedAt = this.ticks;
     answer.arrivesAt = arrivesAt;
     answer.inForceAt = inForceAt;
+    answer.forecastAt = this.timeline.forecastAt;
     this.client.receive(decision, periodTicks, previous, this.inForce);
     this.newest = answer;
   }
@@ -146,11 +147,19 @@ class KnownTiming<Action> implements PolicyTiming<Action> {
   }
 
   get pending(): Action[] {
-    const { answers } = this.stepper.arrived();
-    const last = answers[answers.length - 1];
+    const last = this.stepper.arrived().answers.at(-1) as Answer<Action>;
     // A chunk that expires before it lands still ends the one before it.
-    const end = Math.max(last.lastTick, last.inForceAt - 1);
-    return Array.from({ length: Math.max(0, end - this.tick) }, (_, ahead) => {
+    return this.actionsUpTo(Math.max(last.lastTick, last.inForceAt - 1));
+  }
+
+  get ahead(): Action[] | undefined {
+    const { forecastAt } = this.stepper.timeline;
+    return forecastAt === undefined ? undefined : this.actionsUpTo(forecastAt);
+  }
+
+  private actionsUpTo(lastTick: number): Action[] {
+    const { answers } = this.stepper.arrived();
+    return Array.from({ length: Math.max(0, lastTick - this.tick) }, (_, ahead) => {
       const tick = this.tick + 1 + ahead;
       return this.client.actionAt(
         answers.findLast(({ inForceAt }) => inForceAt <= tick) as Answer<Action>,

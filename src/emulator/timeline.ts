@@ -24,6 +24,8 @@ export interface Timeline {
   readonly arrivesAt: number;
   /** The decision drives the step that produces this tick's state, and later ones until a newer one takes over. */
   readonly inForceAt: number;
+  /** With a forecaster: the tick whose state the policy is asked about. */
+  readonly forecastAt?: number;
   next(): void;
 }
 
@@ -50,15 +52,24 @@ export interface Timing {
 export interface Pacing extends Pick<ClientSettings, "every" | "execute"> {
   /** The ideal of a perfect predictor: answers land when they would, but each sees what it would with no waiting. */
   readonly predict?: boolean;
+  /** For a forecaster: how many ticks past its observation it looks. An earlier answer waits for that tick. */
+  readonly forecastTicks?: number;
 }
 
 /** A decision requested at tick t with gap g is in force from t + g + lag. */
-export function createSchedule(timing: Timing, { every, execute, predict = false }: Pacing = {}): Schedule {
+export function createSchedule(
+  timing: Timing,
+  { every, execute, predict = false, forecastTicks }: Pacing = {},
+): Schedule {
   const { gaps, lag, inflight = 1, observationDelay = 0, periodTicks = 1, skipsTicks = false } = timing;
   const paces = isPaced({ every, execute });
   if (paces && inflight > 1)
     throw new InputError(
       `${every ? "every" : "execute"}= waits for each answer, so it does not go with a schedule's inflight=.`,
+    );
+  if (forecastTicks !== undefined && inflight > 1)
+    throw new InputError(
+      "forecast= must know every action that is due, so it does not go with a schedule's inflight=.",
     );
   const dueAt: DueAt = (sentAt, endedAt, hasFailed) =>
     execute === undefined || hasFailed
@@ -71,7 +82,8 @@ export function createSchedule(timing: Timing, { every, execute, predict = false
       ? new PacedRequests(nextGap, dueAt, periodTicks, skipsTicks)
       : new SerialRequests(nextGap);
   };
-  return (seed) => new RequestTimeline(requestsOf(gaps(seed)), periodTicks, lag, observationDelay, predict);
+  return (seed) =>
+    new RequestTimeline(requestsOf(gaps(seed)), periodTicks, lag, observationDelay, predict, forecastTicks);
 }
 
 class RequestTimeline implements Timeline {
@@ -79,6 +91,7 @@ class RequestTimeline implements Timeline {
   sentAt = 0;
   arrivesAt = 0;
   inForceAt = 0;
+  forecastAt: number | undefined;
 
   constructor(
     private readonly requests: RequestCursor,
@@ -86,6 +99,7 @@ class RequestTimeline implements Timeline {
     private readonly lag: number,
     private readonly observationDelay: number,
     private readonly predicts: boolean,
+    private readonly forecastTicks: number | undefined,
   ) {}
 
   next(): void {
@@ -94,5 +108,8 @@ class RequestTimeline implements Timeline {
     this.sentAt = this.predicts ? this.arrivesAt - 1 : this.requests.sentAt;
     this.observedAt = Math.max(0, this.sentAt - this.observationDelay);
     this.inForceAt = this.arrivesAt + this.lag;
+    if (this.forecastTicks === undefined) return;
+    this.forecastAt = Math.max(this.observedAt, this.sentAt - this.observationDelay + this.forecastTicks);
+    this.inForceAt = Math.max(this.inForceAt, this.forecastAt + 1);
   }
 }

@@ -29,6 +29,8 @@ export interface PolicyTiming<Action = unknown> {
   readonly action: Action;
   /** What the answers that have arrived have fixed: `pending[k]` would drive the step to tick + 1 + k if no other came. */
   readonly pending: readonly Action[];
+  /** For a forecaster: the actions that will be played up to the tick that it forecasts, waiting ones included. */
+  readonly ahead?: readonly Action[];
 }
 
 /** A policy within one episode. It may keep state. */

@@ -66,7 +66,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
         where,
       );
     const { model = null, batches = null, settings = {} } = found;
-    loaded.push({ model, batches, settings });
+    loaded.push({ model, batches, settings, forecastSeeds: found.forecaster?.model.about.seeds });
     notes.push(...(found.warnings ?? []));
     if (found.isCorrected) corrected.push(policy.source);
   }

@@ -1,6 +1,6 @@
 import type { Batching } from "../engine/policy.js";
 import { InputError, option } from "../io/input-error.js";
-import { countSeeds, formatSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
+import { countSeeds, formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
 import { type PolicySpec, policyFiles } from "../loaders/policies.js";
 import type { PolicySettings } from "../loaders/policy-settings.js";
@@ -60,18 +60,23 @@ export async function inspectInputs(
   ]);
   const batching = new Map<string, Batching>();
   const ownSettings = new Map<string, PolicySettings>();
-  for (const [index, { model, batches, settings }] of loaded.entries()) {
-    const [{ source }] = inputs.policies[index];
+  for (const [index, { model, batches, settings, forecastSeeds }] of loaded.entries()) {
+    const [{ source, forecast = settings.forecast }] = inputs.policies[index];
     if (batches) batching.set(source, batches);
     ownSettings.set(source, { ...ownSettings.get(source), ...settings });
-    const seen = seeds && model?.trainedOn.find((range) => seedsOverlap(range, seeds));
+    const learnt = [
+      ...(model?.trainedOn ?? []).map((range) => ({ name: source, range })),
+      ...(forecastSeeds ? [{ name: forecast, range: parseSeeds(forecastSeeds, `${forecast}: seeds`) }] : []),
+    ];
+    const seen = seeds && learnt.find(({ range }) => seedsOverlap(range, seeds));
     if (seen) {
       throw new InputError(
-        `${source} was trained on seeds ${formatSeeds(seen)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
+        `${seen.name} was trained on seeds ${formatSeeds(seen.range)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
         option("seeds"),
       );
     }
     if (model) paths[source] = model.path;
+    if (forecast) paths[forecast] = forecast;
   }
   const remembers = loaded.some(
     ({ model, settings }, index) =>

@@ -75,6 +75,7 @@ export interface LoadedArm {
   readonly scene: SceneRunner["scene"];
   readonly policy: Policy;
   readonly schedule: Schedule;
+  readonly rules: PlayOptions;
   /** The arm's client and rules on other gaps. */
   scheduleOf(requests: Pick<Timing, "gaps" | "inflight" | "overtakes">): Schedule;
   /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
@@ -99,13 +100,18 @@ export async function loadArm(
   machine: Machine,
 ): Promise<LoadedArm> {
   const runner = await resolveRunner(setup.scene, machine);
-  const { policy, batches, spec } = await resolvePolicy(given, setup.scene, machine);
-  const schedule = resolveSchedule(scheduleSpec, runner.scene, setup.rules.observationDelay, {
-    ...spec,
-    predict: setup.rules.predict,
-  });
+  const { policy, batches, spec, forecaster } = await resolvePolicy(given, setup.scene, machine);
+  const { observationDelay, predict } = setup.rules;
+  const pacing = { ...spec, predict, forecastTicks: forecaster?.model.about.delayTicks };
+  const schedule = resolveSchedule(scheduleSpec, runner.scene, observationDelay, pacing);
   const placeOf = (seeds: string): string => `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, ${seeds}`;
-  const rules = { ...setup.rules, needsOnSkip: setup.needsOnSkip, ...spec };
+  const rules = {
+    ...setup.rules,
+    // The policy behind a rollout gives single actions, which repeat by default.
+    needsOnSkip: spec.rollout === undefined && setup.needsOnSkip,
+    ...spec,
+    foresight: forecaster && { file: forecaster.file, observationDelay, rollout: spec.rollout },
+  };
   const play: LoadedArm["play"] = async (seed, options, standIn = policy, onSchedule = schedule) => {
     const place = placeOf(`seed ${seed}`);
     watch.place = place;
@@ -127,15 +133,16 @@ export async function loadArm(
       }) ?? Promise.all(listSeeds(seeds).map((seed) => play(seed, options)));
   return {
     scene: runner.scene,
+    rules,
     policy,
     schedule,
     scheduleOf: ({ gaps, inflight, overtakes }) =>
       createSchedule(
         {
-          ...{ gaps, inflight, overtakes, observationDelay: setup.rules.observationDelay },
+          ...{ gaps, inflight, overtakes, observationDelay },
           ...{ lag: lagOf(runner.scene), periodTicks: periodTicksOf(runner.scene) },
         },
-        spec,
+        pacing,
       ),
     camera: runner.camera,
     retrace: (seed, decisions, ticks) =>

@@ -1,8 +1,9 @@
 import { type Arm, formatPolicy } from "../loaders/arms.js";
 import type { PolicySpec } from "../loaders/policies.js";
-import { distinctSchedules } from "../schedules/schedules.js";
+import { distinctSchedules, PAUSED_SCHEDULE } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import type { Side } from "../stats/rows.js";
+import { PAUSED } from "../stats/rows.js";
 import type { Setup } from "./loaded-arm.js";
 
 /** Who plays, on what schedule, by which rules and under which name. It is played on every seed. */
@@ -37,4 +38,17 @@ export function varied(trials: readonly Trial[], parts: Partial<Trial>): Trial[]
 
 export function sideOf({ arm, schedule, variant }: Trial): Side {
   return { arm, schedule: variant ?? schedule.text };
+}
+
+export function unforecast(trials: readonly Trial[]): Trial[] {
+  return trials.map(({ policy: { forecast, rollout, ...policy }, ...trial }) => ({ ...trial, policy }));
+}
+
+/** What the user's own evaluation plays: no waiting, lag, observation delay or forecaster. */
+export function pausedOf(trials: readonly Trial[]): Trial[] {
+  return varied(unforecast(trials), {
+    variant: PAUSED,
+    schedule: PAUSED_SCHEDULE,
+    rules: { observationDelay: 0 },
+  });
 }

@@ -3,12 +3,14 @@
 import type { SceneRunner } from "../emulator/scene-runner.js";
 import { drainingQueue, withHoldAndStale } from "../emulator/wrappers.js";
 import type { Policy } from "../engine/policy.js";
+import { forecasting } from "../forecaster/policy.js";
 import { InputError } from "../io/input-error.js";
 import { memoized } from "../io/memo.js";
 import { withLists } from "../io/nd-array.js";
 import { BUNDLED_WORLDS } from "../worlds/entries.js";
 import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
+import { type LoadedForecaster, loadForecaster } from "./forecasters.js";
 import { framesOf } from "./frames.js";
 import type { Machine } from "./machine.js";
 import { hasClient, NO_NORMALIZER, type PolicySettings, withOwnSettings } from "./policy-settings.js";
@@ -173,7 +175,12 @@ export function policyFile(spec: PolicySpec): string | undefined {
 
 /** Its own file, and those that its settings name. */
 export function policyFiles(spec: PolicySpec): (string | undefined)[] {
-  return [policyFile(spec), spec.map, spec.normalize === NO_NORMALIZER ? undefined : spec.normalize];
+  return [
+    policyFile(spec),
+    spec.map,
+    spec.forecast,
+    spec.normalize === NO_NORMALIZER ? undefined : spec.normalize,
+  ];
 }
 
 /** Such as `localhost:8080`, which would otherwise be looked for as a file. */
@@ -211,8 +218,9 @@ export async function resolvePolicy(
   given: PolicySpec,
   sceneSpec: SceneSpec,
   machine: Machine,
-): Promise<Loaded & { readonly spec: PolicySpec }> {
-  const { scene } = await resolveRunner(sceneSpec, machine);
+): Promise<Loaded & { readonly spec: PolicySpec; readonly forecaster?: LoadedForecaster }> {
+  const runner = await resolveRunner(sceneSpec, machine);
+  const { scene } = runner;
   const first = await loadPolicy(loadableOf(given), sceneSpec, machine);
   const spec = withOwnSettings(given, first.settings);
   const loaded =
@@ -220,5 +228,16 @@ export async function resolvePolicy(
   const policy = withHoldAndStale(drainingQueue(loaded.policy, spec.queue), spec, scene.idle);
   if (policy !== loaded.policy && policyLoaderOf(spec).load === loadInPython)
     (await bridgeFor(sceneSpec, machine)).noteWrapped(policy, loaded.policy, spec);
-  return { ...loaded, spec, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
+  const whole = { ...loaded, spec, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
+  if (spec.forecast === undefined) {
+    if (spec.rollout !== undefined)
+      throw new InputError("rollout= needs a forecaster. Give forecast=FILE too.", spec.source);
+    return whole;
+  }
+  const forecaster = loadForecaster(spec.forecast, runner, sceneSpec);
+  return {
+    ...whole,
+    forecaster,
+    ...(!runsInPython(sceneSpec) && { policy: forecasting(policy, forecaster.model, scene, spec.rollout) }),
+  };
 }

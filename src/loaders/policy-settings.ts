@@ -1,6 +1,7 @@
 // What may follow a policy's name, as in `act.py,execute=8`.
 
 import { ALIGNMENTS, type ClientSettings } from "../emulator/client.js";
+import { MAX_FORECAST_TICKS } from "../forecaster/model.js";
 import { InputError } from "../io/input-error.js";
 import { parseNumber, parseWhole } from "../io/quantities.js";
 
@@ -9,6 +10,10 @@ export interface PolicySettings extends ClientSettings {
   readonly queue?: number;
   /** How many of its own last decisions a Python policy is given with each observation. */
   readonly memory?: number;
+  /** A forecaster's file. */
+  readonly forecast?: string;
+  /** How many actions the policy and its forecaster plan for each request. */
+  readonly rollout?: number;
   /** The saved `VecNormalize` that a Stable-Baselines3 model learnt behind, or `none`. */
   readonly normalize?: string;
   /** A file that turns observations into what a policy server reads. */
@@ -42,6 +47,8 @@ const READERS: Readonly<Record<keyof PolicySettings, (text: string, place: strin
   },
   queue: ticksFrom(1),
   memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
+  forecast: String,
+  rollout: (text, place) => parseWhole(text, place, 1, MAX_FORECAST_TICKS),
   normalize: (text) => (text.trim().toLowerCase() === NO_NORMALIZER ? NO_NORMALIZER : text),
   hold: ticksFrom(0),
   stale: ticksFrom(0),
@@ -61,6 +68,9 @@ const RIVALS = [
   ["execute", "ensemble"],
   ["execute", "align"],
   ["blend", "ensemble"],
+  ["forecast", "memory"],
+  ["rollout", "hold"],
+  ["rollout", "stale"],
 ] as const;
 
 export function isSetting(key: string): key is keyof PolicySettings {
@@ -78,7 +88,7 @@ export function withSetting(
   const clash = RIVALS.find((pair) => pair.every((name) => settings[name] !== undefined));
   if (!clash) return settings;
   throw new InputError(
-    `${text} has ${clash[0]}= and ${clash[1]}=, which are two different clients. Choose one.`,
+    `${text} has ${clash[0]}= and ${clash[1]}=, which ${clash[0] === "forecast" || clash[0] === "rollout" ? "do not go together" : "are two different clients"}. Choose one.`,
   );
 }
 

@@ -44,6 +44,8 @@ export interface RunContext extends z.input<typeof contextOptions> {
   /** For the Python package, which saves a run of objects itself: where live play goes, and who gets the run's further files. */
   readonly recordings?: string;
   readonly onFiles?: (files: Files) => void;
+  /** For the Python package: some input is in its memory and has no hash, so that the run cannot be resumed. */
+  readonly isInMemory?: boolean;
   /** Whether to film a game for the report. By default that is done when `out` and `report` are given. */
   readonly films?: boolean;
   readonly onProgress?: (progress: Progress) => void;

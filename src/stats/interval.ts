@@ -63,3 +63,7 @@ export function quantileInPlace(values: Float64Array, share: number): number {
 export function definedOrNull(value: number): number | null {
   return Number.isFinite(value) ? value + 0 : null;
 }
+
+export function isAboveZero({ low }: Interval): boolean {
+  return low !== null && low > 0;
+}

@@ -81,7 +81,14 @@ def on_fake_clock(policy, latencies_ms, lag, observation_delay, **settings):
     return env.episodes[-1]
 
 
-def draw_case(draw):
+@pytest.fixture(scope="module")
+def forecaster(tmp_path_factory):
+    run = {"scene": Tape, "tick": "10ms", "idle": [0, 0], "schedule": "fixed:30ms", "seeds": range(2), "ticks": 600}
+    out = tmp_path_factory.mktemp("forecaster") / "tape.safetensors"
+    return tickgap.forecast(**run, policy=lambda seen: np.sin(seen[:2]), out=out).policy.forecast
+
+
+def draw_case(draw, forecaster):
     length = draw.choice([0, 0, 1, 3, 8, 14])
     clients = [{}, {"every": draw.randint(2, 5)}, {"hold": 2}, {"stale": 3}]
     if length:
@@ -93,8 +100,12 @@ def draw_case(draw):
     requests = {"pad": draw.choice([None, None, "35ms"]), "timeout": draw.choice([None, None, "45ms"])}
     if not client.keys() & {"every", "execute"} and draw.random() < 0.5:
         requests.update(inflight=draw.randint(2, 4), overtake=int(draw.random() < 0.5))
+    has_hook = draw.random() < 0.3
+    if "memory" not in client and "inflight" not in requests and draw.random() < 0.4:
+        can_roll_out = not (length or has_hook or client.keys() & {"hold", "stale", "queue"})
+        client = {**client, "forecast": forecaster, "rollout": draw.choice([None, 3]) if can_roll_out else None}
     # The emulator does not call a policy for an answer that is lost, so one that keeps state would differ.
-    if client.keys() & {"hold", "stale"}:
+    if client.keys() & {"hold", "stale"} or (has_hook and "forecast" in client):
         requests.update(timeout=None, overtake=0)
     rules = {
         "on_skip": draw.choice(["repeat", "idle", "keep:-1", lambda last: last / 2]),
@@ -102,7 +113,6 @@ def draw_case(draw):
         "lag": draw.choice([1, 1, 1, 3]),
         "observation_delay": draw.choice([0, 0, 2]),
     }
-    has_hook = draw.random() < 0.3
     policy = tickgap.Policy(lambda seed: Reader(length, has_hook), **client)
     latencies_ms = [draw.choice([4, 17, 26, 33, 58, 91]) for _ in range(4)] + [12]
     return policy, latencies_ms, {key: value for key, value in requests.items() if value}, rules
@@ -120,12 +130,12 @@ def emulated(policy, latencies_ms, requests, rules):
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-def test_on_a_fake_clock_it_equals_play_action_for_action():
+def test_on_a_fake_clock_it_equals_play_action_for_action(forecaster):
     # The emulator starts a log at an offset that the seed draws, which the first answer's tick shows.
     probe = emulated(lambda seen: np.ones(2, np.float32), [10, 20, 30, 40, 50], {}, {})
     offset = probe.index([1, 1]) - 1
     for number in range(int(os.environ.get("TICKGAP_TEST_CASES", 150))):
-        policy, latencies_ms, requests, rules = draw_case(random.Random(number))
+        policy, latencies_ms, requests, rules = draw_case(random.Random(number), forecaster)
         played = on_fake_clock(policy, latencies_ms[offset:] + latencies_ms[:offset], **requests, **rules)
         assert played == emulated(policy, latencies_ms, requests, rules), (number, policy, requests, rules)
 
@@ -214,7 +224,7 @@ def test_memory_stays_bounded(monkeypatch):
         ({"on_skip": "keep:5"}, "components"),
         ({"on_skip": "hold"}, "repeat, idle"),
         ({"inflight": 2, "policy": tickgap.Policy(abs, execute=2)}, "does not go with"),
-        ({"policy": tickgap.Policy(abs, execute=2, blend=0.5)}, "two different clients"),
+        ({"policy": tickgap.Policy(abs, execute=2, blend=0.5)}, "do not go together"),
         ({"idle": 0, "policy": tickgap.Policy(abs, memory=1)}, "action_space"),
     ],
 )

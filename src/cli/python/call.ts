@@ -26,7 +26,7 @@ const requestShape = z.object({
 });
 
 /** These write one file, which is what `out` names. */
-const WRITES_A_FILE = ["time", "export"];
+const WRITES_A_FILE = ["time", "export", "forecast"];
 
 function withTexts(value: unknown, change: (text: string) => string): unknown {
   if (typeof value === "string") return change(value);
@@ -70,8 +70,9 @@ export async function run(
     readdirSync(folder).flatMap((file) => (file.endsWith(".csv") ? join(folder, file) : [])),
   );
   // What is in memory has no hash, so such a run cannot resume in a folder or replace a result. It is saved at its end.
-  const isInMemory = (hasObjects || Object.keys(inputs).length > 0) && !WRITES_A_FILE.includes(name);
-  const out = isInMemory && given.out !== undefined ? String(given.out) : undefined;
+  const isInMemory = hasObjects || Object.keys(inputs).length > 0;
+  const out =
+    isInMemory && !WRITES_A_FILE.includes(name) && given.out !== undefined ? String(given.out) : undefined;
   if (out !== undefined) {
     checkUnused(out, inputs);
     delete given.out;
@@ -82,6 +83,7 @@ export async function run(
     // Users' scripts need a thread that can be stopped, and connections to servers one that ends.
     ...(caller && { caller, threads: 1, isInline: !/\.[cm]?[jt]s\b|:\/\//i.test(JSON.stringify(given)) }),
     signal,
+    isInMemory,
     recordings: out,
     onFiles: (files) => Object.assign(inputs, files),
     report: htmlReport,

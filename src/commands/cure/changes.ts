@@ -6,7 +6,7 @@ import { gapTicks } from "../../emulator/gaps.js";
 import { periodTicksOf } from "../../engine/scene.js";
 import type { SceneFacts } from "../../experiment/inspect-job.js";
 import type { Setup } from "../../experiment/loaded-arm.js";
-import { type Trial, varied } from "../../experiment/trial.js";
+import { type Trial, unforecast, varied } from "../../experiment/trial.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import { milliseconds, plural } from "../../report/numbers.js";
 import type { ScheduleDescription } from "../../schedules/description.js";
@@ -83,7 +83,7 @@ function serverChanges(now: readonly Trial[], { facts, described, isStoredWork }
     settings.includes("inflight") &&
     needed > inflight &&
     needed <= MAX_INFLIGHT &&
-    !now.some(({ policy }) => isPaced(policy))
+    !now.some(({ policy }) => isPaced(policy) || policy.forecast)
   )
     add(
       "pipeline",
@@ -139,14 +139,9 @@ function clientChanges(
 /** The same deployment with no waiting. */
 export function instantOf(now: readonly Trial[]): Trial[] {
   const [{ schedule }] = now;
-  return varied(now, {
+  return varied(unforecast(now), {
     schedule: schedule.isConverted || schedule.kind === PAUSED ? PAUSED_SCHEDULE : NO_WAITING_SCHEDULE,
   });
-}
-
-/** What the user's own evaluation plays: no waiting, no lag and no observation delay. */
-export function pausedOf(now: readonly Trial[]): Trial[] {
-  return varied(now, { variant: PAUSED, schedule: PAUSED_SCHEDULE, rules: { observationDelay: 0 } });
 }
 
 function idealChanges(
@@ -157,7 +152,7 @@ function idealChanges(
   const changes: Change[] = [
     { trials: instantOf(now), name: INSTANT, kind, takes: "Answer within a tick." },
     {
-      trials: varied(now, { rules: { predict: true } }),
+      trials: varied(unforecast(now), { rules: { predict: true } }),
       name: "predict",
       kind,
       takes: "Foresee the state, as retraining can.",

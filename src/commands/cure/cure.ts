@@ -6,7 +6,7 @@ import { describeJob } from "../../experiment/jobs.js";
 import { TrialRunner } from "../../experiment/runner.js";
 import { waitingCosts } from "../../experiment/scan.js";
 import { prepareSuite, type Suite, suiteOptions, summarizeSuite } from "../../experiment/suite.js";
-import { sideOf, type Trial, trialsOf, varied } from "../../experiment/trial.js";
+import { pausedOf, sideOf, type Trial, trialsOf, varied } from "../../experiment/trial.js";
 import { InputError, option } from "../../io/input-error.js";
 import { type Arm, formatPolicy } from "../../loaders/arms.js";
 import { defaultPolicy } from "../../loaders/bundled.js";
@@ -25,15 +25,7 @@ import type { Sample } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import { sampleWarnings } from "../../stats/split-warnings.js";
 import type { Statistic } from "../../stats/statistic.js";
-import {
-  type Change,
-  type Circumstances,
-  changesTo,
-  INSTANT,
-  instantOf,
-  pausedOf,
-  TODAY,
-} from "./changes.js";
+import { type Change, type Circumstances, changesTo, INSTANT, instantOf, TODAY } from "./changes.js";
 import { chunkLengthJob } from "./job.js";
 import { type CureOptions, cureOptions } from "./options.js";
 import { type Choice, type Cure, choosePolicy, rankCures } from "./ranking.js";

@@ -1,6 +1,7 @@
 // From the rows of each policy's changes to their gains.
 
 import type { Interval } from "../../stats/interval.js";
+import { isAboveZero } from "../../stats/interval.js";
 import type { Side } from "../../stats/rows.js";
 import type { Scores } from "../../stats/scores.js";
 import type { Statistic } from "../../stats/statistic.js";
@@ -26,10 +27,6 @@ export interface Choice {
 
 function pairsAmong(count: number): number {
   return Math.max(1, (count * (count - 1)) / 2);
-}
-
-export function isAboveZero({ low }: Interval): boolean {
-  return low !== null && low > 0;
 }
 
 /** Largest gain first, and an undefined one last. */

@@ -11,8 +11,9 @@ import { grouped, MetricFormat, runFacts } from "../../report/numbers.js";
 import { type Cells, type Finding, present, type Section, table, type View } from "../../report/view.js";
 import { withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
+import { isAboveZero } from "../../stats/interval.js";
 import type { CureResult, PolicyCures } from "./cure.js";
-import { type Choice, type Cure, isAboveZero } from "./ranking.js";
+import type { Choice, Cure } from "./ranking.js";
 
 function formatOf({ definition, policies }: CureResult): MetricFormat {
   return new MetricFormat(

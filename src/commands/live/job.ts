@@ -120,15 +120,16 @@ export const controlledJob = defineJob(
     const { setup, schedule, seed } = input;
     const runner = await resolveRunner(setup.scene, machine);
     const { policy, spec } = await resolvePolicy(input.policy, setup.scene, machine);
+    const { needsOnSkip, foresight } = (await loadArm(input, machine)).rules;
     const { loader: _, source, ...settings } = spec;
     const { gaps, inflight = 1, overtakes } = timingOf(schedule, runner.scene);
     const { padMs, timeoutMs }: Partial<RequestSettings> = Object(schedule.values);
     const imposed = input.isImposed ? Array.from({ length: IMPOSED_GAPS }, gaps(seed)) : undefined;
     try {
       const outcome = (await runner.playLive?.(policy, seed, {
-        rules: { ...setup.rules, needsOnSkip: setup.needsOnSkip },
+        rules: { ...setup.rules, needsOnSkip },
         requests: { inflight, overtakes, padMs, timeoutMs },
-        ...{ settings, imposed },
+        ...{ settings, foresight, imposed },
       })) as ControlledOutcome;
       const ended = outcome.recording.requests.flatMap((request, index) => {
         const [hasFailed, target] = [

@@ -22,6 +22,7 @@ import {
   SLOPES_AT,
   WEIGHTS_AT,
 } from "../layout";
+import { adamChange } from "./adam";
 import { addRows, addScaled, dot, listPositive, relu, sumLanes } from "./vectors";
 
 const EMBED_BYTES: u32 = EMBED_UNITS * 4;
@@ -217,31 +218,20 @@ export function settleCandidate(candidate: u32, features: u32): void {
   memory.fill(slope, 0, EMBED_BYTES);
 }
 
-/** Running means decay into subnormal numbers, on which some processors are a hundred times slower. */
-function dropTiny(lanes: v128): v128 {
-  return v128.and(lanes, f32x4.gt(f32x4.abs(lanes), f32x4.splat(1e-30)));
-}
-
 function adamRange(from: u32, to: u32, rate: f32, squareScale: f32): void {
   for (let at = from; at < to; at += 16) {
-    const gradient = v128.load(at, TO_GRADIENT);
-    const oldMean = v128.load(at, TO_MEAN);
-    const oldSquare = v128.load(at, TO_SQUARE);
-    const mean = dropTiny(f32x4.add(oldMean, f32x4.mul(f32x4.splat(0.1), f32x4.sub(gradient, oldMean))));
-    const squareChange = f32x4.sub(f32x4.mul(gradient, gradient), oldSquare);
-    const square = dropTiny(f32x4.add(oldSquare, f32x4.mul(f32x4.splat(0.001), squareChange)));
-    const size = f32x4.add(f32x4.sqrt(f32x4.mul(square, f32x4.splat(squareScale))), f32x4.splat(1e-8));
-    v128.store(at, f32x4.sub(v128.load(at), f32x4.div(f32x4.mul(f32x4.splat(rate), mean), size)));
+    const change = inline.always(
+      adamChange(v128.load(at, TO_GRADIENT), at + TO_MEAN, at + TO_SQUARE, rate, squareScale),
+    );
+    v128.store(at, f32x4.sub(v128.load(at), change));
     v128.store(at, f32x4.splat(0), TO_GRADIENT);
-    v128.store(at, mean, TO_MEAN);
-    v128.store(at, square, TO_SQUARE);
   }
 }
 
 let meanDecay: f64 = 1;
 let squareDecay: f64 = 1;
 
-/** One step of Adam (β₁ = 0.9, β₂ = 0.999, ε = 10⁻⁸), which also clears the gradient. */
+/** One step of Adam, which also clears the gradient. */
 export function adam(learningRate: f64): void {
   meanDecay *= 0.9;
   squareDecay *= 0.999;

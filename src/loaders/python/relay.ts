@@ -2,7 +2,7 @@
 
 import type { PlayOptions } from "../../emulator/scene-runner.js";
 import type { Timeline } from "../../emulator/timeline.js";
-import { isChunk, type Player, type PolicyTiming } from "../../engine/policy.js";
+import { chunk, isChunk, type Player, type PolicyTiming } from "../../engine/policy.js";
 import type { Bridge } from "./bridge.js";
 import { nextBlock } from "./timeline.js";
 
@@ -11,6 +11,8 @@ export interface Asked {
   readonly place: number;
   readonly observation: unknown;
   readonly words: unknown;
+  /** In a rollout: the actions so far, and whether this is its last. */
+  readonly rolled?: { readonly actions: readonly unknown[]; readonly isLast: boolean };
   /** The rewards so far. */
   readonly earned: number;
   readonly timing: Omit<PolicyTiming, "delay"> & { readonly delay: number | null };
@@ -26,7 +28,7 @@ export function show(players: readonly Player[], passed: Passed = []): void {
 /** A timeline may depend on the decisions so far, as in hindsight, so each reply has only its next request. */
 export async function answer(
   bridge: Bridge,
-  { observation, words, earned, timing: given }: Asked,
+  { observation, words, earned, rolled, timing: given }: Asked,
   player: Player,
   timeline: Timeline,
   { observer }: PlayOptions,
@@ -34,12 +36,13 @@ export async function answer(
   const timing = { ...given, delay: given.delay ?? undefined };
   bridge.present = { observation, words, earned, timing };
   const decision = await player.decide(observation, timing.tick, timing);
-  observer?.(observation, decision, timing.tick);
+  const isWhole = rolled?.isLast ?? true;
+  if (isWhole) observer?.(observation, rolled ? chunk([...rolled.actions, decision]) : decision, timing.tick);
   return {
     actions: (isChunk(decision) ? decision.actions : [decision]).map((action) => bridge.encodeAction(action)),
     isChunk: isChunk(decision),
     goesOn: isChunk(decision) && Boolean(decision.goesOn),
-    block: nextBlock(timeline, 1),
+    block: isWhole && nextBlock(timeline, 1),
     isShowing: player.observe !== undefined,
   };
 }

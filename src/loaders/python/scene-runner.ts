@@ -3,6 +3,7 @@ import type {
   Camera,
   ControlledOutcome,
   ControllerSetup,
+  Foresight,
   PlayOptions,
   RunOutcome,
   SceneRunner,
@@ -11,6 +12,7 @@ import type { Schedule } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
 import { lagOf, type Picture, periodTicksOf } from "../../engine/scene.js";
 import { InputError, option } from "../../io/input-error.js";
+import { NdArray } from "../../io/nd-array.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
 import { type Asked, answer, type Passed, show } from "./relay.js";
@@ -33,6 +35,9 @@ interface Stop {
 class PythonSceneRunner implements SceneRunner {
   readonly isCorrected: boolean;
   readonly lanes?: number;
+  readonly identity: string;
+  /** The forecasters that Python has been sent, by its name for each. */
+  private readonly sent = new WeakMap<Uint8Array, Promise<number>>();
 
   constructor(
     private readonly bridge: Bridge,
@@ -42,6 +47,7 @@ class PythonSceneRunner implements SceneRunner {
     readonly warnings: readonly string[],
   ) {
     this.isCorrected = description.isCorrected;
+    this.identity = description.identity;
     this.lanes = description.lanes ?? undefined;
   }
 
@@ -78,10 +84,19 @@ class PythonSceneRunner implements SceneRunner {
     }
   }
 
-  playLive(
+  private async inPython({ file, observationDelay, rollout }: Foresight): Promise<object> {
+    if (!this.sent.has(file))
+      this.sent.set(
+        file,
+        this.bridge.request("load_forecaster", { file: new NdArray("|u1", [file.length], file) }),
+      );
+    return { forecaster: await this.sent.get(file), observation_delay: observationDelay, rollout };
+  }
+
+  async playLive(
     policy: Policy,
     seed: number,
-    { rules, settings, requests, imposed }: ControllerSetup,
+    { rules, settings, requests, foresight, imposed }: ControllerSetup,
   ): Promise<ControlledOutcome> {
     const { bridge, scene } = this;
     const there = bridge.inPython(policy);
@@ -92,6 +107,7 @@ class PythonSceneRunner implements SceneRunner {
     const { inflight, overtakes = false, padMs = 0, timeoutMs } = requests;
     return bridge.request("play_live", {
       ...{ source: there.source, seed, settings, imposed: imposed ?? null },
+      foresight: foresight && (await this.inPython(foresight)),
       rules: rulesInPython({ ...rules, ...settings }, periodTicksOf(scene)),
       pacing: {
         every: settings.every,
@@ -135,6 +151,8 @@ class PythonSceneRunner implements SceneRunner {
       blocks: blocksOf([...seeds.keys()]),
       rules: rulesInPython(options, timelines[0].periodTicks),
       fingerprint: options.fingerprint ?? false,
+      foresight: options.foresight && (await this.inPython(options.foresight)),
+      noise: options.noise,
       policy: there && { ...there, isBatched: options.isBatched ?? false },
     };
     // A batch makes its environments as it begins.

@@ -25,6 +25,8 @@ export interface Opening {
 export interface Description {
   /** What a scene's file states, as the flags would. */
   readonly declared: Omit<Settings, "name"> & { readonly on_skip?: unknown };
+  /** The environment's ID, or else its class. */
+  readonly identity: string;
   readonly space: string;
   readonly isContinuous: boolean;
   readonly hasContinuousParts: boolean;
