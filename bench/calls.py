@@ -54,7 +54,9 @@ def chunk_cure(seeds: int, is_batched: bool) -> list[float]:
 
     policy = tickgap.Policy(many, batched=True) if is_batched else one
     run: dict[str, Any] = {"tick": "50ms", "idle": [0], "on_skip": "repeat", "schedule": "fixed:150ms"}
-    ours, _ = seconds_of(lambda: tickgap.cure(scene=pendulum, policy=policy, seeds=range(seeds), **run))
+    ours, _ = seconds_of(
+        lambda: tickgap.cure(scene=pendulum, policy=policy, seeds=range(seeds), forecast_ticks=0, **run)
+    )
     return [ours, seconds_of(lambda: loop(**counts))[0]]
 
 

@@ -29,7 +29,7 @@ const WIDER = {
   teacher: "Any",
   thinker: "Any",
   impose: "Schedule",
-  schedule: "Schedule | Sequence[Schedule]",
+  schedule: "Schedule | Sequence[Schedule] | Mapping[str, Schedule]",
   seeds: "range | str",
   idle: "Any",
   onSkip: "str | Callable[[Any], Any]",

@@ -6,8 +6,9 @@ export { type BiasOptions, type BiasResult, bias } from "./commands/bias/bias.js
 export { type BoundsOptions, type BoundsResult, bounds } from "./commands/bounds/bounds.js";
 export { type ConveyorResult, conveyor } from "./commands/conveyor/conveyor.js";
 export type { ConveyorOptions } from "./commands/conveyor/inputs.js";
-export { type CureResult, cure } from "./commands/cure/cure.js";
+export { cure } from "./commands/cure/cure.js";
 export type { CureOptions } from "./commands/cure/options.js";
+export type { CureResult } from "./commands/cure/result.js";
 export { type DeferralOptions, type DeferralResult, deferral } from "./commands/deferral/deferral.js";
 export { type ExplainOptions, type ExplainResult, explain } from "./commands/explain/explain.js";
 export { type ExportOptions, type ExportResult, exportDecisions } from "./commands/export/export.js";

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from tickgap.controller import Controller
     from tickgap.models import Policy
     from tickgap.real_time import RealTime
+    from tickgap.recommended import Recommended
     from tickgap.result import Result
 else:
     # Every worker imports this file, and most need none of these.
@@ -46,6 +47,7 @@ _MODULES = {
     "Latencies": "arguments",
     "Policy": "models",
     "RealTime": "real_time",
+    "Recommended": "recommended",
     "Result": "result",
 }
 __all__ = [
@@ -56,6 +58,7 @@ __all__ = [
     "NoAnswerError",
     "Policy",
     "RealTime",
+    "Recommended",
     "Result",
     "Timing",
     "analyze",

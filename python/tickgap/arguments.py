@@ -81,6 +81,8 @@ class Arguments:
             return self._policy(value)
         if isinstance(value, Mapping) and name == "scene":
             return [self._scene(each, task) for task, each in value.items()]
+        if isinstance(value, Mapping) and name == "schedule":
+            return [{"label": str(label), "schedule": schedule_data(each)} for label, each in value.items()]
         if isinstance(value, Mapping) and name == "policy":
             return [
                 {**self._policy(each), "label": str(label)} for label, own in value.items() for each in _listed(own)

@@ -142,10 +142,11 @@ class Stage:
         policy: dict[str, Any] | None = None,
         foresight: dict[str, Any] | None = None,
         noise: float | None = None,
+        counts_changes: bool = False,
     ) -> dict[str, Any]:
         """Begins these episodes, and plays until they need the engine. Without a policy, that is at each request."""
         self.playing = self._playing(
-            seeds, blocks, self._rules(rules), fingerprint, policy, self._foresight(foresight), noise
+            seeds, blocks, self._rules(rules), fingerprint, policy, self._foresight(foresight), noise, counts_changes
         )
         return self.resume()
 
@@ -186,6 +187,7 @@ class Stage:
         policy: dict[str, Any] | None,
         foresight: Foresight | None,
         noise: float | None,
+        counts_changes: bool,
     ) -> Playing:
         scene = self.scene
         assert scene
@@ -197,9 +199,14 @@ class Stage:
             from tickgap.exploring import Exploring
 
             explorers = [Exploring(scene, rules, seed, noise) for seed in seeds]
+        counters: list[Any] = []
+        if counts_changes:
+            from tickgap.smoothness import SQUARED_CHANGE, CountingChanges
+
+            counters = [CountingChanges(scene.idle, rules) for _ in seeds]
         reads.begin_work()
         watch, can_repeat = Watch(), policy is not None
-        clients = explorers or [Client(scene.idle, rules) for _ in seeds]
+        clients = explorers or counters or [Client(scene.idle, rules) for _ in seeds]
         lanes = self.lanes = [
             Lane(place, seed, client, Tally(scene.counts), fingerprint)
             for place, (seed, client) in enumerate(zip(seeds, clients))
@@ -229,6 +236,8 @@ class Stage:
         if can_repeat and watch.saw_first_use():
             yield {"mustRepeat": True}
         outcomes = [lane.outcome() for lane in lanes]
+        for outcome, counter in zip(outcomes, counters):
+            outcome["counts"][SQUARED_CHANGE] = counter.squared_change()
         for outcome, explorer in zip(outcomes, explorers):
             outcome["transitions"] = explorer.transitions()
         yield {"outcomes": outcomes, "passed": [] if policy else self.relay.take_passed()}

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from tickgap import keywords
 from tickgap.arguments import Arguments
 from tickgap.call import Call, in_notebook
 from tickgap.channel import InputError
 from tickgap.models import Policy, is_text
-from tickgap.result import ForecastResult, Result, TimeResult
+from tickgap.result import CureResult, ForecastResult, Result, TimeResult
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -51,7 +51,10 @@ def _run(command: str, given: Mapping[str, Any], known: Any) -> Result:
     with _arguments(given, known) as arguments:
         if "replay" in known.__annotations__:
             arguments.options.setdefault("replay", in_notebook() or "out" in arguments.options)
-        return Result(_call(command, arguments), arguments.folder)
+        outcome = _call(command, arguments)
+        if command == "cure":
+            return CureResult(outcome, arguments.folder, arguments.objects.by_source)
+        return Result(outcome, arguments.folder)
 
 
 def split(**options: Unpack[keywords.Split]) -> Result:
@@ -64,9 +67,9 @@ def sweep(**options: Unpack[keywords.Sweep]) -> Result:
     return _run("sweep", options, keywords.Sweep)
 
 
-def cure(**options: Unpack[keywords.Cure]) -> Result:
-    """Plays the changes that you could make to a deployment, and ranks what each gains. It needs no teacher."""
-    return _run("cure", options, keywords.Cure)
+def cure(**options: Unpack[keywords.Cure]) -> CureResult:
+    """Finds the cheapest change that wins back what latency costs, and confirms it. It needs no teacher."""
+    return cast(CureResult, _run("cure", options, keywords.Cure))
 
 
 def play(**options: Unpack[keywords.Play]) -> Result:

@@ -53,7 +53,7 @@ def _whole(name: str, value: Any, least: int, most: int = 1000) -> int:
 
 
 def _check(settings: dict[str, Any], inflight: int) -> None:
-    for name, (least, most) in {**RANGES, "memory": (0, 100), "rollout": (1, 1000)}.items():
+    for name, (least, most) in {**RANGES, "memory": (0, 100), "rollout": (1, 1000), "ahead": (1, 1000)}.items():
         _whole(name, settings.get(name, least), least, most)
     if not (0 <= settings.get("blend", 0) <= 1 and -10 <= settings.get("ensemble", 0) <= 10):
         raise InputError("blend is a weight from 0 to 1, and ensemble a decay from -10 to 10.")
@@ -67,8 +67,8 @@ def _check(settings: dict[str, Any], inflight: int) -> None:
 def _foresight(settings: dict[str, Any], pacing: Pacing, limits: Limits) -> Foresight | None:
     path = settings.get("forecast")
     if path is None:
-        if "rollout" in settings:
-            raise InputError("rollout= needs a forecaster. Give forecast=FILE too.")
+        for name in settings.keys() & {"rollout", "ahead"}:
+            raise InputError(f"{name}= needs a forecaster. Give forecast=FILE too.")
         return None
     try:
         forecaster = Forecaster(Path(path).read_bytes(), path)
@@ -78,7 +78,9 @@ def _foresight(settings: dict[str, Any], pacing: Pacing, limits: Limits) -> Fore
         raise InputError(
             f"{path} learnt steps of {forecaster.tick_ms:g} ms, but the tick is {1000 * limits.tick_s:g} ms."
         )
-    return Foresight(forecaster, pacing.observation_delay, settings.get("rollout"))
+    return Foresight(
+        forecaster, settings.get("ahead", forecaster.delay_ticks) - pacing.observation_delay, settings.get("rollout")
+    )
 
 
 class Controller(ClockedClient):

@@ -15,12 +15,13 @@ if TYPE_CHECKING:
 
 class Foresight(NamedTuple):
     forecaster: Forecaster
-    observation_delay: int = 0
+    lead_ticks: int
+    """From the tick on which a request goes out to the one that it is asked about."""
     rollout: int | None = None
 
     def tick_for(self, sent_at: int, observed_at: int) -> int:
         """The tick that a request is asked about."""
-        return max(observed_at, sent_at - self.observation_delay + self.forecaster.delay_ticks)
+        return max(observed_at, sent_at + self.lead_ticks)
 
 
 class Outlook:

@@ -29,7 +29,7 @@ class Playing(TypedDict, total=False):
 
 class Scoring(Playing, total=False):
     teacher: Any
-    schedule: Schedule | Sequence[Schedule]
+    schedule: Schedule | Sequence[Schedule] | Mapping[str, Schedule]
     observation_delay: int | str
     chunk_align: Literal["played", "elapsed", "start"]
     metric: str
@@ -49,7 +49,7 @@ class Time(Playing, total=False):
 
 class Export(Playing, total=False):
     teacher: Any
-    schedule: Schedule | Sequence[Schedule]
+    schedule: Schedule | Sequence[Schedule] | Mapping[str, Schedule]
     memory: int
     observation_delay: int | str
     chunk_align: Literal["played", "elapsed", "start"]
@@ -62,15 +62,19 @@ class Explain(Scoring, total=False):
 
 class Cure(Scoring, total=False):
     batch: int
+    forecast_ticks: int
+    baseline: str
+    require: str | Sequence[str]
 
 
-class Play(Cure, total=False):
+class Play(Scoring, total=False):
+    batch: int
     predict: bool
+    require: str | Sequence[str]
 
 
 class Split(Play, total=False):
     baseline: str
-    require: str | Sequence[str]
 
 
 class Sweep(Split, total=False):
@@ -79,7 +83,7 @@ class Sweep(Split, total=False):
 
 
 class Forecast(Playing, total=False):
-    schedule: Schedule | Sequence[Schedule]
+    schedule: Schedule | Sequence[Schedule] | Mapping[str, Schedule]
     observation_delay: int | str
     chunk_align: Literal["played", "elapsed", "start"]
     metric: str

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tickgap.arguments import Schedule
 
 CLIENT_SETTINGS = ("every", "execute", "blend", "ensemble", "align")
-SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale", "rollout")
+SETTINGS = (*CLIENT_SETTINGS, "queue", "memory", "hold", "stale", "ahead", "rollout")
 
 
 def is_text(value: Any) -> bool:
@@ -51,6 +51,7 @@ class Policy:
     """Set where the model takes stacked observations, and gives an action or a `Chunk` for each."""
     forecast: str | os.PathLike[str] | None = None
     """The file of a forecaster that `tickgap.forecast` has trained."""
+    ahead: int | None = None
     rollout: int | None = None
 
     def settings(self) -> dict[str, Any]:

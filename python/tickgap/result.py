@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from tickgap.arguments import Latencies
 from tickgap.engine import ask
+from tickgap.recommended import Recommended, label_to_deploy
+from tickgap.table import rows_of
 
 if TYPE_CHECKING:
     import pandas
@@ -72,6 +74,13 @@ class Result:
         columns = {name: [_read_cell(named[at], row[at]) for row in rows] for at, name in enumerate(names)}
         return pandas.DataFrame(columns)
 
+    @property
+    def table(self) -> pandas.DataFrame:
+        """The figures as one flat table, with `_low` and `_high` columns for each interval. It needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(rows_of(self.to_dict()))
+
     def _ask(self, method: str, **given: Any) -> Any:
         with TemporaryDirectory(prefix="tickgap-") as folder:
             Path(folder, KEPT_FILE).write_bytes(self._kept)
@@ -102,3 +111,15 @@ class TimeResult(Result):
 class ForecastResult(Result):
     policy: Policy
     """The policy with its forecaster, for any command or a `Controller`."""
+
+
+class CureResult(Result):
+    def __init__(self, outcome: dict[str, Any], folder: Path, objects: dict[str, Any]) -> None:
+        super().__init__(outcome, folder)
+        found = self.to_dict()
+        self.recommendations = {
+            label: Recommended(own["recommended"], objects) for label, own in found["policies"].items()
+        }
+        """By label."""
+        self.recommended = self.recommendations[label_to_deploy(found)]
+        """That of the policy that scores best today. It has the `policy`, and gives a `controller()`."""

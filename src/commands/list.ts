@@ -1,7 +1,7 @@
 /** Each command has the folder of its name, which is loaded only when it is asked for. `--help` shows them so. */
 export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   "Find what latency costs your policy, and cure it": {
-    cure: "Play the changes that you could make, and rank what each gains",
+    cure: "Find the cheapest change that wins back what latency costs",
     forecast: "Train a forecaster, which removes the cost of latency from a frozen policy",
     split: "Split the loss into late answers and worse answers",
     time: "Measure a policy's or server's own latency",

@@ -10,7 +10,8 @@ import type { Schedule } from "./timeline.js";
 /** A forecaster as a Python scene takes it. In any other scene it is part of the policy. */
 export interface Foresight {
   readonly file: Uint8Array;
-  readonly observationDelay: number;
+  /** From the tick on which a request goes out to the one that it is asked about. */
+  readonly leadTicks: number;
   readonly rollout?: number;
 }
 
@@ -18,6 +19,8 @@ export interface PlayOptions extends EpisodeOptions<unknown, unknown> {
   readonly foresight?: Foresight;
   /** Has a Python scene keep each episode's transitions, with this much noise on the actions. */
   readonly noise?: number;
+  /** Has a Python scene count how much the actions change. */
+  readonly countsChanges?: boolean;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
   /** Whether one call of the policy answers all the episodes that are played together. */

@@ -92,6 +92,25 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly topView?: TopView<Observation>;
 }
 
+/** The same episode, with this function in place of its `step`. */
+export function steppedBy(
+  episode: Episode,
+  step: Episode["step"],
+  counts = (): Counts => episode.counts(),
+): Episode {
+  return {
+    get tick() {
+      return episode.tick;
+    },
+    get done() {
+      return episode.done;
+    },
+    observe: () => episode.observe(),
+    counts,
+    step,
+  };
+}
+
 /** A lag of 1 is exact for a fixed-rate loop that takes the newest answer at each tick. */
 export function lagOf({ lag = 1 }: Pick<Scene, "lag">): number {
   return lag;

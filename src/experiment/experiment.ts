@@ -38,6 +38,9 @@ export interface Experiment {
   readonly batchSizes: ReadonlyMap<string, number>;
   /** By a policy's source, the settings that it plays with unless it is given others. The arms have them already. */
   readonly ownSettings: ReadonlyMap<string, PolicySettings>;
+  readonly learntSeeds: readonly SeedRange[];
+  /** Set where episodes also count how much their continuous actions change. */
+  readonly countsChanges?: boolean;
   /** By policy, the first seed as users' code played it before the run began. */
   readonly probed: ReadonlyMap<string, Preflight>;
 }
@@ -48,6 +51,14 @@ export interface SceneSummary {
   readonly timing: Setup["rules"] & Pick<SceneFacts, "tickMs" | "lag" | "periodMs">;
   /** The latencies that are played as another delay, if any is. */
   readonly delays?: readonly PlayedDelay[];
+  /** The fixed latencies that are a whole number of ticks, if any is. */
+  readonly edges?: readonly {
+    readonly schedule: string;
+    readonly latencyMs: number;
+    readonly ticks: number;
+  }[];
+  /** Where policies have schedules of their own: the mean latency of each schedule that states any. */
+  readonly latenciesMs?: Readonly<Record<string, number>>;
 }
 
 export function summarizeScene(experiment: Experiment): SceneSummary {
@@ -55,10 +66,21 @@ export function summarizeScene(experiment: Experiment): SceneSummary {
   const { tickMs, lag, periodMs } = facts;
   const played = distinctSchedules(arms.flatMap((arm) => schedulesOf(arm, experiment)));
   const delays = played.flatMap(({ text }) => requests[text]?.delay ?? []);
+  const stated = played.flatMap(({ text: schedule }) =>
+    requests[schedule] ? { schedule, ...requests[schedule] } : [],
+  );
+  const edges = stated.flatMap(({ schedule, latencyMs, edgeTicks: ticks }) =>
+    ticks ? { schedule, latencyMs, ticks } : [],
+  );
+  const areCandidates = arms.length > 1 && arms.some(({ schedule }) => schedule);
   return {
     scene: setup.scene.name,
     timing: { tickMs, lag, ...(periodMs && { periodMs }), ...setup.rules },
     ...(delays.length > 0 && { delays }),
+    ...(edges.length > 0 && { edges }),
+    ...(areCandidates && {
+      latenciesMs: Object.fromEntries(stated.map(({ schedule, latencyMs }) => [schedule, latencyMs])),
+    }),
   };
 }
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Step } from "../emulator/retrace.js";
 import type { Camera } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
-import { type Episode, type Figure, lagOf, periodTicksOf, type TopView } from "../engine/scene.js";
+import { type Episode, type Figure, lagOf, periodTicksOf, steppedBy, type TopView } from "../engine/scene.js";
 import { lastLineOf } from "../io/input-error.js";
 import { defineJob } from "../run/job.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "./loaded-arm.js";
@@ -96,20 +96,10 @@ async function filmFromAbove(loaded: LoadedArm, topView: TopView<unknown>, seed:
 
   const wrapEpisode = (episode: Episode): Episode => {
     addFrame(episode);
-    return {
-      get tick() {
-        return episode.tick;
-      },
-      get done() {
-        return episode.done;
-      },
-      observe: () => episode.observe(),
-      counts: () => episode.counts(),
-      step(action) {
-        episode.step(action);
-        addFrame(episode);
-      },
-    };
+    return steppedBy(episode, (action) => {
+      episode.step(action);
+      addFrame(episode);
+    });
   };
   const observed = new Set<number>();
   const decisions: unknown[] = [];

@@ -62,6 +62,7 @@ const ENOUGH_SHARE = 0.985;
 const EXACT_SHARE = 0.005;
 /** Or once this many in a row have not beaten the best by this share of it. */
 const [PATIENCE, LEAST_PROGRESS] = [3, 0.01];
+const CLEARLY_LESS = 0.93;
 /** A larger network than this gets fewer steps, so that a round takes about as long. */
 const USUAL_WEIGHTS = 60_000;
 /** Episodes in one job of a batched policy. A fixed number, since it changes a network's last bits. */
@@ -230,7 +231,13 @@ export async function trainForecaster(
       score,
       errorShare: experience.errorShare(modelOf(layers), episodes),
     };
-    if (rounds.every((earlier) => gainOf(latest) > gainOf(earlier) + LEAST_PROGRESS * loss)) helpedAt = round;
+    // Scores are noisy, so a forecast that is clearly more accurate counts as progress too.
+    const isBetter = rounds.every((earlier) => gainOf(latest) > gainOf(earlier) + LEAST_PROGRESS * loss);
+    if (
+      isBetter ||
+      rounds.every(({ errorShare }) => (latest.errorShare ?? 1) < CLEARLY_LESS * (errorShare ?? 0))
+    )
+      helpedAt = round;
     rounds.push(latest);
     layersByRound.push(layers);
     onProgress?.({ activity: "training a forecaster", done: round, total: MOST_ROUNDS });

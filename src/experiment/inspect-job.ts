@@ -20,6 +20,7 @@ export interface SceneFacts {
   /** How many episodes a vector scene plays at once. */
   readonly lanes?: number;
   readonly onSkip?: WaitingRule;
+  readonly idle: unknown;
   readonly metrics: Readonly<Record<string, Metric>>;
   readonly sentenceStyles: readonly string[];
   /** Whether the mean of two actions is no action. */
@@ -76,6 +77,7 @@ export const inspectJob = defineJob("inspect", import.meta.url, async (input: In
     ...(periodTicksOf(scene) > 1 && { periodMs: scene.periodMs }),
     ...(lanes && { lanes }),
     onSkip: scene.onSkip,
+    idle: ArrayBuffer.isView(scene.idle) ? Array.from(scene.idle as Float64Array) : scene.idle,
     metrics: scene.metrics,
     sentenceStyles: Object.keys(scene.sentences ?? {}),
     isDiscrete,

@@ -33,6 +33,8 @@ interface Inspected {
   readonly remembers: boolean;
   /** By a policy's source, the settings that it plays with unless the user gives others. */
   readonly ownSettings: ReadonlyMap<string, PolicySettings>;
+  /** The seeds that deciders and forecasters among the policies have learnt from. */
+  readonly learntSeeds: readonly SeedRange[];
   /** The scene and the policies that releases before format version 3 played otherwise. */
   readonly corrected: readonly string[];
 }
@@ -58,6 +60,7 @@ export async function inspectInputs(
     ...inputs.policies.flatMap(([spec]) => policyFiles(spec)),
     ...inputs.schedules.map(([spec]) => scheduleFile(spec)),
   ]);
+  const learntSeeds: SeedRange[] = [];
   const batching = new Map<string, Batching>();
   const ownSettings = new Map<string, PolicySettings>();
   for (const [index, { model, batches, settings, forecastSeeds }] of loaded.entries()) {
@@ -68,6 +71,7 @@ export async function inspectInputs(
       ...(model?.trainedOn ?? []).map((range) => ({ name: source, range })),
       ...(forecastSeeds ? [{ name: forecast, range: parseSeeds(forecastSeeds, `${forecast}: seeds`) }] : []),
     ];
+    learntSeeds.push(...learnt.map(({ range }) => range));
     const seen = seeds && learnt.find(({ range }) => seedsOverlap(range, seeds));
     if (seen) {
       throw new InputError(
@@ -82,7 +86,7 @@ export async function inspectInputs(
     ({ model, settings }, index) =>
       model?.lastDecisions || settings.memory || inputs.policies[index][0].memory,
   );
-  return { facts, paths, notes, batching, requests, remembers, ownSettings, corrected };
+  return { facts, paths, notes, batching, requests, remembers, ownSettings, learntSeeds, corrected };
 }
 
 /** The same for a command that has the rules of timing among its options, which it settles. */

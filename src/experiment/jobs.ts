@@ -14,22 +14,25 @@ import { describeSchedule } from "../schedules/description.js";
 import { timelineOf } from "../schedules/schedules.js";
 import type { Clock, ScheduleSpec } from "../schedules/spec.js";
 import { type ArmSpec, loadArm } from "./loaded-arm.js";
+import { countingChanges } from "./smoothness.js";
 
 type PlayInput = ArmSpec & {
   readonly seeds: SeedRange;
   readonly fingerprint?: boolean;
   /** Set where the seeds are one batch. */
   readonly together?: boolean;
+  readonly countsChanges?: boolean;
 };
 
 /** Plays one episode for each seed. */
 export const playJob = defineJob("play", import.meta.url, async (input: PlayInput, machine) => {
   const arm = await loadArm(input, machine);
-  const together = input.together && arm.playTogether?.(input.seeds, { fingerprint: input.fingerprint });
+  const { fingerprint, countsChanges } = input;
+  const options = { fingerprint, ...(countsChanges && { countsChanges, wrapEpisode: countingChanges }) };
+  const together = input.together && arm.playTogether?.(input.seeds, options);
   if (together) return together;
   const outcomes: RunOutcome[] = [];
-  for (const seed of listSeeds(input.seeds))
-    outcomes.push(await arm.play(seed, { fingerprint: input.fingerprint }));
+  for (const seed of listSeeds(input.seeds)) outcomes.push(await arm.play(seed, options));
   return outcomes;
 });
 

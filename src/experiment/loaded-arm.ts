@@ -102,7 +102,8 @@ export async function loadArm(
   const runner = await resolveRunner(setup.scene, machine);
   const { policy, batches, spec, forecaster } = await resolvePolicy(given, setup.scene, machine);
   const { observationDelay, predict } = setup.rules;
-  const pacing = { ...spec, predict, forecastTicks: forecaster?.model.about.delayTicks };
+  const forecastTicks = spec.ahead ?? forecaster?.model.about.delayTicks;
+  const pacing = { ...spec, predict, forecastTicks };
   const schedule = resolveSchedule(scheduleSpec, runner.scene, observationDelay, pacing);
   const placeOf = (seeds: string): string => `${arm ?? formatPolicy(spec)} on ${scheduleSpec.text}, ${seeds}`;
   const rules = {
@@ -110,7 +111,11 @@ export async function loadArm(
     // The policy behind a rollout gives single actions, which repeat by default.
     needsOnSkip: spec.rollout === undefined && setup.needsOnSkip,
     ...spec,
-    foresight: forecaster && { file: forecaster.file, observationDelay, rollout: spec.rollout },
+    foresight: forecaster && {
+      file: forecaster.file,
+      leadTicks: (forecastTicks ?? 0) - observationDelay,
+      rollout: spec.rollout,
+    },
   };
   const play: LoadedArm["play"] = async (seed, options, standIn = policy, onSchedule = schedule) => {
     const place = placeOf(`seed ${seed}`);

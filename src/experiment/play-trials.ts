@@ -137,6 +137,7 @@ export async function playTrials(
         seeds: batch,
         fingerprint,
         ...(size && { together: true }),
+        countsChanges: experiment.countsChanges,
       });
       trialsByJob.push(sharers);
     }

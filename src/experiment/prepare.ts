@@ -80,7 +80,7 @@ export async function prepareExperiment(
       ownTeacher && spec.source === TEACHER ? { ...spec, ...ownTeacher } : spec,
     ),
   }));
-  const { setup, facts, paths, batching, requests, ownSettings } = await inspectSetup(
+  const { setup, facts, paths, batching, requests, ownSettings, learntSeeds } = await inspectSetup(
     session,
     options,
     {
@@ -120,7 +120,9 @@ export async function prepareExperiment(
     // A batch's size changes a network's last bits.
     ...(batchSizes.size > 0 && { batch: given.batch ?? USUAL_BATCH }),
     ...(!implied.policy && { policy }),
-    ...(!implied.schedule && { schedule: schedules.map(({ text }) => text) }),
+    ...(!implied.schedule && {
+      schedule: schedules.map(({ text, labelled }) => (labelled ? `${text}=${labelled}` : text)),
+    }),
     seeds: formatSeeds(seeds),
   };
   const plan = createPlan(command, planned, paths, folder);
@@ -139,6 +141,7 @@ export async function prepareExperiment(
     plan,
     batchSizes,
     ownSettings,
+    learntSeeds,
     probed,
   };
 }

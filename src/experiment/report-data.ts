@@ -13,17 +13,23 @@ import { countsOfMetric } from "./count-checks.js";
 import type { Experiment } from "./experiment.js";
 import { type FilmFault, filmJob, type Track } from "./film-job.js";
 import { describeJob } from "./jobs.js";
+import { sideOf, type Trial, trialsOf } from "./trial.js";
 
-/** The teacher and then the first few policies, on one seed and schedule. A lone policy is set beside itself with no waiting. */
+/** A reference and then the first few policies, on one seed. */
 export interface Replay {
   readonly seed: number;
+  /** In a suite. */
+  readonly task?: string;
   readonly schedule: string;
   readonly tickMs: number;
   readonly metric: Metric & { readonly name: string };
-  /** The policy whose difference from the teacher on this seed is nearest its mean. Without one, it is the first seed. */
-  readonly typicalOf: string | null;
+  /** What is nearest to its mean on this seed: the difference between the first two tracks, or the last one's score. */
+  readonly typicalIn: "difference" | "score" | null;
   readonly tracks: readonly (Track & { readonly arm: string })[];
 }
+
+/** A trial as a replay names it. */
+export type Filmed = Trial & { readonly title: string };
 
 /** Like a result's rows, it stays out of the JSON. */
 export interface ReportData {
@@ -33,33 +39,41 @@ export interface ReportData {
 
 const MAX_POLICIES = 3;
 
-/** Films a typical game, so that nobody picks one that flatters. Undefined for a scene that has nothing to show. */
+/** The teacher and the first few policies on a schedule. A lone policy is set beside itself with no waiting. */
+export function usualCast({ teacher, arms }: Experiment, schedule: ScheduleSpec): Filmed[] {
+  const tested = arms.filter(
+    (arm) => arm.label !== TEACHER && (arm.schedule ?? schedule).text === schedule.text,
+  );
+  const cast = [
+    ...(teacher ? [{ label: TEACHER, policies: [teacher] }] : []),
+    ...tested.slice(0, MAX_POLICIES),
+  ].map((arm) => ({ ...trialsOf(arm, [schedule])[0], title: arm.label }));
+  if (cast.length !== 1 || schedule.text === NO_WAITING) return cast;
+  return [{ ...cast[0], title: `${cast[0].arm} with no waiting`, schedule: NO_WAITING_SCHEDULE }, ...cast];
+}
+
+/** Films a typical episode, so that nobody picks one that flatters. Undefined for a scene that has nothing to show. */
 async function recordReplay(
   session: Session,
-  { setup, facts, teacher, arms, seeds, metric, definition, unit }: Experiment,
+  { setup, task, facts, seeds, metric, definition, unit }: Experiment,
   rows: readonly EpisodeRow[],
-  spec: ScheduleSpec,
+  cast: readonly Filmed[],
+  schedule: string,
 ): Promise<ReportData["replay"]> {
-  const schedule = spec.text;
-  const tested = arms
-    .filter((arm) => arm.label !== TEACHER && (arm.schedule ?? spec).text === schedule)
-    .slice(0, MAX_POLICIES)
-    .map(({ label, policies }) => ({ arm: label, policy: policies[0] }));
-  const players = (teacher ? [{ arm: TEACHER, policy: teacher }, ...tested] : tested).map((player) => ({
-    ...player,
-    setup,
-    schedule: spec,
+  const players = cast.map(({ arm, policy, schedule, rules }) => ({
+    ...{ arm, policy, schedule },
+    setup: { ...setup, rules: { ...setup.rules, ...rules } },
   }));
-  if (players.length === 1 && schedule !== NO_WAITING)
-    players.unshift({
-      ...players[0],
-      arm: `${players[0].arm} with no waiting`,
-      schedule: NO_WAITING_SCHEDULE,
-    });
-  const pairs = tested
-    .slice(0, 1)
-    .flatMap(({ arm }) => pairGames(rows, definition, unit, { arm: TEACHER, schedule }, { arm, schedule }))
-    .map(({ seed, reference, tested }) => ({ seed, difference: reference - tested }));
+  const [reference, tested = reference] = cast.map(sideOf);
+  if (!reference) return undefined;
+  const paired = pairGames(rows, definition, unit, reference, tested);
+  // Where only the second side was played, its own score stands for the difference.
+  const pairs = (
+    paired.length > 0 && cast.length > 1 ? paired : pairGames(rows, definition, unit, tested, tested)
+  ).map((pair) => ({
+    seed: pair.seed,
+    difference: paired.length > 0 && cast.length > 1 ? pair.reference - pair.tested : pair.tested,
+  }));
   const usual = mean(pairs.map(({ difference }) => difference));
   pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
   const seed = pairs[0]?.seed ?? seeds.first;
@@ -78,15 +92,16 @@ async function recordReplay(
       ([tick, all]) =>
         [tick, Object.fromEntries(countsOfMetric(definition).map((name) => [name, all[name] ?? 0]))] as const,
     );
-    tracks.push({ arm: players[index].arm, ...track, ...(track.pictures && { counts }) });
+    tracks.push({ arm: cast[index].title, ...track, ...(track.pictures && { counts }) });
   }
   if (tracks.length === 0) return undefined;
   return {
     seed,
+    task,
     schedule,
     tickMs: facts.tickMs,
     metric: { ...definition, name: metric },
-    typicalOf: pairs.length > 0 ? tested[0].arm : null,
+    typicalIn: pairs.length === 0 ? null : paired.length > 0 && cast.length > 1 ? "difference" : "score",
     tracks,
   };
 }
@@ -98,13 +113,14 @@ export async function gatherReportData(
   rows: readonly EpisodeRow[],
   schedules: readonly ScheduleSpec[],
   replayed = schedules[0],
+  cast = usualCast(experiment, replayed),
 ): Promise<{ reportData?: ReportData }> {
   const { out, report, films = out !== undefined && report !== undefined } = session.context;
   if (!films) return {};
   return {
     reportData: {
       schedules: await session.runAfresh(describeJob, { schedules, clock: experiment.facts }),
-      replay: await recordReplay(session, experiment, rows, replayed),
+      replay: await recordReplay(session, experiment, rows, cast, replayed.text),
     },
   };
 }

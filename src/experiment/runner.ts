@@ -1,5 +1,5 @@
 import { listOf } from "../io/quantities.js";
-import { countSeeds } from "../io/seeds.js";
+import { countSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
 import { policyLoaderOf } from "../loaders/policies.js";
 import type { Session } from "../run/session.js";
 import type { EpisodeRow } from "../stats/rows.js";
@@ -24,7 +24,8 @@ function chunkWarnings({ rows, chunking }: Played): string[] {
 }
 
 interface Progress {
-  readonly gameOf: ReadonlyMap<number, number>;
+  /** Absent while the games are still to be found. */
+  gameOf?: ReadonlyMap<number, number>;
   readonly played: Map<string, readonly EpisodeRow[]>;
 }
 
@@ -46,13 +47,34 @@ export class TrialRunner {
     const tasks: EpisodeRow[][] = [];
     for (const task of this.suite) {
       const known = this.progress.get(task);
-      tasks.push(
-        known
-          ? (await playTrials(this.session, task, trials, known.gameOf, known.played)).rows
-          : await this.playWithChecks(task, trials),
-      );
+      if (!known) {
+        tasks.push(await this.playWithChecks(task, trials));
+        continue;
+      }
+      const { rows, gameOf } = await playTrials(this.session, task, trials, known.gameOf, known.played);
+      known.gameOf = gameOf;
+      tasks.push(rows);
     }
     return tasks;
+  }
+
+  /** A runner for other seeds, once this one has made the checks. */
+  onSeeds(seeds: SeedRange): TrialRunner {
+    const other = new TrialRunner(
+      this.session,
+      this.suite.map((task) => ({ ...task, seeds })),
+      this.findsGames,
+    );
+    for (const [index, task] of this.suite.entries()) {
+      const games = this.progress.get(task)?.gameOf;
+      const isSole = games && games.size > 1 && new Set(games.values()).size === 1;
+      const gameOf = new Map(isSole ? listSeeds(seeds).map((seed) => [seed, seeds.first]) : []);
+      other.progress.set(other.suite[index], {
+        played: new Map(),
+        gameOf: this.findsGames ? undefined : gameOf,
+      });
+    }
+    return other;
   }
 
   private async playWithChecks(task: Experiment, trials: readonly Trial[]): Promise<EpisodeRow[]> {

@@ -11,17 +11,18 @@ import { type Trial, varied } from "./trial.js";
 /** Plays a schedule, and gives what an instant server would still gain there. */
 export type CostOf = (spec: ScheduleSpec) => Promise<Interval>;
 
-/** `instant` is one arm with no waiting. The episodes `beside` only show what scores can occur. */
+/** `instant` is one arm with no waiting, and `waiting` the same arm as it is deployed. The episodes `beside` only show what scores can occur. */
 export function waitingCosts(
   runner: TrialRunner,
   instant: readonly Trial[],
   beside: readonly EpisodeRow[],
+  waiting = instant,
 ): CostOf {
   const [{ definition, unit }] = runner.suite;
   return async (schedule) => {
     const rows = await runner.play([
       ...varied(instant, { variant: "instant" }),
-      ...varied(instant, { variant: "waiting", schedule }),
+      ...varied(waiting, { variant: "waiting", schedule }),
     ]);
     const scores = new Scores(rows.flat(), definition, unit, beside);
     const [{ arm }] = instant;

@@ -41,7 +41,10 @@ export function sideOf({ arm, schedule, variant }: Trial): Side {
 }
 
 export function unforecast(trials: readonly Trial[]): Trial[] {
-  return trials.map(({ policy: { forecast, rollout, ...policy }, ...trial }) => ({ ...trial, policy }));
+  return trials.map(({ policy: { forecast, ahead, rollout, ...policy }, ...trial }) => ({
+    ...trial,
+    policy,
+  }));
 }
 
 /** What the user's own evaluation plays: no waiting, lag, observation delay or forecaster. */

@@ -2,7 +2,7 @@
 
 import { InputError } from "../io/input-error.js";
 import { definedOrNull } from "../stats/interval.js";
-import { sum } from "../stats/moments.js";
+import { mean, sum } from "../stats/moments.js";
 import { type About, type Forecaster, featuresOf, stepState } from "./model.js";
 import { Network } from "./network.js";
 import { type Part, sizeOf } from "./parts.js";
@@ -27,6 +27,10 @@ export const RECIPE_OF_FORECASTER = {
   batch: 64,
   runTicks: 4,
 } as const;
+/** A component that has one value on this share of ticks is passed through, so that it costs no training time. */
+const IDLE_SHARE = 0.995;
+/** One that mostly stands still, such as a contact force, is hard to time and would drown the others. */
+const EVENT_IMPORTANCE = 0.15;
 const MOST_CHOICES = 64;
 const MOST_STATE_NUMBERS = 2048;
 const LARGEST = 3e38;
@@ -46,6 +50,9 @@ export class Experience {
   private readonly size: number;
   private readonly stride: number;
   private readonly runTicks: number;
+  /** The components of a state that the network reads and forecasts, and then all of its inputs. */
+  private readonly live: readonly number[];
+  private readonly inputs: readonly number[];
   private readonly network: Network;
   private readonly episodes: Float32Array[] = [];
 
@@ -84,10 +91,10 @@ export class Experience {
       const own = distinct && distinct.length <= MOST_CHOICES ? distinct : null;
       if (at >= size) choices.push(own);
       else wholes.push(Number(values.every(Number.isInteger)));
-      const mean = sum(values) / values.length;
-      const deviation = rootMeanSquare(values, mean);
-      means.push(...(own?.map(() => 0) ?? [mean]));
-      scales.push(...(own?.map(() => 1) ?? [deviation > 1e-6 * Math.abs(mean) + 1e-30 ? deviation : 1]));
+      const centre = mean(values);
+      const deviation = rootMeanSquare(values, centre);
+      means.push(...(own?.map(() => 0) ?? [centre]));
+      scales.push(...(own?.map(() => 1) ?? [deviation > 1e-6 * Math.abs(centre) + 1e-30 ? deviation : 1]));
     }
     const each = (value: (at: number) => number): Float32Array =>
       Float32Array.from({ length: size }, (_, at) => value(at));
@@ -103,13 +110,40 @@ export class Experience {
       stride,
       Math.min(RECIPE_OF_FORECASTER.runTicks, longest - 1),
     ];
+    const stillShare = (at: number): number => mean(column(at, 1).map((change) => Number(change === 0)));
+    const isIdle = (at: number): boolean => {
+      const values = column(at).sort((one, other) => one - other);
+      const median = values[values.length >> 1];
+      return mean(values.map((value) => Number(value === median))) > IDLE_SHARE;
+    };
+    const live = Array.from({ length: size }, (_, at) => at).filter((at) => !isIdle(at));
+    this.live = live.length > 0 ? live : [0];
+    this.inputs = [...this.live, ...Array.from({ length: means.length - size }, (_, at) => size + at)];
     this.network = new Network({
       ...RECIPE_OF_FORECASTER,
       runTicks: this.runTicks,
-      stepSizes: each((at) => this.basis.step[at] / this.basis.scale[at]),
+      stepSizes: Float32Array.from(this.live, (at) => this.basis.step[at] / this.basis.scale[at]),
+      importances: Float32Array.from(this.live, (at) => (stillShare(at) > 0.5 ? EVENT_IMPORTANCE : 1)),
       actionFeatures: means.length - size,
     });
     this.add(first);
+  }
+
+  /** For each layer of the network: where each of its weights stands in the model's layer, and that layer's size. */
+  private places(): { indices: number[]; size: number }[] {
+    const { widths } = RECIPE_OF_FORECASTER;
+    const inputs = this.basis.mean.length;
+    const upTo = (length: number, first = 0): number[] => Array.from({ length }, (_, at) => first + at);
+    return [...widths, this.size].map((width, layer) => {
+      const later = 1 + sum(widths.slice(0, layer));
+      const columns = layer < widths.length ? upTo(width) : this.live;
+      return {
+        indices: [...this.inputs, ...upTo(later, inputs)].flatMap((row) =>
+          columns.map((column) => row * width + column),
+        ),
+        size: (inputs + later) * width,
+      };
+    });
   }
 
   /** How many weights the network has, which the cost of a step is in proportion to. */
@@ -120,12 +154,14 @@ export class Experience {
   add(episodes: readonly Transitions[]): void {
     const { size, stride } = this;
     const { mean, scale, choices } = this.basis;
+    const { inputs } = this;
+    const whole = new Float32Array(mean.length);
     for (const raw of episodes.map(numbersOf)) {
-      const own = new Float32Array((raw.length / stride) * mean.length);
-      for (let [from, to] = [0, 0]; from < raw.length; from += stride, to += mean.length) {
-        own.set(raw.subarray(from, from + size), to);
-        own.set(featuresOf(choices, raw, from + size), to + size);
-        for (let at = 0; at < mean.length; at++) own[to + at] = (own[to + at] - mean[at]) / scale[at];
+      const own = new Float32Array((raw.length / stride) * inputs.length);
+      for (let [from, to] = [0, 0]; from < raw.length; from += stride) {
+        whole.set(raw.subarray(from, from + size));
+        whole.set(featuresOf(choices, raw, from + size), size);
+        for (const at of inputs) own[to++] = (whole[at] - mean[at]) / scale[at];
       }
       this.episodes.push(own);
     }
@@ -139,7 +175,7 @@ export class Experience {
     pause: () => Promise<void>,
   ): Promise<Float32Array[]> {
     const { network, episodes, runTicks } = this;
-    const width = this.basis.mean.length;
+    const [width, places] = [this.inputs.length, this.places()];
     const numbers = new Float32Array(sum(episodes.map(({ length }) => length)));
     const starts: number[] = [];
     let filled = 0;
@@ -148,11 +184,18 @@ export class Experience {
       for (let tick = 0; tick < own.length / width - runTicks; tick++) starts.push(filled / width + tick);
       filled += own.length;
     }
-    if (from) network.setWeights(from);
+    if (from)
+      network.setWeights(
+        places.map(({ indices }, layer) => Float32Array.from(indices, (at) => from[layer][at])),
+      );
     else network.randomize(random);
     const ticks = { numbers, starts: Int32Array.from(starts) };
     for (const _ of network.train(ticks, steps, peakRate, random)) await pause();
-    return network.weights();
+    return network.weights().map((trained, layer) => {
+      const weights = new Float32Array(places[layer].size);
+      for (const [index, at] of places[layer].indices.entries()) weights[at] = trained[index];
+      return weights;
+    });
   }
 
   /**

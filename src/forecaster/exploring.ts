@@ -2,6 +2,7 @@
 
 import { createRandom, randomIndex } from "../engine/random.js";
 import type { Episode, Scene } from "../engine/scene.js";
+import { steppedBy } from "../engine/scene.js";
 import type { Transitions } from "./experience.js";
 import { flatten, partsOf, withNumbers } from "./parts.js";
 import { actionAsNumbers } from "./policy.js";
@@ -36,22 +37,12 @@ export function exploring(
   }
 
   return {
-    episode: {
-      get tick() {
-        return episode.tick;
-      },
-      get done() {
-        return episode.done;
-      },
-      observe: () => episode.observe(),
-      counts: () => episode.counts(),
-      step(given) {
-        const seen = episode.observe();
-        const played = noise > 0 ? disturbed(given, seen) : given;
-        flatten(actionAsNumbers(scene, played), action, flatten(seen, observation, numbers));
-        episode.step(played);
-      },
-    },
+    episode: steppedBy(episode, (given) => {
+      const seen = episode.observe();
+      const played = noise > 0 ? disturbed(given, seen) : given;
+      flatten(actionAsNumbers(scene, played), action, flatten(seen, observation, numbers));
+      episode.step(played);
+    }),
     transitions: () => ({
       ...{ observation, others, action, isChoice: lows.map(() => isDiscrete) },
       numbers: Buffer.from(Float32Array.from(numbers).buffer).toString("base64"),

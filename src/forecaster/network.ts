@@ -15,6 +15,8 @@ export interface Ticks {
 export interface Design {
   /** For each component of a state: the size of its usual step, in standard deviations. It is 0 for a constant one. */
   readonly stepSizes: Float32Array;
+  /** How much each component counts in the loss. The default is 1. */
+  readonly importances?: Float32Array;
   readonly actionFeatures: number;
   readonly widths: readonly number[];
   readonly batch: number;
@@ -135,7 +137,7 @@ export class Network {
   /** Takes each run's state one tick on. The outputs are replaced by the slopes of that tick's loss by the new state. */
   private forward({ numbers: data }: Ticks, starts: Int32Array, tick: number): number {
     const { memory, layers, states } = this;
-    const { stepSizes, actionFeatures, batch, runTicks } = this.design;
+    const { stepSizes, importances, actionFeatures, batch, runTicks } = this.design;
     const [{ numbers }, size] = [memory, stepSizes.length];
     const stride = size + actionFeatures;
     const [units, derivatives, outputs] = [this.units, this.derivatives, this.outputs].map((all) =>
@@ -170,8 +172,9 @@ export class Network {
         states[run * size + at] = state;
         const error = state - data[truth + at];
         const slope = error / Math.max(Math.abs(error), HUBER_DEVIATIONS);
-        loss += slope * (error - (slope * HUBER_DEVIATIONS) / 2);
-        numbers[row + at] = slope * share;
+        const importance = importances ? importances[at] : 1;
+        loss += importance * slope * (error - (slope * HUBER_DEVIATIONS) / 2);
+        numbers[row + at] = importance * slope * share;
       }
     }
     return loss * share;

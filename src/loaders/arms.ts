@@ -109,7 +109,11 @@ function takeSchedule(text: string, folder: string): { body: string; schedule?: 
   ]);
   const isWhole = cuts.length === 0 || exists(text) || exists(text.slice(text.indexOf("=") + 1));
   const [body = text, schedule] =
-    (!isWhole && cuts.find(([, rest]) => isScheduleText(rest) || exists(rest))) || [];
+    (!isWhole &&
+      cuts.find(
+        ([, rest]) => isScheduleText(rest) || exists(rest) || exists(rest.slice(rest.indexOf("=") + 1)),
+      )) ||
+    [];
   return { body, schedule: schedule === undefined ? undefined : parseScheduleOrLog(schedule, folder) };
 }
 

@@ -230,8 +230,11 @@ export async function resolvePolicy(
     (await bridgeFor(sceneSpec, machine)).noteWrapped(policy, loaded.policy, spec);
   const whole = { ...loaded, spec, policy, batches: policy === loaded.policy ? loaded.batches : undefined };
   if (spec.forecast === undefined) {
-    if (spec.rollout !== undefined)
-      throw new InputError("rollout= needs a forecaster. Give forecast=FILE too.", spec.source);
+    if ((spec.rollout ?? spec.ahead) !== undefined)
+      throw new InputError(
+        `${spec.rollout ? "rollout" : "ahead"}= needs a forecaster. Give forecast=FILE too.`,
+        spec.source,
+      );
     return whole;
   }
   const forecaster = loadForecaster(spec.forecast, runner, sceneSpec);

@@ -12,6 +12,8 @@ export interface PolicySettings extends ClientSettings {
   readonly memory?: number;
   /** A forecaster's file. */
   readonly forecast?: string;
+  /** Ticks that the forecaster looks ahead, in place of the delay that it was trained for. */
+  readonly ahead?: number;
   /** How many actions the policy and its forecaster plan for each request. */
   readonly rollout?: number;
   /** The saved `VecNormalize` that a Stable-Baselines3 model learnt behind, or `none`. */
@@ -48,6 +50,7 @@ const READERS: Readonly<Record<keyof PolicySettings, (text: string, place: strin
   queue: ticksFrom(1),
   memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
   forecast: String,
+  ahead: (text, place) => parseWhole(text, place, 1, MAX_FORECAST_TICKS),
   rollout: (text, place) => parseWhole(text, place, 1, MAX_FORECAST_TICKS),
   normalize: (text) => (text.trim().toLowerCase() === NO_NORMALIZER ? NO_NORMALIZER : text),
   hold: ticksFrom(0),

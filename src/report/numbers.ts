@@ -151,13 +151,23 @@ export function describeTiming({
 const MOST_DELAYS = 3;
 
 /** Such as "60 ms is played as a delay of 40 ms." */
-export function describeDelays({ delays = [] }: Pick<SceneSummary, "delays">): string[] {
-  return delays.slice(0, MOST_DELAYS).map(({ schedule, latencyMs, delayMs }) => {
+export function describeDelays({
+  delays = [],
+  edges = [],
+}: Pick<SceneSummary, "delays" | "edges">): string[] {
+  const onEdge = edges
+    .slice(0, MOST_DELAYS)
+    .map(
+      ({ latencyMs, ticks }) =>
+        `${milliseconds(latencyMs)} is exactly ${plural(ticks, "tick")}, and any real overhead makes it ${ticks + 1}.`,
+    );
+  const rounded = delays.slice(0, MOST_DELAYS).map(({ schedule, latencyMs, delayMs }) => {
     const played = `${milliseconds(latencyMs)} is played as a delay of ${milliseconds(delayMs)}`;
     return /latency\s*:/i.test(schedule)
       ? `On ${schedule}, a latency of ${played}, on average.`
       : `${played}.`;
   });
+  return [...rounded, ...onEdge];
 }
 
 /** The scene, the metric and the sample, and then the timing. Imported episodes may have neither scene nor timing. */
@@ -166,7 +176,7 @@ export function runFacts(
     readonly scene: string | null;
     readonly metric: string;
     readonly definition: Metric;
-  } & Partial<Pick<SceneSummary, "timing" | "delays">>,
+  } & Partial<Pick<SceneSummary, "timing" | "delays" | "edges">>,
 ): string[] {
   const { scene, metric, definition, timing } = run;
   const { scoreUnit, differenceUnit } = new MetricFormat(definition, []);

@@ -41,8 +41,8 @@ export interface RunContext extends z.input<typeof contextOptions> {
   readonly caller?: string;
   /** For the Python package: jobs are done on this thread, which saves starting another. One such run goes at a time. */
   readonly isInline?: boolean;
-  /** For the Python package, which saves a run of objects itself: where live play goes, and who gets the run's further files. */
-  readonly recordings?: string;
+  /** For the Python package, which saves a run of objects itself: where recordings and forecasters go, and who gets the run's further files. */
+  readonly laterOut?: string;
   readonly onFiles?: (files: Files) => void;
   /** For the Python package: some input is in its memory and has no hash, so that the run cannot be resumed. */
   readonly isInMemory?: boolean;
@@ -74,4 +74,9 @@ export function machineOf(context: RunContext): { threads: number; machine: Mach
     machine: { python, caller: context.caller, timeoutMs: parseTimeoutMs(timeout, option("timeout")) },
     queue,
   };
+}
+
+/** Where a run leaves the files that later commands name. */
+export function folderForFiles({ out, laterOut = out ?? "." }: RunContext): string {
+  return laterOut;
 }

@@ -161,9 +161,9 @@ export class Session {
     take: (output: Output, index: number) => void,
     activity?: string,
   ): Promise<void> {
-    let [next, done] = [0, 0];
+    let [next, done, isStopped] = [0, 0, false];
     const lane = async (): Promise<void> => {
-      while (next < inputs.length && !this.hasFailed) {
+      while (next < inputs.length && !isStopped && !this.hasFailed) {
         this.context.signal?.throwIfAborted();
         const index = next++;
         const input = inputs[index];
@@ -176,7 +176,9 @@ export class Session {
       }
     };
     const stopLanes = (error: unknown): never => {
-      this.hasFailed = true;
+      isStopped = true;
+      // A job that is refused leaves the journal whole, so a caller may go on without it.
+      this.hasFailed ||= !(error instanceof Refusal);
       throw error;
     };
     // Twice what the workers can take, so that none idles while this thread is busy.

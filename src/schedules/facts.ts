@@ -18,7 +18,13 @@ export interface RequestFacts {
   readonly requests: number;
   readonly hasFailures: boolean;
   readonly delay?: PlayedDelay;
+  /** The mean over its answers. */
+  readonly latencyMs: number;
+  /** For a fixed latency that fills its last tick: how many ticks it is. Any overhead would add one. */
+  readonly edgeTicks?: number;
 }
+
+const EDGE_TICKS = 0.01;
 
 /** Undefined for a schedule that states no latency. */
 export function requestFactsOf(spec: ScheduleSpec, clock: Clock): RequestFacts | undefined {
@@ -40,5 +46,13 @@ export function requestFactsOf(spec: ScheduleSpec, clock: Clock): RequestFacts |
     delayMs: (totalTicks * tickMs) / successful,
   };
   const isAsStated = delay.latencyMs === delay.delayMs || wholeMultiple(delay.latencyMs, delay.delayMs) === 1;
-  return { requests: count, hasFailures: successful < count, ...(!isAsStated && { delay }) };
+  const ticks = gapTicks(delay.latencyMs, tickMs);
+  // A controller pads in whole ticks, so a pad has no edge.
+  const isOnEdge =
+    !isLog(spec) && !Object(spec.values).padMs && delay.latencyMs > (ticks - EDGE_TICKS) * tickMs;
+  return {
+    ...{ requests: count, hasFailures: successful < count, latencyMs: delay.latencyMs },
+    ...(!isAsStated && { delay }),
+    ...(isOnEdge && { edgeTicks: ticks }),
+  };
 }

@@ -22,6 +22,7 @@ export interface LogSummary extends LatencyFigures {
   /** The load tool that the log was recognised as. */
   readonly tool: string | null;
   readonly column: string;
+  readonly stages?: LatencyLog["stages"];
   /** Null where each cell states its own. */
   readonly unit: string | null;
   /** The columns that mark failures. */
@@ -77,6 +78,7 @@ export function summarizeLog(spec: ScheduleSpec<LogRequestSettings>, tickMs?: nu
     file: path,
     tool: log.tool,
     column: log.column,
+    ...(log.stages && { stages: log.stages }),
     unit: log.unit,
     status: log.status,
     order: resampled ? "resample" : "replay",

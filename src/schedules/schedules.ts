@@ -26,9 +26,11 @@ export function kindOf({ kind }: ScheduleSpec): ScheduleKind {
   return SCHEDULE_KINDS.get(kind) as ScheduleKind;
 }
 
-/** Whether the text begins as a spec does. */
+const LABELLED = /^([\p{L}\d][\p{L}\d_.+ -]*)=(.+)$/u;
+
+/** Whether the text begins as a spec does, perhaps after a label. */
 export function isScheduleText(text: string): boolean {
-  const word = text.split(/[:,]/)[0].trim().toLowerCase();
+  const word = text.replace(LABELLED, "$2").split(/[:,]/)[0].trim().toLowerCase();
   return word === CONVERTED || SCHEDULE_KINDS.has(word);
 }
 
@@ -56,8 +58,16 @@ export function isPath(text: string, folder: string): boolean {
   return /^[^:]*[./\\]/.test(text) || existsSync(resolve(folder, text.split(",")[0]));
 }
 
-/** A spec, or a bare path, which stands for `latency:PATH`. */
+/** A spec, or a bare path, which stands for `latency:PATH`. Either may follow `LABEL=`. */
 export function parseScheduleOrLog(text: string, folder = "."): ScheduleSpec {
+  const [, label, rest] = LABELLED.exec(text) ?? [];
+  // A path may hold "=" too.
+  if (label !== undefined && !existsSync(resolve(folder, text.split(",")[0]))) {
+    if (isScheduleText(label))
+      throw new InputError(`the label "${label}" is a kind of schedule. Choose another.`, placeOf(text));
+    const spec = parseScheduleOrLog(rest, folder);
+    return { ...spec, text: label, labelled: spec.labelled ?? spec.text };
+  }
   return parseSchedule(!isScheduleText(text) && isPath(text, folder) ? `latency:${text}` : text);
 }
 
@@ -66,7 +76,10 @@ export const NO_WAITING_SCHEDULE = parseSchedule(NO_WAITING);
 
 /** Without those that are written as an earlier one is. */
 export function distinctSchedules(specs: readonly ScheduleSpec[]): ScheduleSpec[] {
-  return [...new Map(specs.map((spec) => [spec.text, spec])).values()];
+  const byName = new Map(specs.map((spec) => [spec.text, spec]));
+  const clash = specs.find(({ text, labelled }) => byName.get(text)?.labelled !== labelled);
+  if (clash) throw new InputError(`The label "${clash.text}" stands for two schedules. Give each its own.`);
+  return [...byName.values()];
 }
 
 export function isLog(spec: ScheduleSpec): spec is ScheduleSpec<LogRequestSettings> {
@@ -75,8 +88,9 @@ export function isLog(spec: ScheduleSpec): spec is ScheduleSpec<LogRequestSettin
 
 /** The text that plays this schedule in a new run. Stored work has `overtake=1` without saying so in its text. */
 export function fullText(spec: ScheduleSpec): string {
-  const isUnsaid = isLog(spec) && spec.values.overtakes && !cutSchedule(spec.text).settings.has("overtake");
-  return isUnsaid ? `${spec.text},overtake=1` : spec.text;
+  const text = spec.labelled ?? spec.text;
+  const isUnsaid = isLog(spec) && spec.values.overtakes && !cutSchedule(text).settings.has("overtake");
+  return isUnsaid ? `${text},overtake=1` : text;
 }
 
 /** Another schedule, which is written as this one is but for these settings, and perhaps its value. */
@@ -117,7 +131,7 @@ export function conversionOf(spec: ScheduleSpec): ScheduleSpec {
   if (!kindOf(spec).hasLatency) return PAUSED_SCHEDULE;
   return {
     ...spec,
-    text: `${CONVERTED}:${kindOf(spec).file ? text : text.slice(text.indexOf(":") + 1)}`,
+    text: `${CONVERTED}:${kindOf(spec).file || spec.labelled ? text : text.slice(text.indexOf(":") + 1)}`,
     isConverted: true,
   };
 }

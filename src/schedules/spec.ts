@@ -14,8 +14,10 @@ export interface Written {
 
 /** A schedule that has been read and checked. It is JSON. */
 export interface ScheduleSpec<Values = unknown> {
-  /** As it was written, which names it in results. */
+  /** Its name in results: its label, or else the spec as it was written. */
   readonly text: string;
+  /** With a label, the spec after it. */
+  readonly labelled?: string;
   /** Its entry in `SCHEDULE_KINDS`. */
   readonly kind: string;
   /** What that entry read from the text. */

@@ -1,5 +1,5 @@
 import { isPercent, type Metric } from "../engine/metric.js";
-import { type EpisodeRow, groupBy, type Side, totalOf } from "./rows.js";
+import { conditionOf, type EpisodeRow, groupBy, type Side, totalOf } from "./rows.js";
 import type { Unit } from "./sample.js";
 
 /** One game's metric on two sides. */
@@ -20,7 +20,7 @@ export function pairGames(
 ): GamePair[] {
   const [references, tests] = [reference, tested].map(({ arm, schedule }) =>
     groupBy(
-      rows.filter((row) => row.arm === arm && row.schedule === schedule),
+      rows.filter((row) => row.arm === arm && conditionOf(row) === schedule),
       (row) => (row.task === undefined ? row[unit] : `${row.task}\n${row[unit]}`),
     ),
   );

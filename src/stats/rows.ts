@@ -99,6 +99,9 @@ export function totalOf(rows: readonly EpisodeRow[], name: string): number {
 /** A count of the rows that were played with a period of several ticks, where most ticks need no decision. */
 export const SKIPPED_TICKS = "ticks:skipped";
 
+/** A count of `cure`'s rows with continuous actions: the squared change from each action to the next, as a mean over its numbers. */
+export const SQUARED_CHANGE = "actions:squaredChange";
+
 /** The share of ticks that passed unobserved: 1 − decisions / ticks, unless they were counted. */
 export function skippedShareOf(rows: readonly EpisodeRow[]): number | null {
   const counted = totalOf(rows, SKIPPED_TICKS);

@@ -73,10 +73,16 @@ function splitPolicy(scores: ScoreView, label: string, schedule: string, request
 
   const { baseline = label } = request;
   const { margin } = scores.metric;
-  const improvement =
-    baseline === label ? null : intervalOf(scores.lead(waiting, scores.of(baseline, schedule)));
+  const sharedBaseline = scores.of(baseline, schedule);
+  // A baseline with a schedule of its own is taken as it plays there.
+  const [elsewhere, ...others] = request.schedules.filter(
+    (other) => other !== NO_WAITING && scores.of(baseline, other),
+  );
+  const reference =
+    sharedBaseline ?? (elsewhere && others.length === 0 ? scores.of(baseline, elsewhere) : undefined);
+  const improvement = baseline === label ? null : intervalOf(scores.lead(waiting, reference));
   const verdict =
-    improvement && quality && time && margin !== undefined
+    sharedBaseline && improvement && quality && time && margin !== undefined
       ? chooseVerdict(improvement, quality, time.interval({ seen }), margin)
       : null;
 

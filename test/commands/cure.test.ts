@@ -12,7 +12,7 @@ const wordsOf = (command) =>
     .trim()
     .split("\n")
     .slice(1);
-const namesOf = ({ cures }) => cures.map(({ name }) => name).sort();
+const namesOf = ({ cures }) => cures.flatMap(({ name, changes }) => (changes ? [] : name)).sort();
 
 async function expectOwnScores({ cures }, metric, more = [], options = {}) {
   for (const { command, score } of cures) {
@@ -34,6 +34,7 @@ describe("cure", () => {
       "imitate",
       "instant",
       "other-hold",
+      "pad",
       "pipeline",
       "predict",
     ]);
@@ -72,7 +73,7 @@ describe("cure", () => {
       policies.teacher.now.estimate - policies.slow.now.estimate,
       9,
     );
-    expect((await tickgap(command)).stdout).toMatch(/Deploy teacher on bursty:4%\. It leads slow by/);
+    expect((await tickgap(command)).stdout).toMatch(/Deploy teacher on bursty:4%\. .* leads slow by/);
     await expectRefusal("cure --schedule iid:4% iid:8%", /cure takes one schedule/);
   });
 
@@ -85,7 +86,9 @@ describe("cure", () => {
     const project = { cwd: projectWith(FOLLOW_FILES) };
     const python = ["--python", PYTHON];
     const run =
-      "cure --scene scene.py --policy chunks.py,execute=8 --schedule fixed:150ms --seeds 1..5".split(" ");
+      "cure --scene scene.py --policy chunks.py,execute=8 --forecast-ticks 0 --schedule fixed:150ms --seeds 1..5".split(
+        " ",
+      );
     const [own] = Object.values((await tickgapJson([...run, ...python], project)).policies);
     expect(namesOf(own).filter((name) => /client|pipeline|imitate/.test(name))).toEqual(
       ["blend", "ensemble", "every-4", "execute-2", "execute-4", "plain"].map((client) => `client-${client}`),

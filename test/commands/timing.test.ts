@@ -100,7 +100,7 @@ describe("a short log", () => {
     });
     expect(await remedyIn(long)).toMatchObject({ remedy: "none", slowLog: { holds: true } });
     expect(await said(`cure ${run}`, short)).toMatch(
-      /needs a speed-up is unsettled.*not surely on a slow version/,
+      /not settled whether teacher needs a speed-up.*not surely on a slow version/,
     );
     expect(await said(`cure ${run}`, long)).toMatch(
       /needs no speed-up.*stall that strikes under 0.1% of them/,

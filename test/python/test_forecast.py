@@ -53,3 +53,31 @@ def test_a_dict_keeps_its_types_and_its_pictures_and_text(tmp_path):
         out=tmp_path / "f.safetensors",
     )
     assert result["passedThrough"] == ["pixels", "task"] and result["gain"]["low"] > 0
+
+
+def test_cure_recommends_a_forecaster_that_can_be_taken_away(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = tickgap.cure(scene="gym:CartPole-v1", **RUN, policy=balance, margin=10, out="saved", replay=False)
+    assert (result.recommended.changes, result.recommended.confirmed) == (["forecaster"], True)
+    [row] = result.table.query("variant == 'recommended'").to_dict("records")
+    assert row["gain_low"] == result.recommended.gain["low"] and row["changes"] == "forecaster"
+    assert [path.name for path in tmp_path.iterdir()] == ["saved"]
+    (tmp_path / "saved").rename("moved")
+    loaded = tickgap.Recommended.load("moved", balance)
+    played = tickgap.play(scene="gym:CartPole-v1", **{**RUN, "seeds": range(12, 24)}, policy=loaded.policy)
+    assert played["metrics"]["return"]["estimate"] == loaded.score["estimate"]
+    with loaded.controller() as controller:
+        assert controller.step(np.zeros(4, np.float32)) == 0
+
+
+def test_a_cure_goes_on_where_no_forecaster_can_be_trained(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    class Worded(gymnasium.ObservationWrapper):
+        def observation(self, seen):
+            return "right" if balance(seen) else "left"
+
+    result = tickgap.cure(
+        scene=lambda: Worded(gymnasium.make("CartPole-v1")), **RUN, policy=lambda seen: int(seen == "right")
+    )
+    assert "No forecaster was trained" in result.verdict and result.recommended.confirmed

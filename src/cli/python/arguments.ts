@@ -50,7 +50,10 @@ export function optionsOf(
   folder: string,
 ): Record<string, unknown> {
   const policy = (value: unknown): string => formatPolicy(policyShape.parse(value), folder);
-  const schedule = (value: unknown): string => formatSchedule(scheduleShape.parse(value), folder);
+  const schedule = (value: unknown): string => {
+    const { label, schedule: given = value } = Object(value);
+    return `${label === undefined ? "" : `${label}=`}${formatSchedule(scheduleShape.parse(given), folder)}`;
+  };
   const formats: Readonly<Record<string, (value: unknown) => unknown>> = {
     ...{ policy, teacher: policy, thinker: policy, schedule, impose: schedule },
     seeds: (value) => (typeof value === "string" ? value : formatSeeds(value as SeedRange)),

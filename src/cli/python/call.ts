@@ -84,7 +84,7 @@ export async function run(
     ...(caller && { caller, threads: 1, isInline: !/\.[cm]?[jt]s\b|:\/\//i.test(JSON.stringify(given)) }),
     signal,
     isInMemory,
-    recordings: out,
+    laterOut: out,
     onFiles: (files) => Object.assign(inputs, files),
     report: htmlReport,
     films: replay === undefined ? undefined : Boolean(replay),
@@ -104,7 +104,7 @@ export async function run(
         `warning: The result was not saved. ${messageOf(error)} Call its save() to try again.`,
       ),
     );
-  const view = command.view({ ...result, ...asHeld(found, folder) }, { recordings: out ?? context.out });
+  const view = command.view({ ...result, ...asHeld(found, folder) }, { laterOut: out ?? context.out });
   return {
     text: printable(renderText(view).replaceAll("--details", "result.details")),
     details: printable(renderText(view, true)),

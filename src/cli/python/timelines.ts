@@ -12,6 +12,7 @@ import { parseClient } from "../../loaders/arms.js";
 import { FIRST_BLOCK_REQUESTS, nextBlock, rulesInPython } from "../../loaders/python/timeline.js";
 import { parseOptions } from "../../run/options.js";
 import {
+  fullText,
   parseSchedule,
   parseScheduleOrLog,
   resolveSchedule,
@@ -43,7 +44,7 @@ const load = memoized((given: unknown) => {
   const placed =
     file === undefined
       ? spec
-      : parseSchedule(spec.text.replace(`:${file}`, () => `:${resolve(folder, file)}`));
+      : parseSchedule(fullText(spec).replace(`:${file}`, () => `:${resolve(folder, file)}`));
   return {
     rules: { ...rules, ...client },
     schedule: resolveSchedule(placed, clock, rules.observationDelay, client),

@@ -9,7 +9,7 @@ import { Session } from "../../run/session.js";
 import { type EpisodeRow, keeping, NO_WAITING, PAUSED, SENTENCE_TEACHER, TEACHER } from "../../stats/rows.js";
 import { splitRows } from "../../stats/split.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
-import { checkRequirements, parseRequirements, type RequirementChecks } from "../split/requirements.js";
+import { checkSplitRequirements, parseRequirements, type RequirementChecks } from "../requirements.js";
 import { unifySpellings } from "./episode-table.js";
 import { type Imported, importRuns, importTable } from "./imported.js";
 import { type AnalyzeOptions, analyzeOptions } from "./options.js";
@@ -94,7 +94,7 @@ function splitImported(
     ...missingArmWarnings(rows, analysis, policies),
     ...analysis.warnings,
   ];
-  const gate = checkRequirements(parseRequirements(checked.require), { ...analysis, rows });
+  const gate = checkSplitRequirements(parseRequirements(checked.require), { ...analysis, rows });
   return { scene, ...(pairedBy && { pairedBy }), ...analysis, ...gate, warnings, rows };
 }
 

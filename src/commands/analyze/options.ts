@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { baselineOption, metricOptions } from "../../experiment/options.js";
 import { argument, listFlag, listOption, textFlag } from "../../run/options.js";
-import { requireOption } from "../split/requirements.js";
+import { requireOption } from "../requirements.js";
 
 export const analyzeOptions = z.strictObject({
   file: argument(

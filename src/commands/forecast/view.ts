@@ -24,7 +24,16 @@ const STOPS: Readonly<Record<ForecastResult["stop"], string>> = {
 };
 
 /** What a forecaster that fell short suggests. */
-function diagnose({ rounds, keptRound, passedThrough, rollout, longestGap, stop }: ForecastResult): string[] {
+function diagnose({
+  rounds,
+  keptRound,
+  passedThrough,
+  rollout,
+  longestGap,
+  stop,
+  delayTicks,
+  rows,
+}: ForecastResult): string[] {
   const { errorShare } = rounds[keptRound - 1];
   const isAccurate = errorShare !== null && errorShare < ACCURATE_SHARE;
   return present(
@@ -36,8 +45,10 @@ function diagnose({ rounds, keptRound, passedThrough, rollout, longestGap, stop 
     isAccurate &&
       longestGap > 1 &&
       rollout === undefined &&
+      !rows?.some(({ chunks }) => chunks) &&
       "The policy may need to decide more often than one request at a time allows. If the latency is in sensors or transport, and not in the model, try --rollout.",
     isAccurate && longestGap > 1 && "If the latency varies, add pad= to the schedule.",
+    isAccurate && `No forecaster can act in the ${plural(delayTicks, "tick")} before the first answer.`,
     stop === "ticks" && "More --ticks may help.",
   );
 }
@@ -63,7 +74,12 @@ export function forecastView(result: ForecastResult, context?: RunContext): View
     format.plain({ estimate: definedOrNull(score), low: null, high: null }),
     percent(errorShare, 0),
   ]);
-  const own = { ...result.plan.options, policy: result.policy, seeds: "1..10" };
+  const own = {
+    ...result.plan.options,
+    policy: result.policy,
+    seeds: "1..10",
+    observationDelay: result.plan.options.observationDelay || undefined,
+  };
   const isInPython = runsInPython(parseScene(result.scene));
   return {
     facts: [

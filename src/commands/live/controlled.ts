@@ -16,6 +16,7 @@ import { Recorder } from "../../live/recorder.js";
 import { type Arm, formatPolicy } from "../../loaders/arms.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import { milliseconds, percent, plural } from "../../report/numbers.js";
+import { folderForFiles } from "../../run/context.js";
 import type { OutputOf } from "../../run/job.js";
 import type { Session } from "../../run/session.js";
 import { parseSchedule, timingOf, withSettings } from "../../schedules/schedules.js";
@@ -29,7 +30,7 @@ import { type ArmTiming, latencyQuantiles, timingWarnings } from "./findings.js"
 import { controlledJob } from "./job.js";
 import { gateSuspects, type Prediction, predict } from "./prediction.js";
 import { CONTROLLER_ENGINE, type LiveFindings } from "./result.js";
-import { type CheckedLiveOptions, limitLiveEpisodes, openRecordingFolder, recordingFolder } from "./setup.js";
+import { type CheckedLiveOptions, limitLiveEpisodes, openRecordingFolder } from "./setup.js";
 
 /** Imposes nothing, since every request takes a tick. */
 const OWN_LATENCY = parseSchedule("fixed:0ms");
@@ -97,7 +98,7 @@ async function playTurns(
   players: readonly Player[],
   runs: number,
 ): Promise<Turn[]> {
-  const recorder = new Recorder(recordingFolder(session.context));
+  const recorder = new Recorder(folderForFiles(session.context));
   const total = runs * players.length * countSeeds(seeds);
   const turns: Turn[] = [];
   for (let run = 1; run <= runs; run++) {
@@ -120,7 +121,7 @@ async function playTurns(
       if (turns.length === 1)
         session.context.onNotice?.(
           `Playing ${plural(total, "episode")} on the wall clock will take about ${formatDuration(total * recording.actions.length * facts.tickMs)}. ` +
-            `Recordings go to ${join(recordingFolder(session.context), "live-*.jsonl")}.`,
+            `Recordings go to ${join(folderForFiles(session.context), "live-*.jsonl")}.`,
         );
       session.context.onProgress?.({ activity: "playing live", done: turns.length, total });
     }

@@ -10,6 +10,7 @@ import type { PolicySpec } from "../../loaders/policies.js";
 import { parseScene, runsInPython } from "../../loaders/scenes.js";
 import { present } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
+import { folderForFiles } from "../../run/context.js";
 import { parseOptions } from "../../run/options.js";
 import { Session } from "../../run/session.js";
 import { NO_WAITING_SCHEDULE, timingOf } from "../../schedules/schedules.js";
@@ -29,7 +30,6 @@ import {
   liveOptions,
   openRecordingFolder,
   prepareLive,
-  recordingFolder,
 } from "./setup.js";
 
 /** Says how long play will take, and gives the lanes that a calibration allows. */
@@ -38,7 +38,7 @@ async function settleLanes(
   { experiment, arms, episodes, episodeMs }: LiveSetup,
   { engine, lanes: wanted }: CheckedLiveOptions,
 ): Promise<Pick<LiveFindings, "lanes" | "calibration">> {
-  const [out, { onNotice }] = [recordingFolder(session.context), session.context];
+  const [out, { onNotice }] = [folderForFiles(session.context), session.context];
   const announce = (lanes: number, extraEpisodes: number): void =>
     onNotice?.(
       `Playing ${episodes} episodes on the wall clock, ${lanes} at a time, will take about ` +
@@ -66,7 +66,7 @@ async function playTurns(
       arms.map((_, place) => ({ run: shift + 1, seed, arm: arms[(place + shift) % arms.length] })),
     ),
   ).flat();
-  const recorder = new Recorder(recordingFolder(session.context));
+  const recorder = new Recorder(folderForFiles(session.context));
   const turns = new Array<Turn>(order.length);
   const queue = order.entries();
   let done = 0;

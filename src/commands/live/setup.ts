@@ -13,6 +13,7 @@ import { withFileError } from "../../io/files.js";
 import { InputError, option } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
 import type { RunContext } from "../../run/context.js";
+import { folderForFiles } from "../../run/context.js";
 import { flag, textFlag, wholeFlag } from "../../run/options.js";
 import type { Session } from "../../run/session.js";
 import { NO_WAITING, totalOf } from "../../stats/rows.js";
@@ -92,12 +93,8 @@ export function limitLiveEpisodes(episodes: number): void {
   );
 }
 
-export function recordingFolder({ out, recordings = out ?? "." }: RunContext): string {
-  return recordings;
-}
-
 export function openRecordingFolder(context: RunContext): void {
-  const folder = recordingFolder(context);
+  const folder = folderForFiles(context);
   withFileError("write to", folder, () => {
     mkdirSync(folder, { recursive: true });
     accessSync(folder, constants.W_OK);

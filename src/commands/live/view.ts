@@ -3,6 +3,7 @@ import { fixed, grouped, MetricFormat, percent, plural, runFacts } from "../../r
 import { type Cells, type Finding, present, table, type View } from "../../report/view.js";
 import { commandLine, withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
+import { folderForFiles } from "../../run/context.js";
 import { cureOptions } from "../cure/options.js";
 import { fidelityView } from "../fidelity/view.js";
 import { splitFacts, splitFindings, splitSections, splitSummary } from "../split/view.js";
@@ -10,7 +11,6 @@ import { formatOf } from "../split/words.js";
 import type { Calibration } from "./lanes.js";
 import type { LiveFindings, LiveResult } from "./result.js";
 import { CONTROLLER_ENGINE } from "./result.js";
-import { recordingFolder } from "./setup.js";
 
 function describeCalibration({ passed, solo, lanes }: Calibration): string {
   const shares = (values: readonly number[]): string => values.map((share) => percent(share)).join(", ");
@@ -73,7 +73,7 @@ function predictionFindings({ predictions = {}, definition }: LiveFindings): Fin
 }
 
 function nextStep({ plan, arms }: LiveResult, context: RunContext = {}): View["next"] {
-  const schedule = `recorded:${join(recordingFolder(context), arms[arms.length - 1].file)}`;
+  const schedule = `recorded:${join(folderForFiles(context), arms[arms.length - 1].file)}`;
   return {
     words: "Next, play the recorded gaps in the emulator, and rank the cures",
     command: withPython(commandLine("cure", cureOptions, { ...plan.options, schedule }), context),

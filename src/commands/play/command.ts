@@ -1,4 +1,3 @@
-import { suiteOptions } from "../../experiment/suite.js";
 import { episodeSections } from "../../report/episode-sections.js";
 import {
   describeAge,
@@ -14,7 +13,8 @@ import { table, type View } from "../../report/view.js";
 import type { RunContext } from "../../run/context.js";
 import { ALL_CONTEXT, type Command } from "../command.js";
 import { nextRun } from "../next.js";
-import { type PlayOptions, type PlayResult, play } from "./play.js";
+import { describeRequirements } from "../requirements.js";
+import { type PlayOptions, type PlayResult, play, playOptions } from "./play.js";
 
 function playView(result: PlayResult, context?: RunContext): View {
   const { scene, policy, schedule, timing, metrics, definitions, totals, skippedShare, plan } = result;
@@ -35,6 +35,11 @@ function playView(result: PlayResult, context?: RunContext): View {
     names.map((name) => [name, scoreOf(name)]),
     { caption: "Metrics", headRows: 0, textColumns: 2 },
   );
+  const format = new MetricFormat(definitions[chosen], [metrics[chosen]]);
+  const byTask = table([
+    ["Task", "Score"],
+    ...Object.entries(result.tasks ?? {}).map(([task, score]) => [task, format.score(score)]),
+  ]);
   return {
     facts: [
       `${scene}: ${policy} on ${schedule}, ${describeSample(result)}`,
@@ -42,23 +47,24 @@ function playView(result: PlayResult, context?: RunContext): View {
       ...describeDelays(result),
     ],
     schedules: [schedule],
-    summary: [names.length > 1 && scores, chunks && table(timeRows, { headRows: 0 })],
+    summary: [names.length > 1 && scores, byTask, chunks && table(timeRows, { headRows: 0 })],
     next: nextRun("cure", plan, {}, context),
     sections: [
       {
         title: "Figures",
-        blocks: [scores, table([...counts, ...timeRows], { caption: "Totals", headRows: 0 })],
+        blocks: [scores, byTask, table([...counts, ...timeRows], { caption: "Totals", headRows: 0 })],
       },
       ...episodeSections(result.reportData),
     ],
     findings: [
+      ...describeRequirements(result, format),
       [`On ${schedule}, with ${share} of ticks ${state}, ${policy} scores ${scoreOf(chosen)} in ${chosen}.`],
     ],
   };
 }
 
 export const command: Command<PlayOptions, PlayResult> = {
-  options: suiteOptions,
+  options: playOptions,
   context: ALL_CONTEXT,
   note: "The default policy is the scene's first bundled decider.",
   examples: ["tickgap play --policy teacher --schedule fixed:50ms"],

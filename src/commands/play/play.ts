@@ -17,11 +17,19 @@ import { type EpisodeRow, skippedShareOf, totalOf } from "../../stats/rows.js";
 import type { Sample } from "../../stats/sample.js";
 import { Scores } from "../../stats/scores.js";
 import { sampleWarnings } from "../../stats/split-warnings.js";
+import {
+  checkRequiredLabels,
+  checkRequirements,
+  parseRequirements,
+  type RequirementChecks,
+  requireOption,
+} from "../requirements.js";
 
-export type PlayOptions = z.input<typeof suiteOptions>;
+export const playOptions = suiteOptions.extend({ require: requireOption });
+export type PlayOptions = z.input<typeof playOptions>;
 
 /** One policy's metrics and totals on one schedule. */
-export interface PlayResult extends Result, SceneSummary, Sample {
+export interface PlayResult extends Result, SceneSummary, Sample, Partial<RequirementChecks> {
   readonly policy: string;
   readonly schedule: string;
   /** Each of the scene's metrics, by name. */
@@ -30,6 +38,8 @@ export interface PlayResult extends Result, SceneSummary, Sample {
   /** Each count over all episodes, with `ticks` and `decisions`. */
   readonly totals: Readonly<Record<string, number>>;
   readonly skippedShare: number | null;
+  /** In a suite, each task's score. */
+  readonly tasks?: Readonly<Record<string, Interval>>;
   /** Present where the policy answered in chunks. */
   readonly chunks?: readonly ChunkSummary[];
   readonly rows: readonly EpisodeRow[];
@@ -45,7 +55,8 @@ function mapValues<From, To>(
 
 /** Plays one policy on one schedule, and gives its metrics. The default policy is the scene's first bundled decider. */
 export async function play(options: PlayOptions = {}, context: RunContext = {}): Promise<PlayResult> {
-  const checked = parseOptions(suiteOptions, options);
+  const checked = parseOptions(playOptions, options);
+  const required = parseRequirements(checked.require, ["score"]);
   checked.policy ??= defaultPolicy(checked.scene[0], checked.teacher);
   return Session.open(context, async (session) => {
     const { suite, plan } = await prepareSuite(session, "play", checked, checked.unit !== "game");
@@ -54,6 +65,7 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
     if (arms.length > 1 || schedules.length > 1) {
       throw new InputError("play takes one policy and one schedule. To compare several, use split.");
     }
+    checkRequiredLabels(required, [arms[0].label]);
     await session.begin(plan);
     const [{ label, schedule: spec = schedules[0] }] = arms;
     const [schedule, runner] = [spec.text, new TrialRunner(session, suite)];
@@ -80,6 +92,17 @@ export async function play(options: PlayOptions = {}, context: RunContext = {}):
         totalOf(rows, name),
       ),
       skippedShare: skippedShareOf(rows),
+      ...(scores[metric].tasks.size > 0 && {
+        tasks: mapValues(
+          Object.fromEntries(scores[metric].tasks),
+          (task) => task.of(label, schedule)?.interval() as Interval,
+        ),
+      }),
+      ...checkRequirements(
+        required,
+        [{ policy: label, schedule, figures: { score: scores[metric].of(label, schedule)?.interval() } }],
+        { definition, rows },
+      ),
       ...(chunks.length > 0 && { chunks }),
       warnings: [
         ...runner.warnings,

@@ -33,11 +33,12 @@ import { type EpisodeRow, joined, SENTENCE_TEACHER, type Side, TEACHER } from ".
 import { splitRows } from "../../stats/split.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import {
-  checkRequirements,
+  checkRequiredLabels,
+  checkSplitRequirements,
   parseRequirements,
   type RequirementChecks,
   requireOption,
-} from "./requirements.js";
+} from "../requirements.js";
 import { checkOnSlowLogs } from "./slow-logs.js";
 
 export const splitOptions = suiteOptions.extend({ baseline: baselineOption, require: requireOption });
@@ -163,8 +164,9 @@ export async function split(options: SplitOptions = {}, context: RunContext = {}
   const required = parseRequirements(checked.require);
   return Session.open(context, async (session) => {
     const { suite, plan } = await prepareSuite(session, "split", checked);
+    checkRequiredLabels(required, [TEACHER, ...suite[0].arms.map(({ label }) => label)]);
     await session.begin(plan);
     const findings = await runSplit(splitRunner(session, suite), checked.baseline);
-    return { ...findings, ...checkRequirements(required, findings) };
+    return { ...findings, ...checkSplitRequirements(required, findings) };
   });
 }

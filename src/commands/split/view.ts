@@ -1,6 +1,7 @@
 import type { ChunkSummary } from "../../experiment/chunks.js";
 import type { SceneSummary } from "../../experiment/experiment.js";
 import type { ReportData } from "../../experiment/report-data.js";
+import { rivalBlocks } from "../../report/candidates.js";
 import { episodeSections } from "../../report/episode-sections.js";
 import { describeAge, percent, runFacts } from "../../report/numbers.js";
 import {
@@ -12,10 +13,11 @@ import {
   table,
   type View,
 } from "../../report/view.js";
+import type { Interval } from "../../stats/interval.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
+import { describeRequirements, type RequirementChecks } from "../requirements.js";
 import { components, forest, gamePairs, waterfall } from "./plots.js";
-import { describeRequirements, type RequirementChecks } from "./requirements.js";
 import { featuredSplit } from "./split.js";
 import { figureCells, remedyCells, scoreCells, taskCells } from "./tables.js";
 import { describeFinding, formatOf } from "./words.js";
@@ -26,6 +28,7 @@ export type AnySplit = SplitAnalysis &
     readonly scene: string | null;
     readonly timing?: SceneSummary["timing"];
     readonly delays?: SceneSummary["delays"];
+    readonly latenciesMs?: SceneSummary["latenciesMs"];
     readonly pairedBy?: string;
     readonly chunks?: readonly ChunkSummary[];
     readonly rows?: readonly EpisodeRow[];
@@ -160,11 +163,23 @@ export function splitSections(result: AnySplit): Section[] {
 
 export function splitView(result: AnySplit): View {
   const [first, ...rest] = splitSections(result);
+  const rivals = [...(result.latenciesMs ? headlineSplits(result) : [])].map(
+    ([label, { schedule, policies }]) => {
+      const { onSchedule, paused } = policies[label].scores;
+      return { label, schedule, score: onSchedule as Interval, paused };
+    },
+  );
+  const [ranking, plot] = rivalBlocks(rivals, result);
   return {
     facts: splitFacts(result),
-    summary: splitSummary(result),
+    summary: [ranking, ...splitSummary(result)],
     schedules: [...headlineSplits(result).values()].map(({ schedule }) => schedule),
-    sections: [first, { title: "Across schedules", blocks: [components(result)] }, ...rest],
+    sections: [
+      { title: "Which policy to deploy", blocks: [plot, ranking] },
+      first,
+      { title: "Across schedules", blocks: [components(result)] },
+      ...rest,
+    ],
     findings: splitFindings(result),
   };
 }

@@ -6,7 +6,8 @@ import type { RunContext } from "../../run/context.js";
 import { flag, parseOptions, wholeFlag, wholeOption } from "../../run/options.js";
 import { Session } from "../../run/session.js";
 import { isLog } from "../../schedules/schedules.js";
-import { checkRequirements, parseRequirements } from "../split/requirements.js";
+import { TEACHER } from "../../stats/rows.js";
+import { checkRequiredLabels, checkSplitRequirements, parseRequirements } from "../requirements.js";
 import { runSplit, type SplitResult, splitOptions, splitRunner } from "../split/split.js";
 import { type Budget, findBudget, findSpeedUp, type SpeedUp } from "./budget.js";
 import { type HorizonScan, horizonSettingOf, scanHorizons } from "./horizons.js";
@@ -50,10 +51,11 @@ export async function sweep(options: SweepOptions = {}, context: RunContext = {}
         "no policy has a horizon to vary. Give one execute= or every=, as in policy.py,execute=8.",
         option("horizon"),
       );
+    checkRequiredLabels(required, [TEACHER, ...suite[0].arms.map(({ label }) => label)]);
     await session.begin(plan);
     const runner = splitRunner(session, suite);
     const findings = await runSplit(runner, checked.baseline);
-    const gate = checkRequirements(required, findings);
+    const gate = checkSplitRequirements(required, findings);
     const budgets = [];
     const horizons: HorizonScan[] = [];
     for (const arm of experiment.arms) {

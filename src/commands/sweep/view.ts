@@ -21,8 +21,8 @@ import {
 import type { RunContext } from "../../run/context.js";
 import type { SplitAnalysis } from "../../stats/split-types.js";
 import { nextRun } from "../next.js";
+import { describeRequirements } from "../requirements.js";
 import { components, lossAxis } from "../split/plots.js";
-import { describeRequirements } from "../split/requirements.js";
 import { featuredSplit } from "../split/split.js";
 import { describeMatchups, splitSections } from "../split/view.js";
 import { formatOf, nameRemedy, saysEnough } from "../split/words.js";

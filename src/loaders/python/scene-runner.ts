@@ -84,13 +84,13 @@ class PythonSceneRunner implements SceneRunner {
     }
   }
 
-  private async inPython({ file, observationDelay, rollout }: Foresight): Promise<object> {
+  private async inPython({ file, leadTicks, rollout }: Foresight): Promise<object> {
     if (!this.sent.has(file))
       this.sent.set(
         file,
         this.bridge.request("load_forecaster", { file: new NdArray("|u1", [file.length], file) }),
       );
-    return { forecaster: await this.sent.get(file), observation_delay: observationDelay, rollout };
+    return { forecaster: await this.sent.get(file), lead_ticks: leadTicks, rollout };
   }
 
   async playLive(
@@ -153,6 +153,7 @@ class PythonSceneRunner implements SceneRunner {
       fingerprint: options.fingerprint ?? false,
       foresight: options.foresight && (await this.inPython(options.foresight)),
       noise: options.noise,
+      counts_changes: options.countsChanges,
       policy: there && { ...there, isBatched: options.isBatched ?? false },
     };
     // A batch makes its environments as it begins.

@@ -106,7 +106,7 @@ function filmOf({ tracks, tickMs, metric }: Replay): Film {
 }
 
 export function replayMarkup(replay: Replay): Markup {
-  const { seed, schedule, typicalOf, tracks } = replay;
+  const { seed, task, schedule, typicalIn, tracks } = replay;
   const film = filmOf(replay);
   const last = Math.max(...tracks.map(lastFilmedTick));
   const [{ pictures }] = tracks;
@@ -124,10 +124,12 @@ export function replayMarkup(replay: Replay): Markup {
     ({ name, colour }, index) =>
       markup`<span style="color:${colour}">${index < film.kinds.length ? "●" : "■"}</span>&nbsp;${name} &ensp;`,
   );
+  const typical =
+    typicalIn === "score" ? "its score" : `the difference between ${tracks[0].arm} and ${tracks[1]?.arm}`;
   const choice =
-    typicalOf === null
+    typicalIn === null
       ? "the first seed"
-      : `a typical game, in that the difference between the teacher and ${typicalOf} is the nearest to its mean`;
+      : `a typical episode, in that ${typical} is the nearest to its mean`;
   const cut = tracks.some((track) => lastFilmedTick(track) < track.ticks);
   const ticksApart = Math.max(...tracks.map((track) => track.pictures?.ticksApart ?? 1));
   const notes = present(
@@ -145,6 +147,6 @@ export function replayMarkup(replay: Replay): Markup {
 <canvas class="strip" width="1600" height="36" role="img" aria-label="The ${marked} ticks of the whole game"></canvas>
 <canvas class="near" width="1640" height="52" role="img" aria-label="The ticks around this one"></canvas>
 <noscript>The replay needs JavaScript.</noscript>
-</div><figcaption>Seed ${seed} on ${schedule}: ${[`${choice}.`, ...notes].join(" ")} Under the slider are the ${marked} ticks of the whole game, and then the 41 ticks around this one, with a row for each side. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
+</div><figcaption>Seed ${seed}${task && ` of ${task}`} on ${schedule}: ${[`${choice}.`, ...notes].join(" ")} Under the slider are the ${marked} ticks of the whole game, and then the 41 ticks around this one, with a row for each side. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
 ${embedJson("film", film)}`;
 }

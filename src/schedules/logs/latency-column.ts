@@ -81,18 +81,28 @@ export function findLatencyColumn(table: Table): Column {
 export interface Term {
   readonly column: Column;
   readonly sign: 1 | -1;
+  /** As in `0.25*inference_ms`, for a stage that is sped up. */
+  readonly factor?: number;
 }
 
 const MAX_OPERATORS = 12;
 
 /** A name may hold a hyphen or a plus too, so each cut is tried, and whole names first. */
-function cutIntoTerms(table: Table, text: string, sign: Term["sign"]): Term[] | undefined {
+function findTerm(table: Table, text: string): Omit<Term, "sign"> | undefined {
   const whole = table.findOrNumbered(text.trim());
-  if (whole) return [{ column: whole, sign }];
+  if (whole) return { column: whole };
+  const [, factor, name] = /^\s*(\d{0,6}\.?\d{1,9})\s*\*(.+)$/.exec(text) ?? [];
+  const column = name && table.findOrNumbered(name.trim());
+  return column ? { column, factor: Number(factor) } : undefined;
+}
+
+function cutIntoTerms(table: Table, text: string, sign: Term["sign"]): Term[] | undefined {
+  const whole = findTerm(table, text);
+  if (whole) return [{ ...whole, sign }];
   for (const { index, 0: operator } of [...text.matchAll(/[+-]/g)].slice(0, MAX_OPERATORS).reverse()) {
-    const column = table.findOrNumbered(text.slice(0, index).trim());
-    const rest = column && cutIntoTerms(table, text.slice(index + 1), operator === "+" ? 1 : -1);
-    if (rest) return [{ column, sign }, ...rest];
+    const first = findTerm(table, text.slice(0, index));
+    const rest = first && cutIntoTerms(table, text.slice(index + 1), operator === "+" ? 1 : -1);
+    if (rest) return [{ ...first, sign }, ...rest];
   }
   return undefined;
 }

@@ -71,7 +71,7 @@ export function latencyReader(table: Table, terms: readonly Term[], unitOf: Unit
   const units = terms.map(({ column }) => unitOf(column));
   const lacksTime = (row: Row): boolean =>
     terms.some(({ column }) => typeof column.value(row) !== "number" && NO_TIME.test(column.text(row)));
-  if (terms.length === 1) {
+  if (terms.length === 1 && terms[0].factor === undefined) {
     const [{ column }] = terms;
     return (row) => {
       if (lacksTime(row)) return Number.NaN;
@@ -88,8 +88,9 @@ export function latencyReader(table: Table, terms: readonly Term[], unitOf: Unit
   return (row) => {
     if (lacksTime(row)) return Number.NaN;
     let totalNs = 0n;
-    for (const [index, { column, sign }] of terms.entries())
-      totalNs += BigInt(sign) * termNs(table, column, row, units[index]);
+    for (const [index, { column, sign, factor = 1 }] of terms.entries())
+      totalNs +=
+        (BigInt(Math.round(sign * factor * 1e9)) * termNs(table, column, row, units[index])) / 1_000_000_000n;
     const latencyMs = Number(totalNs) / 1e6;
     if (latencyMs >= 0 && latencyMs <= MAX_LATENCY_MS) return latencyMs;
     throw new InputError(

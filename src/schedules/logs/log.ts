@@ -29,6 +29,8 @@ export interface LogSettings extends StatusSettings, LayoutSettings {
 export interface LatencyLog {
   readonly tool: string | null;
   readonly column: string;
+  /** Where a latency is a sum of columns. */
+  readonly stages?: readonly { readonly name: string; readonly factor: number }[];
   /** Null where each cell or column states its own. */
   readonly unit: string | null;
   /** The columns that mark failures. */
@@ -203,8 +205,15 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
   return {
     tool: tool?.name ?? null,
     column: terms
-      .map(({ column, sign }, index) => (index === 0 ? "" : sign > 0 ? "+" : "-") + column.name)
+      .map(
+        ({ column, sign, factor }, index) =>
+          `${index === 0 ? "" : sign > 0 ? "+" : "-"}${factor === undefined ? "" : `${factor}*`}${column.name}`,
+      )
       .join(""),
+    ...(terms.length > 1 &&
+      terms.every(({ sign }) => sign > 0) && {
+        stages: terms.map(({ column, factor = 1 }) => ({ name: column.name, factor })),
+      }),
     unit: (units.size === 1 && [...units][0]) || null,
     status: status.columns.map(({ name }) => name),
     ...arrange(table, requests, settings),
