@@ -111,7 +111,7 @@ export async function tryForecaster(
 
   const forecaster: Change = {
     ...{ name: "forecaster", part: "forecaster", effort: "forecaster" },
-    takes: "Ask the policy about a forecast of the state.",
+    takes: "Put the trained forecaster before the policy.",
     apply: (trials) =>
       trials.map((each) => ({ ...each, policy: { ...each.policy, forecast: outcome.file } })),
   };
