@@ -37,7 +37,7 @@ const faults = [];
 /** By file, the files that it imports. An import of types or on demand counts too. */
 const imports = new Map();
 for (const file of readdirSync(root, { recursive: true })) {
-  if (!file.endsWith(".ts") || file === "index.ts") continue;
+  if (!file.endsWith(".ts") || ["index.ts", "testing.ts"].includes(file)) continue;
   const paths = readFileSync(join(root, file), "utf8").matchAll(/(?:from|import)\s*\(?\s*"(\.[^"]+)"/g);
   imports.set(
     file,

@@ -10,6 +10,8 @@ const MODELS = {
   "defend-the-center/dagger": { daggerRounds: 2 },
   "defend-the-center/hindsight": { sentence: "ranked", hindsight: true, steps: 30_000 },
   "defend-the-center-timer/original": {},
+  "defend-the-center-timer/third-original": { teacher: "holds-fire" },
+  "defend-the-center-timer/third-dagger": { teacher: "holds-fire", labeller: "teacher", daggerRounds: 2 },
   "deadly-corridor/original": {},
   "deadly-corridor/dagger": { daggerRounds: 2 },
   "conveyor/original": {},

@@ -37,6 +37,13 @@ const scene: Scene<View, Move> = {
     { name: "stay", description: "stay", action: 0 },
     { name: "right", description: "move right", action: 1 },
   ],
+  // With a sentence, a chat model or a trained decider can play too.
+  sentences: {
+    plain: ({ paddle, ball }) =>
+      ["The ball is to the left.", "The ball is above you.", "The ball is to the right."][
+        moveToward(ball, paddle) + 1
+      ],
+  },
   teacher: statelessPolicy(({ paddle, ball, ballSpeed, ticksToLand }) =>
     moveToward(bounced(ball + ballSpeed * ticksToLand), paddle),
   ),

@@ -142,7 +142,7 @@ class Executor:
         if self.senses.node is None:
             return self._off_the_map()
         route = self.paths.route_to_exit(self.senses.node, LOOK_AHEAD_NODES)
-        return self._follow(route) if len(route) > 2 else self._press(self.paths.exit)
+        return self._follow(route, opens_doors=True) if len(route) > 2 else self._press(self.paths.exit)
 
     def _explore(self) -> Buttons:
         if self.senses.node is None:

@@ -9,7 +9,10 @@ import { type Model, type ModelOrigin, untrainedModel } from "./model.js";
 import { Network } from "./network.js";
 import { softmax } from "./softmax.js";
 
-/** The paper's recipe. Its first two settings are the defaults of `FitOptions`. */
+/**
+ * The training seed and the steps are the paper's, and the defaults of `FitOptions`. The paper gives no batch size or
+ * learning rate, so those are our choice.
+ */
 export const RECIPE = {
   trainingSeed: 31,
   steps: 2500,

@@ -71,6 +71,8 @@ export function needsEmulator({
   loader: _,
   source,
   model,
+  effort,
+  prompt,
   frames,
   map,
   normalize,

@@ -12,6 +12,7 @@ import { isName } from "./bundled.js";
 import type { LoadedPolicy } from "./deciders.js";
 import { type LoadedForecaster, loadForecaster } from "./forecasters.js";
 import { framesOf } from "./frames.js";
+import { isChatEndpoint } from "./http/chat-terms.js";
 import type { Machine } from "./machine.js";
 import { hasClient, NO_NORMALIZER, type PolicySettings, withOwnSettings } from "./policy-settings.js";
 import type { Loading, LoadSettings } from "./python/bridge.js";
@@ -35,7 +36,8 @@ export interface PolicySpec extends PolicySettings {
 }
 
 /** What tells one loaded policy from another. */
-type Loadable = Pick<PolicySpec, "loader" | "source" | "model" | "map" | "frames"> & LoadSettings;
+type Loadable = Pick<PolicySpec, "loader" | "source" | "model" | "effort" | "prompt" | "map" | "frames"> &
+  LoadSettings;
 
 type Loaded = LoadedPolicy & Partial<Loading>;
 
@@ -77,7 +79,7 @@ const POLICY_LOADERS = {
     matches: (source) => /^https?:\/\//i.test(source),
     isServer: true,
     async load(
-      { source, model, frames: sendsFrames = 1 },
+      { source, model, effort, prompt, frames: sendsFrames = 1 },
       { sceneSpec, scene, machine },
     ): Promise<LoadedPolicy> {
       const { urlPolicy } = await import("./http/url-policy.js");
@@ -86,7 +88,14 @@ const POLICY_LOADERS = {
         ? framesOf(await resolveRunner(sceneSpec, machine), "To send no pictures, give the policy frames=0.")
         : undefined;
       return {
-        policy: urlPolicy(source, scene, { timeoutMs: machine.timeoutMs, model, sceneName, frames }),
+        policy: urlPolicy(source, scene, {
+          timeoutMs: machine.timeoutMs,
+          model,
+          effort,
+          prompt,
+          sceneName,
+          frames,
+        }),
         // Its calls can overlap where the scene can hold several games, and has no one present picture.
         batches:
           runsInPython(sceneSpec) || (sendsFrames && (await resolveRunner(sceneSpec, machine)).camera(0))
@@ -178,6 +187,7 @@ export function policyFiles(spec: PolicySpec): (string | undefined)[] {
   return [
     policyFile(spec),
     spec.map,
+    spec.prompt,
     spec.forecast,
     spec.normalize === NO_NORMALIZER ? undefined : spec.normalize,
   ];
@@ -197,6 +207,11 @@ const loadPolicy = memoized(
       );
     if (spec.model !== undefined && spec.loader !== "server")
       throw new InputError("model= is for a policy at a URL that begins with http.", spec.source);
+    if ((spec.effort ?? spec.prompt) !== undefined && !isChatEndpoint(spec.source))
+      throw new InputError(
+        "effort= and prompt= are for a chat model, whose URL ends in /chat/completions.",
+        spec.source,
+      );
     if (spec.map !== undefined && spec.loader !== "socket")
       throw new InputError("map= is for a policy server at a ws:// URL.", spec.source);
     if (spec.memory && !(loader.load === loadInPython && runsInPython(sceneSpec)))
@@ -208,9 +223,20 @@ const loadPolicy = memoized(
 );
 
 function loadableOf(spec: PolicySpec): Loadable {
-  const { loader, source, model, map, memory, frames, normalize } = spec;
+  const { loader, source, model, effort, prompt, map, memory, frames, normalize } = spec;
   const isPython = policyLoaderOf(spec).load === loadInPython;
-  return { loader, source, model, map, memory, frames, normalize, hasClient: isPython && hasClient(spec) };
+  return {
+    loader,
+    source,
+    model,
+    effort,
+    prompt,
+    map,
+    memory,
+    frames,
+    normalize,
+    hasClient: isPython && hasClient(spec),
+  };
 }
 
 /** The policy that a spec names, for one scene, and the spec with the policy's own settings. A worker loads each one once. */

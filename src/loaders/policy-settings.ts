@@ -4,6 +4,7 @@ import { ALIGNMENTS, type ClientSettings } from "../emulator/client.js";
 import { MAX_FORECAST_TICKS } from "../forecaster/model.js";
 import { InputError } from "../io/input-error.js";
 import { parseNumber, parseWhole } from "../io/quantities.js";
+import { EFFORTS, type Effort } from "./http/chat-terms.js";
 
 export interface PolicySettings extends ClientSettings {
   /** How many actions the policy hands out from a queue of its own, one for each call. */
@@ -24,10 +25,14 @@ export interface PolicySettings extends ClientSettings {
   readonly hold?: number;
   /** Ticks by which each decision is stale. */
   readonly stale?: number;
-  /** With 0, a System One server is sent no pictures. */
+  /** With 0, a server is sent no pictures. */
   readonly frames?: number;
   /** The model to ask a server for. */
   readonly model?: string;
+  /** The `reasoning_effort` to ask a chat model for. */
+  readonly effort?: Effort;
+  /** A text file that holds a chat model's system prompt. */
+  readonly prompt?: string;
 }
 
 export const MAX_MEMORY = 100;
@@ -37,16 +42,18 @@ const MAX_SETTING_TICKS = 10_000;
 const ticksFrom = (least: number) => (text: string, place: string) =>
   parseWhole(text, place, least, MAX_SETTING_TICKS);
 
+const oneOf = (names: readonly string[]) => (text: string, place: string) => {
+  const found = names.find((name) => name === text.trim().toLowerCase());
+  if (found) return found;
+  throw new InputError(`expected ${names.join(", ")}, but found "${text}".`, place);
+};
+
 const READERS: Readonly<Record<keyof PolicySettings, (text: string, place: string) => unknown>> = {
   every: ticksFrom(1),
   execute: ticksFrom(1),
   blend: (text, place) => parseNumber(text, place, 0, 1),
   ensemble: (text, place) => parseNumber(text, place, -10, 10),
-  align(text, place) {
-    const found = ALIGNMENTS.find((name) => name === text.trim().toLowerCase());
-    if (found) return found;
-    throw new InputError(`expected ${ALIGNMENTS.join(", ")}, but found "${text}".`, place);
-  },
+  align: oneOf(ALIGNMENTS),
   queue: ticksFrom(1),
   memory: (text, place) => parseWhole(text, place, 0, MAX_MEMORY),
   forecast: String,
@@ -57,6 +64,8 @@ const READERS: Readonly<Record<keyof PolicySettings, (text: string, place: strin
   stale: ticksFrom(0),
   frames: (text, place) => parseWhole(text, place, 0, 1),
   model: String,
+  effort: oneOf(EFFORTS),
+  prompt: String,
   map: String,
 };
 export const SETTING_NAMES = Object.keys(READERS)

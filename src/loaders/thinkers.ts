@@ -11,7 +11,7 @@ import { Stopwatch } from "./stopwatch.js";
 export type ThinkerSpec =
   | { readonly kind: "oracle"; readonly policy: PolicySpec; readonly errorRate: number }
   | { readonly kind: "policy"; readonly policy: PolicySpec }
-  | ({ readonly kind: "chat"; readonly url: string } & ChatOptions)
+  | ({ readonly kind: "chat"; readonly url: string; readonly reasoning?: boolean } & ChatOptions)
   | { readonly kind: "replay"; readonly path: string };
 
 export async function resolveThinker(
@@ -20,7 +20,8 @@ export async function resolveThinker(
   sceneSpec: SceneSpec,
   machine: Machine,
 ): Promise<Thinker> {
-  if (spec.kind === "chat") return chatThinker(spec.url, spec);
+  if (spec.kind === "chat")
+    return chatThinker(spec.url, { ...spec, effort: spec.effort ?? (spec.reasoning ? "medium" : undefined) });
   if (spec.kind === "replay") return absentThinker(spec.path);
   const { policy, stopwatch: own } = await resolvePolicy(spec.policy, sceneSpec, machine);
   if (spec.kind === "oracle") return oracleThinker(scene, policy, spec.errorRate);

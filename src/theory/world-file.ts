@@ -57,7 +57,7 @@ function limit(count: number, most: number, place: string): void {
 }
 
 /** The world that a file's JSON describes. `path` names it in messages. */
-export function parseWorld(json: unknown, path: string): World {
+export function parseWorld(json: unknown, path = "the world"): World {
   const { version: _, description: __, ...file } = validate(WorldFile, json, path);
   const { actions } = file;
   const states = Object.keys(file.states);

@@ -54,3 +54,12 @@ test("Ctrl-C stops the training, and leaves no model", async () => {
   expect(await once(child, "exit")).toEqual([130, null]);
   expect(readdirSync(folder)).toEqual(["unfinished.jsonl"]);
 });
+
+test("the labeller labels DAgger's rounds, and the teacher still gives the demonstrations", async () => {
+  const command = "train --seeds 700000..700004 --steps 200 --dagger-rounds 1 --dagger-games 3";
+  const [same, other] = [await tickgapJson(command), await tickgapJson(`${command} --labeller wide-cone`)];
+  expect(other.rounds[0]).toEqual(same.rounds[0]);
+  expect(other.rounds[1].rows).toBe(same.rounds[1].rows);
+  expect(other.rounds[1].disagreement).not.toBe(same.rounds[1].disagreement);
+  await expectRefusal(`${QUICK} --labeller teacher`, /--labeller.*there are none/s);
+});

@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { burstyHost, expectedSkippedShare, independentHost } from "../../src/emulator/markov-host.js";
+import { anyHost, anyOnset, anyWorld } from "../../src/testing.js";
 import { augment } from "../../src/theory/process.js";
 import { checkPropositions, claim, steepestSlope } from "../../src/theory/propositions.js";
 import { compareExactly } from "../../src/theory/values.js";
 import { readWorld } from "../../src/theory/world-file.js";
-import { anyHost, anyOnset, anyWorld, worldOf } from "../support/worlds.js";
+import { worldOf } from "../support/worlds.js";
 
 function ask(world, question) {
   const [teacher, policy] = world.policies.values();

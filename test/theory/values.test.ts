@@ -4,11 +4,12 @@ import { expectedSkippedShare, independentHost, periodicHost } from "../../src/e
 import { playEpisode } from "../../src/emulator/play-episode.js";
 import { markovHostOf, parseSchedule, resolveSchedule } from "../../src/schedules/schedules.js";
 import { mean, variance } from "../../src/stats/moments.js";
+import { anyHost, anyOnset, anyWorld } from "../../src/testing.js";
 import { augment } from "../../src/theory/process.js";
 import { worldScene } from "../../src/theory/scene.js";
 import { compareExactly, expectedReturn } from "../../src/theory/values.js";
 import { readWorld } from "../../src/theory/world-file.js";
-import { anyHost, anyOnset, anyWorld, worldOf } from "../support/worlds.js";
+import { worldOf } from "../support/worlds.js";
 
 const tracking = readWorld("examples/tracking.json");
 

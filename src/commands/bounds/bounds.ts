@@ -6,11 +6,12 @@ import type { RunContext } from "../../run/context.js";
 import { argument, listFlag, parseOptions, textFlag } from "../../run/options.js";
 import { createPlan, type Result } from "../../run/result.js";
 import { Session } from "../../run/session.js";
-import { DEFAULT_SCHEDULE, parseSchedule, SOLVABLE_EXAMPLES } from "../../schedules/schedules.js";
+import { DEFAULT_SCHEDULE, SOLVABLE_EXAMPLES } from "../../schedules/schedules.js";
 import { TEACHER } from "../../stats/rows.js";
+import type { Onset } from "../../theory/process.js";
 import type { Mismatch, Propositions } from "../../theory/propositions.js";
 import { readWorld } from "../../theory/world-file.js";
-import { solveJob } from "./job.js";
+import { checkWorld } from "./check-world.js";
 
 export interface Solution extends Propositions {
   readonly mismatches: readonly (Mismatch & { readonly schedule: string })[];
@@ -73,38 +74,37 @@ export async function bounds(options: BoundsOptions = {}, context: RunContext = 
   } = checked;
   if (policies.length === 0)
     throw new InputError(`${name}: policies: it needs a teacher, and a policy to compare with it.`);
+  const unknown = [teacher, ...policies].find((each) => !world.policies.has(each));
+  if (unknown !== undefined)
+    throw new InputError(
+      `${name} has no policy "${unknown}". It has ${[...world.policies.keys()].join(", ")}.`,
+    );
 
   return Session.open(context, async (session) => {
     await session.begin(createPlan("bounds", { ...checked, policy: policies, lag }, { [name]: path }));
     const pairs = checked.schedule.flatMap((schedule) => policies.map((policy) => ({ policy, schedule })));
-    const others = mismatch.map(parseSchedule);
-    const inputs = pairs.flatMap(({ policy, schedule }) =>
-      (["observation", { lag }] as const).map((onset) => ({
-        policy,
-        schedule: parseSchedule(schedule),
-        path,
-        onset,
-        teacher,
-        mismatch: others,
-      })),
-    );
-    const solutions = (await session.run(solveJob, inputs, "solving")).map((solved) => ({
-      ...solved,
-      mismatches: solved.mismatches.map((each, index) => ({ schedule: mismatch[index], ...each })),
+    const solve = (policy: string, host: string, onset: Onset): Solution => {
+      const solved = checkWorld(world, { teacher, policy, host, mismatch, onset });
+      return {
+        ...solved,
+        mismatches: solved.mismatches.map((each, index) => ({ schedule: mismatch[index], ...each })),
+      };
+    };
+    const cases = pairs.map(({ policy, schedule }) => ({
+      policy,
+      schedule,
+      paper: solve(policy, schedule, "observation"),
+      emulator: solve(policy, schedule, { lag }),
     }));
     return {
-      passed: solutions.every(holds),
+      passed: cases.every(({ paper, emulator }) => holds(paper) && holds(emulator)),
       world: name,
       states: world.states.length,
       actions: world.actions.length,
       horizon: world.horizon,
       lag,
       teacher,
-      cases: pairs.map((pair, index) => ({
-        ...pair,
-        paper: solutions[2 * index],
-        emulator: solutions[2 * index + 1],
-      })),
+      cases,
     };
   });
 }

@@ -51,6 +51,8 @@ const openPolicy = memoized(
     return urlPolicy(address, await resolveScene(sceneSpec), {
       timeoutMs: machine.timeoutMs,
       model: spec.model,
+      effort: spec.effort,
+      prompt: spec.prompt,
       sceneName: sceneSpec.loader === "bundled" ? sceneSpec.name : undefined,
       retries: 0,
     });

@@ -21,7 +21,7 @@ export const KEY_NOTE =
 export const thinkerOptions = z.strictObject({
   thinker: textFlag(
     "<thinker>",
-    "oracle (the default), a chat server as URL[,model=NAME], a slow policy, or a file of earlier replies",
+    "oracle (the default), a chat server as URL[,model=NAME][,effort=low], a slow policy, or a file of earlier replies",
   ),
   errorRate: flag(
     "<share>",
@@ -66,7 +66,12 @@ export function thinkerOf(
   if (loader !== "server") return { kind: "policy", policy };
   if (!URL.canParse(source)) throw new InputError(`"${source}" is not a valid URL.`, option("thinker"));
   const timeoutMs = parseTimeoutMs(thinkerTimeout ?? DEFAULT_TIMEOUT, option("thinkerTimeout"));
-  return { kind: "chat", url: source, model, reasoning, timeoutMs };
+  if (policy.prompt !== undefined)
+    throw new InputError(
+      "prompt= is for a policy. A thinker reads the scene's instructions.",
+      option("thinker"),
+    );
+  return { kind: "chat", url: source, model, effort: policy.effort, reasoning, timeoutMs };
 }
 
 /** The scene that `switch` and `deferral` play for a name: a Doom scene stands for its form with commands. */

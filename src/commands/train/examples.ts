@@ -39,6 +39,8 @@ export class Collector {
       readonly style: string;
       readonly hindsight?: Hindsight;
     },
+    /** It labels the states that a model reaches. `source.policy` gives the demonstrations. */
+    private readonly labeller: PolicySpec,
     private readonly firstSeed: number,
   ) {
     this.nextSeed = firstSeed;
@@ -59,7 +61,7 @@ export class Collector {
     const learner = Buffer.from(serializeModel({ ...model, sentenceHashes: new Uint32Array() })).toString(
       "base64",
     );
-    return this.collect(games, { schedule, arm: "the decider in training", learner });
+    return this.collect(games, { schedule, arm: "the decider in training", learner, policy: this.labeller });
   }
 
   /** New demonstrations with exactly as many rows in each part as `others` has. Surplus rows are dropped. */
@@ -77,7 +79,7 @@ export class Collector {
 
   private async collect(
     games: number,
-    control: Pick<InputOf<typeof collectJob>, "schedule" | "arm" | "learner">,
+    control: Pick<InputOf<typeof collectJob>, "schedule" | "arm" | "learner"> & { policy?: PolicySpec },
   ): Promise<Collection> {
     const seeds = { first: this.nextSeed, last: this.nextSeed + games - 1 };
     if (seeds.last > MAX_SEED) {

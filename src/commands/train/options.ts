@@ -56,6 +56,7 @@ export const trainOptions = z.strictObject({
     0,
     100,
   ),
+  labeller: textFlag("<policy>", "the policy that labels the states of those rounds (default: the teacher)"),
   daggerGames: wholeFlag(
     "<count>",
     `games in each round (default: ${IMITATION.daggerGames}, or ${HINDSIGHT.daggerGames} in hindsight)`,
@@ -107,6 +108,11 @@ export function parseTrainOptions(options: TrainOptions): TrainSettings {
       "DAgger adds nothing on the conveyor, where no decision changes the parts that follow.",
     );
   }
+  if (rest.labeller !== undefined && !(daggerRounds ?? (rest.hindsight || rest.volumeControl)))
+    throw new InputError(
+      "it labels DAgger's rounds, and there are none. Add --dagger-rounds 2.",
+      option("labeller"),
+    );
   if (rest.volumeControl && daggerRounds === 0) {
     throw new InputError("--volume-control matches the rows of DAgger's rounds, so it needs at least one.");
   }
@@ -148,6 +154,7 @@ export function recipeOf(settings: TrainSettings): ModelMetadata["recipe"] {
   };
   const rounds = (daggerRounds > 0 || hindsight) && {
     daggerGames,
+    labeller: settings.labeller,
     schedule,
     lag,
     onSkip,

@@ -58,10 +58,14 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
   const { scene, sentence } = settings;
 
   const policy = parsePolicy(settings.teacher ?? TEACHER);
+  const labeller = settings.labeller === undefined ? policy : parsePolicy(settings.labeller);
   const given = parseScheduleOrLog(settings.schedule);
   const schedule = session.isStoredWork ? storedSchedule(given) : given;
   const { setup, facts, paths } = await inspectSetup(session, settings, {
-    policies: settings.teacher ? [[policy, option("teacher")]] : [],
+    policies: [
+      ...(settings.teacher ? [[policy, option("teacher")] as const] : []),
+      ...(settings.labeller ? [[labeller, option("labeller")] as const] : []),
+    ],
     schedules: [[schedule, option("schedule")]],
   });
   if (!settings.teacher && !facts.hasTeacher)
@@ -85,10 +89,14 @@ async function prepare(session: Session, settings: TrainSettings, modelPath?: st
     ...(lastDecisions && { lastDecisions }),
     recipe: recipeOf({ ...settings, onSkip: setup.rules.onSkip }),
   };
-  await probeCode(session, setup, [{ label: TEACHER, policies: [policy] }], parseSeeds(settings.seeds));
+  const teachers = [
+    { label: TEACHER, policies: [policy] },
+    ...(settings.labeller ? [{ label: "labeller", policies: [labeller] }] : []),
+  ];
+  await probeCode(session, setup, teachers, parseSeeds(settings.seeds));
   await session.begin(createPlan("train", { ...settings, sentence: style }, paths));
   if (modelPath !== undefined) checkModelPath(modelPath, origin);
-  return { origin, source: { setup, policy, style, hindsight }, schedule };
+  return { origin, source: { setup, policy, style, hindsight }, labeller, schedule };
 }
 
 /** Trains on this thread, and lets go of it at each checkpoint so that an interruption gets through. */
@@ -166,8 +174,8 @@ export async function train(options: TrainOptions = {}, context: RunContext = {}
 
   let trained: Model | undefined;
   const result = await Session.open(outIsFile ? { ...context, out: undefined } : context, async (session) => {
-    const { origin, source, schedule } = await prepare(session, settings, modelPath);
-    const collector = new Collector(session, source, parseSeeds(settings.seeds).first);
+    const { origin, source, labeller, schedule } = await prepare(session, settings, modelPath);
+    const collector = new Collector(session, source, labeller, parseSeeds(settings.seeds).first);
     const { model, report, rounds } = await runRounds(collector, settings, schedule, (examples) =>
       fitWithProgress(context, examples, {
         ...origin,

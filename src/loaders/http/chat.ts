@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { THOUGHT_CHARACTERS, writePrompt } from "../../switch/prompt.js";
-import type { Question, Reply, Thinker } from "../../switch/thinker.js";
-import { Dialect } from "./chat-dialect.js";
+import type { Occasion, Question, Reply } from "../../switch/thinker.js";
+import { Dialect, reasonsAt } from "./chat-dialect.js";
+import type { Effort } from "./chat-terms.js";
 import { CallError, postJson, quote } from "./client.js";
 
 /** Apart from the actor's, so that neither server is sent the other's key. */
@@ -11,7 +12,10 @@ export interface ChatOptions {
   /** For each call. */
   readonly timeoutMs: number;
   readonly model?: string;
-  readonly reasoning?: boolean;
+  /** The `reasoning_effort` to ask for. The default is the lowest that the server takes. */
+  readonly effort?: Effort;
+  /** The environment variable that holds the key. The default is the thinker's. */
+  readonly keyVariable?: string;
   /** Whether a reply that holds no choice is asked for again, without reasoning. The default is true. */
   readonly fallsBack?: boolean;
   /** How often a transient failure is tried again. By default only a busy server is, three times. */
@@ -19,8 +23,6 @@ export interface ChatOptions {
 }
 
 const BUSY = { retries: 3, retriedStatuses: [429, 503, 529] };
-/** How llama.cpp, vLLM, Ollama and OpenAI say that a model reads only text. */
-const NO_IMAGES = /image|multi-?modal|vision/i;
 const TEMPERATURE = { inGame: 0.3, offline: 0 };
 
 const completion = z.object({
@@ -77,38 +79,30 @@ function parseContent(content: string): z.output<typeof answer> | undefined {
 /** A thinker on an OpenAI-style chat server. A failure is a reply too, and says why. */
 export function chatThinker(
   address: string,
-  { timeoutMs, model, reasoning = false, fallsBack = true, retries }: ChatOptions,
-): Thinker {
+  { timeoutMs, model, effort, keyVariable = THINKER_KEY_VARIABLE, fallsBack = true, retries }: ChatOptions,
+): (question: Question, occasion?: Pick<Occasion, "frame">) => Promise<Reply> {
   const dialect = new Dialect(address);
-  let takesImages = true;
   const rules = {
     timeoutMs,
-    keyVariable: THINKER_KEY_VARIABLE,
+    keyVariable,
     ...(retries === undefined ? BUSY : { retries }),
   };
 
   /** Its time is that of the last attempt: being turned away is no part of thinking. */
   async function ask(
     question: Question,
-    reasons: boolean,
+    wanted: Effort | undefined,
     frame?: string,
   ): Promise<Reply & { latencyMs: number }> {
     const {
       messages: [system, user],
       schema,
     } = writePrompt(question);
-    const image = takesImages ? frame : undefined;
     const content = [
-      { type: "image_url", image_url: { url: image } },
+      { type: "image_url", image_url: { url: frame } },
       { type: "text", text: user.content },
     ];
-    const messages = [system, image ? { ...user, content } : user];
-    const body = {
-      model,
-      stream: false,
-      messages,
-      response_format: { type: "json_schema", json_schema: { name: "pick", schema } },
-    };
+    let sentImage = false;
     const temperature = question.game ? TEMPERATURE.inGame : TEMPERATURE.offline;
     let startedAt = performance.now();
     const onAttempt = (): void => {
@@ -116,22 +110,24 @@ export function chatThinker(
     };
     let reply: Reply;
     try {
-      const completed = await dialect.call({ reasons, temperature }, (url, fields) =>
-        postJson(url, JSON.stringify({ ...body, ...fields }), completion, { ...rules, onAttempt }),
-      );
+      const wishes = { effort: wanted, temperature, schema, hasImage: frame !== undefined };
+      const completed = await dialect.call(wishes, (url, fields, sendsImage) => {
+        sentImage = sendsImage;
+        const messages = [system, sendsImage ? { ...user, content } : user];
+        const body = JSON.stringify({ model, stream: false, messages, ...fields });
+        return postJson(url, body, completion, { ...rules, onAttempt });
+      });
       reply = { ...replyIn(completed, question), reasoned: showsReasoning(completed) };
-      dialect.reasonsAnyway ||= !reasons && reply.reasoned === true;
+      // Some servers hide the reasoning, and show only that it used up the tokens.
+      const ranDry = reply.failure === "truncated" && !completed.choices[0].message.content;
+      dialect.reasonsAnyway ||= !reasonsAt(wanted) && (reply.reasoned === true || ranDry);
     } catch (error) {
       if (!(error instanceof CallError)) throw error;
-      if (image && error.details.status && NO_IMAGES.test(error.reason)) {
-        takesImages = false;
-        return ask(question, reasons, frame);
-      }
       reply = { failure: error.details.timedOut ? "timeout" : "server", error: error.message };
     }
     return {
       ...reply,
-      ...(frame && !image && { isBlind: true }),
+      ...(frame && !sentImage && reply.failure !== "server" && { isBlind: true }),
       latencyMs: Math.round(performance.now() - startedAt),
     };
   }
@@ -161,10 +157,10 @@ export function chatThinker(
 
   return async (question, occasion) => {
     const frame = await occasion?.frame?.();
-    const first = await ask(question, reasoning, frame);
+    const first = await ask(question, effort, frame);
     const { failure, tokens = 0 } = first;
     if (!fallsBack || !failure || failure === "timeout" || failure === "server") return first;
-    const second = await ask(question, false, frame);
+    const second = await ask(question, reasonsAt(effort) ? undefined : effort, frame);
     return {
       ...second,
       fallback: failure,

@@ -5,13 +5,15 @@ import { withAnswers } from "../../engine/questions.js";
 import type { Candidate, Scene } from "../../engine/scene.js";
 import { InputError } from "../../io/input-error.js";
 import type { Frames } from "../frames.js";
+import { type ChatPolicyOptions, chatPolicy } from "./chat-policy.js";
+import { isChatEndpoint } from "./chat-terms.js";
 import { API_KEY_VARIABLE, CallError, endpointOf, quote } from "./client.js";
 import { askChoice, type Choice, SYSTEM_ONE_PATH } from "./system-one.js";
 
 /** How a server turns down an image. */
 const REFUSALS = [400, 413, 422, 501];
 
-export interface UrlPolicyOptions {
+export interface UrlPolicyOptions extends Pick<ChatPolicyOptions, "effort" | "prompt"> {
   readonly timeoutMs: number;
   /** The model to ask for. */
   readonly model?: string;
@@ -28,18 +30,20 @@ export interface UrlPolicy extends Policy {
   readonly modelHash?: string;
 }
 
-/** The policy that puts each observation to a System One server. A failed call throws, and is never an action. */
+/** The policy that puts each observation to a System One server or a chat model. A failed call throws, and is never an action. */
 export function urlPolicy(
   address: string,
   scene: Omit<Scene, "start">,
-  { timeoutMs, model, sceneName, retries = 3, frames }: UrlPolicyOptions,
+  options: UrlPolicyOptions,
 ): UrlPolicy {
+  const { timeoutMs, model, sceneName, retries = 3, frames } = options;
   const endpoint = endpointOf(address, SYSTEM_ONE_PATH);
   const server = { endpoint, model, timeoutMs, retries, keyVariable: API_KEY_VARIABLE };
   let [style] = Object.keys(scene.sentences ?? {});
   if (style === undefined) {
     throw new InputError(`${address}: a server reads a sentence, but the scene has none.`);
   }
+  if (isChatEndpoint(address)) return chatPolicy(address, scene, style, options);
   let wording = wordingOf(scene, style);
   let lastDecisions = 0;
   let takesImages = true;
@@ -52,6 +56,12 @@ export function urlPolicy(
       takesImages &&= !answer.note;
       return answer;
     } catch (error) {
+      if (error instanceof CallError && error.details.status === 404)
+        throw new CallError(
+          endpoint,
+          `${error.reason} If this is a chat server, end the URL with /v1/chat/completions.`,
+          error.details,
+        );
       if (!image || !(error instanceof CallError && REFUSALS.includes(error.details.status ?? 0)))
         throw error;
       takesImages = false;

@@ -30,7 +30,7 @@ async function ask(
 afterEach(() => vi.unstubAllEnvs());
 
 test("the request binds the choice to the options, and lists them in words too", async () => {
-  const { calls } = await ask([completion(LEFT)], { model: "m", reasoning: true });
+  const { calls } = await ask([completion(LEFT)], { model: "m", effort: "medium" });
   const schema = {
     type: "object",
     properties: { choice: { type: "string", enum: ["left", "right"] } },
@@ -75,7 +75,7 @@ test.each([
   ["malformed", completion("Go right.")],
   ["not-offered", completion('{"choice": "up"}')],
 ])("a %s reply is asked for once more, without reasoning", async (fallback, shape) => {
-  const { reply, calls } = await ask([shape, completion(LEFT)], { reasoning: true });
+  const { reply, calls } = await ask([shape, completion(LEFT)], { effort: "medium" });
   expect(reply).toMatchObject({ choice: "left", fallback, tokens: 38 });
   expect(calls[1].body).toMatchObject({
     max_tokens: 200,
@@ -104,9 +104,10 @@ test.each([
   ],
   [{ body: { choices: [] } }, /not valid: choices/],
 ])("an error is a failure in the server's words: %j", async (shape, error) => {
-  const { reply, calls } = await ask([shape], { reasoning: true });
+  const { reply, calls } = await ask([shape, shape, shape], { effort: "medium" });
   expect(reply).toMatchObject({ failure: "server", error: expect.stringMatching(error) });
-  expect(calls).toHaveLength(1);
+  // A refusal is followed by the barest request, under each name of the token limit.
+  expect(calls).toHaveLength(shape.status ? 3 : 1);
 });
 
 const refusal = (message: string, status = 400) => ({ status, body: { error: { message } } });
@@ -144,6 +145,12 @@ test.each([
     { max_completion_tokens: 4000, reasoning_effort: "medium" },
   ],
   ["never reasons", strict([]), false, PLAIN],
+  ...[400, 500].map((status) => [
+    `answers only the effort none with ${status}`,
+    (body) => (body.reasoning_effort === "none" ? refusal("", status) : completion(LEFT)),
+    false,
+    { ...PLAIN, ...OFF, max_tokens: 4000, reasoning_effort: "minimal" },
+  ]),
   [
     "names the effort",
     (body) => (body.reasoning_effort ? refusal("reasoning_effort", 422) : completion(LEFT)),
@@ -159,7 +166,7 @@ test.each([
   ],
 ])("a server that %s loses only the fields that it refuses, once", async (_, answer, reasoning, expected) => {
   const { url, calls } = await chatServer(answer);
-  const thinker = chatThinker(url, { timeoutMs: 20_000, reasoning });
+  const thinker = chatThinker(url, { timeoutMs: 20_000, effort: reasoning ? "medium" : undefined });
   expect((await thinker(offline, occasion)).choice).toBe("left");
   const learning = calls.length;
   await thinker(offline, occasion);
@@ -168,9 +175,21 @@ test.each([
   expect(fields).toEqual(expected);
 });
 
+test.each([
+  [["json_schema"], { type: "json_object" }],
+  [["json_schema", "json_object"], undefined],
+])("a server that refuses the formats %j is asked in the next best", async (refused, format) => {
+  const { url, calls } = await chatServer((body) =>
+    refused.includes(body.response_format?.type) ? refusal("") : completion(LEFT),
+  );
+  expect((await chatThinker(url, { timeoutMs: 20_000 })(offline)).choice).toBe("left");
+  expect(calls.at(-1).body).toMatchObject({ ...PLAIN, ...OFF, reasoning_effort: "none" });
+  expect(calls.at(-1).body.response_format).toEqual(format);
+});
+
 test("reasoning that was asked for is not dropped to get an answer", async () => {
   const { url } = await chatServer(strict([]));
-  expect((await chatThinker(url, { timeoutMs: 20_000, reasoning: true })(offline, occasion)).failure).toBe(
+  expect((await chatThinker(url, { timeoutMs: 20_000, effort: "medium" })(offline, occasion)).failure).toBe(
     "server",
   );
 });
