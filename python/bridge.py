@@ -15,7 +15,7 @@ from tickgap.reads import reads
 
 
 def flush_files() -> None:
-    """This process has a second in which to end, and with PyTorch the collector may take longer to reach a file."""
+    """Flushes open files. The process has one second to exit, and with PyTorch the garbage collector may be slower."""
     for each in gc.get_objects():
         if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
             with suppress(OSError, ValueError):

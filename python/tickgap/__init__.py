@@ -1,4 +1,4 @@
-"""Is a policy worse in real time because its answers are late, or because they are worse? And what cures it?"""
+"""Measures what latency costs a policy, finds the cheapest cure, and deploys it."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from tickgap.recommended import Recommended
     from tickgap.result import Result
 else:
-    # Every worker imports this file, and most need none of these.
+    # Imported lazily: every worker imports this file, and most workers need none of these.
     def __getattr__(name):
         if name not in __all__:
             raise AttributeError(f"module 'tickgap' has no attribute {name!r}")

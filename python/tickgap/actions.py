@@ -16,7 +16,7 @@ CHUNK_ADVICE = (
 
 
 class Actuated:
-    """What a policy drives: a scene, or the robot behind a controller."""
+    """The system that a policy's actions go to: a scene, or the robot behind a controller."""
 
     # How many episodes a vector environment holds.
     lanes: int | None = None
@@ -24,16 +24,16 @@ class Actuated:
     def __init__(self, space: Any, observation_space: Any) -> None:
         self.space, self.observation_space = space, observation_space
         self.is_float_box = is_kind(space, "Box") and is_continuous(space)
-        # Within these, every component is within its own.
+        # An action whose components all lie in this range is inside the space, which allows a quick check.
         self.inner_bounds = (float(space.low.max()), float(space.high.min())) if self.is_float_box else (0, 0)
-        # Steps are checked against the bounds only once this holds something, since most policies never leave them.
+        # Steps are checked against the bounds only after an action has left them, since most policies never do.
         self.strays: list[bool] = []
         self.reader = action_reader(space, self._note_stray)
         self.period_ticks = 1
         self.idle: Any = None
 
     def attribute(self, name: str) -> Any:
-        """One of the environment's, where there is an environment."""
+        """Returns an attribute of the environment, if there is an environment."""
 
     def _note_stray(self) -> None:
         self.strays[:] = [True]
@@ -46,7 +46,7 @@ class Actuated:
             raise InputError(f"{whose} {value!r:.200} is outside the action space {self.space}. {advice}") from None
 
     def _holds_actions(self, value: Any) -> bool:
-        """Whether its first item is an action."""
+        """Returns True if the value's first item is an action."""
         shape = getattr(value, "shape", None)
         if shape and len(shape) > 1 and tuple(shape[1:]) == getattr(self.space, "shape", None):
             return bool(shape[0] > 1)
@@ -70,7 +70,7 @@ class Actuated:
         return self._read_rows(values) or [self.read_decision(value) for value in values]
 
     def _read_rows(self, rows: Any) -> list[Any] | None:
-        """An array of actions that are all within the space is checked at once."""
+        """Checks a whole array of actions in one operation, if all of them are inside the space."""
         space = self.space
         if type(rows).__name__ != "ndarray" or rows.shape[1:] != getattr(space, "shape", None):
             return None

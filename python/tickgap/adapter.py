@@ -1,4 +1,4 @@
-"""What every kind of policy is turned into, and what it is told for that."""
+"""The common interface that every kind of policy is adapted to, and the context that an adapter gets."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class Parts(NamedTuple):
-    """What a policy has for one episode."""
+    """The functions that a policy provides for one episode."""
 
     decide: Callable[..., Any]
     takes_timing: bool = False
@@ -22,15 +22,15 @@ class Parts(NamedTuple):
 
 
 class Loaded(NamedTuple):
-    """A policy, whether a file or an object gave it."""
+    """A loaded policy, from a file or from an object."""
 
     start: Callable[[int], Parts]
     decide_all: Callable[[Any], Any] | None = None
-    """Answers stacked observations."""
+    """Computes actions for a batch of stacked observations."""
     batches: str | None = None
-    """When that is used: always, or on-request."""
+    """When the batch function is used: always, or only if the user gives a batch size."""
     settings: Mapping[str, Any] = {}
-    """Those that it plays with unless the user gives others, such as its library's own client."""
+    """Default settings that the user can override, such as the client of the policy's own library."""
     may_hide_queue: bool = True
     shares_state: bool = False
     """Set where all episodes have one player with a state, and so cannot be played at once."""
@@ -40,7 +40,7 @@ class Loaded(NamedTuple):
 
 @dataclass
 class Context:
-    """Where a policy is to play, and what loading it has to report."""
+    """The scene that a policy is loaded for, and the warnings that loading produces."""
 
     name: str
     scene: Actuated | None
@@ -50,12 +50,12 @@ class Context:
     normalize: Any = None
     warnings: list[str] = field(default_factory=list)
     is_corrected: bool = False
-    """Set where releases before format version 3 played it otherwise."""
+    """True if releases before format version 3 played this policy differently."""
     training: WeakSet[Any] = field(default_factory=WeakSet)
     """The PyTorch modules that were in training mode, and must be put back."""
 
     def set_eval_mode(self, model: Any) -> bool:
-        """Dropout and batch norm would otherwise go on training. Gives whether any part was still doing so."""
+        """Puts modules in eval mode, so that dropout and batch norm stop training. Returns True if any was training."""
         if not any(kind.__module__ == "torch.nn.modules.module" for kind in type(model).__mro__):
             return False
         training = [module for module in model.modules() if module.training]
@@ -74,7 +74,7 @@ class Frames:
         self.observe = self.seen.append
 
     def latest(self) -> list[Any]:
-        """Oldest first. Early in an episode there are fewer."""
+        """Returns the latest frames, oldest first. Early in an episode there are fewer."""
         return list(self.seen)[:: -self.period_ticks][::-1]
 
 

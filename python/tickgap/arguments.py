@@ -1,4 +1,4 @@
-"""From Python's values to the data that src/cli/python/arguments.ts reads."""
+"""Converts Python arguments to the JSON that src/cli/python/arguments.ts reads."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ Schedule = Union[str, "os.PathLike[str]", Latencies, tuple[Iterable[float], str]
 
 
 def _is_pair(value: Any) -> bool:
-    """Whether it is latencies and their unit."""
+    """Returns True for a pair of latencies and their unit."""
     if not (isinstance(value, tuple) and len(value) == 2):
         return False
     return isinstance(value[1], str) and isinstance(value[0], Iterable) and not is_text(value[0])
@@ -63,7 +63,7 @@ def _listed(value: Any) -> Sequence[Any]:
 
 
 class Arguments:
-    """One call's options. What has no file gets one in `folder`, or stays in `objects`."""
+    """One call's options. In-memory data is written to `folder`, and scenes and policies are kept in `objects`."""
 
     def __init__(self, keywords: Mapping[str, Any], folder: Path) -> None:
         self.folder, self.objects = folder, Objects()

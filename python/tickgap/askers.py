@@ -1,4 +1,4 @@
-"""How the lanes that stand at a request get their decisions from a policy of this process."""
+"""Calls an in-process policy for all the episodes that are waiting for a decision, singly or as a batch."""
 
 from __future__ import annotations
 

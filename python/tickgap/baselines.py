@@ -51,7 +51,7 @@ def open_archive(path: str) -> Any:
 
 
 def _fits(given: Any, wanted: Any, with_bounds: bool) -> bool:
-    """The model puts a picture's channels first by itself."""
+    """Returns True if the shapes match. Stable-Baselines3 moves an image's channels to the front by itself."""
     if hasattr(wanted, "spaces") and hasattr(wanted, "keys"):
         return hasattr(given, "keys") and all(
             key in given.spaces and _fits(given[key], wanted[key], with_bounds) for key in wanted
@@ -62,7 +62,7 @@ def _fits(given: Any, wanted: Any, with_bounds: bool) -> bool:
 
 
 def _find_stack(model: Any, context: Context) -> Callable[[], Any] | None:
-    """Makes the stacks of `VecFrameStack`, if the model's observations are such stacks of the scene's."""
+    """Reproduces `VecFrameStack`, if the model's observations are stacks of the scene's observations."""
     from gymnasium.spaces import flatdim
     from stable_baselines3.common.vec_env import StackedObservations
 
@@ -112,7 +112,7 @@ def _find_masks(model: Any, context: Context) -> Callable[[], Any] | None:
 
 
 def load_baselines(model: Any, archive: str | None, deterministic: bool, context: Context) -> Loaded:
-    """Anything else with such a `predict`, such as the policy inside a model, is played as it is."""
+    """Adapts a model. Any other object with the same `predict`, such as a model's inner policy, works too."""
     is_theirs = any(kind.__module__.startswith("stable_baselines3.") for kind in type(model).__mro__)
     context.set_eval_mode(getattr(model, "policy", model))
     make_stack = _find_stack(model, context) if is_theirs else None

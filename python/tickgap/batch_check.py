@@ -14,7 +14,7 @@ from tickgap.spaces import copy_of
 from tickgap.stacking import rows_of, stacked, unstacked
 
 OBSERVATIONS = 20
-# A batch changes a network's last bits, and so may tip a discrete choice.
+# Batching changes a network's last bits, which can flip a discrete action.
 MOST_DIFFERING = 1
 TOLERANCE = 0.02
 
@@ -36,7 +36,7 @@ def _differ(one: Any, other: Any) -> bool:
 
 
 def refuse_unequal_batch(name: str, loaded: Loaded, scene: Scene) -> None:
-    """On the first observations of some seeds. A policy that samples cannot be compared, and passes."""
+    """Compares the two on some seeds' first observations. A stochastic policy cannot be compared, and passes."""
     assert loaded.decide_all
     seen: list[Any] = []
     timing = Timing(0, None, scene.idle, [])

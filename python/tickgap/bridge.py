@@ -28,14 +28,14 @@ from tickgap.tally import Tally
 from tickgap.user_files import UserFile
 from tickgap.worlds import Foreseen, Singles, Vector
 
-# Nothing says when a player's episode is over, so only the players that each policy used last are kept.
+# The engine does not report when a player's episode ends, so only each policy's most recent players are kept.
 KEPT_PLAYERS = 4
 RARER_COLLECTIONS = 1000
 
 
 @contextmanager
 def _loading() -> Iterator[None]:
-    """A file may draw as it loads, as an untrained network does, and every worker must get the same."""
+    """Seeds the generators while a file loads, so that a randomly initialised network is equal on every worker."""
     reads.begin_work()
     adopt_devices()
     Stream(0, "loading").enter()
@@ -58,7 +58,7 @@ def _ms_since(started: float) -> float:
 
 
 class Bridge:
-    """Each scene has a stage. The tasks of a suite share the process, and so each file and model that it has loaded."""
+    """Holds one `Stage` for each scene. A suite's tasks share this process, and so share loaded files and models."""
 
     def __init__(self, objects: Objects) -> None:
         self.objects = objects
@@ -76,7 +76,7 @@ class Bridge:
 
 
 class Stage:
-    """One scene, or none where that runs outside Python, with the policies that play in it."""
+    """One scene and the policies that play in it. The scene is None if it runs outside Python."""
 
     playing: Playing
     lanes: list[Lane]
@@ -88,7 +88,7 @@ class Stage:
         self.scene: Scene | None = None
         self.players: dict[str, dict[int, Player]] = {}
         self.loaded: dict[str, Loaded] = {}
-        # The same without memory=, which a controller keeps itself.
+        # The same policies without memory=, for controllers, which keep the memory themselves.
         self.plain: dict[str, Loaded] = {}
         self.forecasters: list[Any] = []
         self.contexts: list[Context] = []
@@ -109,7 +109,7 @@ class Stage:
     def load_policy(
         self, source: str, memory: int = 0, has_client: bool = False, normalize: str | None = None
     ) -> dict[str, Any]:
-        """Gives the policy's name in this process, and what the engine must know of it."""
+        """Loads a policy. Returns its name in this process, and the facts that the engine needs."""
         context = Context(source.removeprefix(PREFIX), self.scene, memory > 0, has_client, normalize)
         self.contexts.append(context)
         with _loading():
@@ -144,7 +144,7 @@ class Stage:
         noise: float | None = None,
         counts_changes: bool = False,
     ) -> dict[str, Any]:
-        """Begins these episodes, and plays until they need the engine. Without a policy, that is at each request."""
+        """Starts these episodes and plays until the engine is needed, which without a policy is at every request."""
         self.playing = self._playing(
             seeds, blocks, self._rules(rules), fingerprint, policy, self._foresight(foresight), noise, counts_changes
         )
@@ -174,7 +174,7 @@ class Stage:
         return self.playing.send(reply)
 
     def abandon(self) -> dict[str, Any]:
-        """Gives the episodes as they stand."""
+        """Stops the episodes early, and returns their outcomes so far."""
         self.playing.close()
         return {"outcomes": [lane.outcome() for lane in self.lanes]}
 
@@ -276,7 +276,7 @@ class Stage:
         return self._map(source, "from_server", reply)
 
     def shoot(self, actions: list[dict[str, Any]], start: dict[str, Any] | None = None) -> Any:
-        """Takes these steps in a scene that renders, and gives the picture of where they end."""
+        """Plays these actions in a rendering copy of the scene, and returns the last frame."""
         if start:
             with _loading():
                 self.scene = Scene(start["name"], self.objects, **start["reading"], renders=True)
@@ -304,14 +304,14 @@ class Stage:
         return self.scene.read_action(value) if self.scene else value
 
     def _decode_timing(self, timing: dict[str, Any]) -> Timing:
-        """The given one, or if it is empty the present one of this stage's episode."""
+        """Decodes the timing in a request. An empty one stands for the timing of the current episode."""
         if not timing:
             return self.relay.lane.timing()
         action, *pending = map(self._decode_action, timing["actions"])
         return Timing(timing["tick"], timing["delay"], action, pending)
 
     def _decode_observation(self, given: dict[str, Any] | None) -> Any:
-        """The given one, or else the present one of this stage's episode."""
+        """Decodes the observation in a request. Without one, returns the current episode's observation."""
         if given is None:
             return copy_of(self.relay.observation)
         return from_json(self.scene and self.scene.observation_space, given.get("observation"))
@@ -357,7 +357,8 @@ class Stage:
             "chunk": isinstance(decision, Chunk),
             "actions": actions,
             "tookMs": took_ms,
-            # JSON forgets an array's precision, so the action itself goes along for when it comes back.
+            # JSON loses an array's dtype, so the pickled action is sent too, and is restored when the engine returns
+            # it.
             "exact": [pickle.dumps(action).hex() for action in actions] if self.scene else [],
         }
 

@@ -23,7 +23,7 @@ from tickgap.user_files import borrowed_imports
 
 QUIET_SECONDS = 2.0
 REDRAW_SECONDS = 0.2
-# In bytes, on the strictest of the usual systems.
+# The shortest limit, in bytes, among the usual operating systems.
 LONGEST_SOCKET_PATH = 100
 
 
@@ -56,7 +56,7 @@ class Call:
         self.progress = Progress()
         self.stack = ExitStack()
         self.outcome: dict[str, Any] | None = None
-        # Some calls are only trials, whose faults the engine passes over.
+        # Some calls are only checks, whose exceptions the engine ignores.
         self.faults: list[BaseException] = []
 
     def run(self, request: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,7 +83,7 @@ class Call:
         raise InputError(message)
 
     def _listen(self) -> str:
-        """The socket is in a folder that only this user can enter."""
+        """Opens the socket, in a folder that only this user can enter."""
         self.stack.enter_context(borrowed_generators())
         self.stack.enter_context(borrowed_imports())
         listener = self.stack.enter_context(socket.socket(socket.AF_UNIX))

@@ -36,7 +36,7 @@ def _dismiss(tasks: SimpleQueue[Task], count: int) -> None:
 
 
 class Threads:
-    """They do tasks in order. One that hangs does not keep the program from ending."""
+    """Daemon threads that run tasks in order, so that a hung task does not keep the program from exiting."""
 
     def __init__(self, count: int) -> None:
         self.tasks: SimpleQueue[Task] = SimpleQueue()
@@ -55,13 +55,13 @@ class Threads:
 
 
 class Call(Request):
-    """A request with what the policy is given, and what became of it on the clock."""
+    """One call of the policy: its inputs, and its result with the wall-clock time."""
 
     def __init__(self, sent_at: int, seen: tuple[int, int], sent_s: float, observation: Any) -> None:
         super().__init__(sent_at, seen)
         self.sent_s, self.observation = sent_s, observation
         self.timing: Timing | None = None
-        # For a forecaster: the actions up to the tick that it forecasts.
+        # For a forecaster: the actions that will be played up to the forecast tick.
         self.ahead: list[Any] | None = None
         self.imposed_ticks = 1
         # The policy's thread sets all three at once: when the call returned, and its decision or its exception.
@@ -88,7 +88,7 @@ class Caller:
         self.starting = threading.Lock()
         self.parts: Parts | None = None
         self.hook_fault: BaseException | None = None
-        # Each thread's own call, and with a forecaster its outlook.
+        # Each thread's current call and, with a forecaster, its `Outlook`.
         self.present = threading.local()
         self.decide: Decide = wrapped(self._decide, lambda: self.present.call.seen[0], robot.idle, **wrappers)
 

@@ -15,13 +15,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-# Descriptors of our own, which nothing that prints or reads the standard streams can disturb.
+# Separate file descriptors, so that code which prints or reads the standard streams cannot corrupt the protocol.
 REQUESTS, REPLIES, LIFELINE = 3, 4, 5
 BEAT_SECONDS = 0.05
 GRACE_SECONDS = 1.0
 NOT_FINITE = "$number"
 ARRAY = "$array"
-# What JavaScript has a typed array for, in the byte order of every machine that Node runs this on.
+# The dtypes that JavaScript has typed arrays for, little-endian as on every supported machine.
 SENT_AS_BYTES = {"|b1", "|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f4", "<f8"}
 
 _next_beat = 0.0
@@ -29,11 +29,11 @@ _answering: Channel | None = None
 
 
 class InputError(ValueError):
-    """A fault in what the user gave us. Its message says it all, so it travels without a traceback."""
+    """An error in the user's input. The message names the cause, so it is reported without a traceback."""
 
 
 def beat() -> None:
-    """Restarts the time-out. A request that makes many calls of users' code beats between them."""
+    """Sends a heartbeat, which restarts the engine's time-out. A long request sends one between calls of user code."""
     global _next_beat
     now = time.monotonic()
     if now >= _next_beat and _answering:
@@ -48,7 +48,7 @@ class _Bytes:
 
 
 def as_bytes(value: Any) -> Any:
-    """Marks the NumPy arrays in a value to travel as their bytes, as they are now. Any others travel as lists."""
+    """Marks a value's NumPy arrays to be sent as raw bytes, copied now. Unmarked arrays are sent as lists."""
     if type(value).__name__ == "ndarray" and value.dtype.str in SENT_AS_BYTES:
         return _Bytes(value)
     if isinstance(value, Mapping):
@@ -92,7 +92,7 @@ def describe(error: BaseException) -> str:
 
 
 class Channel:
-    """Answers each request with the handlers' method of its name. Replies carry what users' code has read."""
+    """Dispatches each request to the handler method of that name. Replies list the files that user code has read."""
 
     def __init__(
         self,
@@ -156,7 +156,7 @@ class Channel:
 
 
 def _end_with_parent() -> None:
-    """The lifeline closes when its owner is gone, however that came about."""
+    """Ends this process when the lifeline pipe closes, which happens however the parent exits."""
 
     def watch() -> None:
         os.read(LIFELINE, 1)
@@ -190,7 +190,7 @@ def serve(handlers: object, take_reads: Callable[[], Any] = lambda: None) -> Non
         os.set_inheritable(descriptor, False)
     _end_with_parent()
     faulthandler.enable()
-    # -B was for our own modules. Large packages start much faster with their caches.
+    # -B was meant for tickgap's own modules. Large packages start much faster with their bytecode caches.
     sys.dont_write_bytecode = bool(os.environ.get("PYTHONDONTWRITEBYTECODE"))
 
     def send(reply: bytes) -> None:

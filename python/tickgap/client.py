@@ -15,12 +15,12 @@ from tickgap.mixing import Ensemble, Span, blended
 from tickgap.spaces import copy_of
 from tickgap.waiting import waiting_rule
 
-# Stands for a decision where the chunk before it plays on from where it is.
+# A marker that a policy returns in place of a decision, to keep playing its previous chunk.
 GOES_ON = Chunk([None])
 
 
 class Rules(NamedTuple):
-    """A deployment. At most one of `execute`, `blend` and `ensemble` is set."""
+    """The client's settings. At most one of `execute`, `blend` and `ensemble` is set."""
 
     on_skip: str | Callable[[Any], Any] = "repeat"
     align: str = "played"
@@ -29,11 +29,11 @@ class Rules(NamedTuple):
     ensemble: float | None = None
     period_ticks: int = 1
     chunk_refusal: str | None = None
-    """What to say to a chunk, where the waiting rule is only a default."""
+    """The error message for a chunk, if the user has not chosen a waiting rule."""
 
 
 class Answer:
-    """Its ticks are those of the states that actions produce."""
+    """One answer of the policy. An action's tick is the tick of the state that it produces."""
 
     __slots__ = (
         "action",
@@ -57,12 +57,12 @@ class Answer:
         self.planned_at = -1
         # Whether a chunk has no action left when it lands.
         self.is_expired = False
-        # What is played while waiting after it, as far as that is known.
+        # The action to play while waiting after this answer, if it is known yet.
         self.waits: list[Any] | None = None
 
     @property
     def end(self) -> int:
-        """The first tick that it says nothing of. A chunk that expires before it lands still ends the one before it."""
+        """The first tick that this answer has no action for. An expired chunk still ends the chunk before it."""
         return max(self.last_tick + 1, self.in_force_at)
 
 
@@ -78,9 +78,9 @@ class Client:
         self.tick = 0
         self.in_force = Answer(idle)
         self.coming: deque[Answer] = deque()
-        # Reused, since with thousands of lanes a new one for each decision would take a third of the time.
+        # Answers are reused: with thousands of episodes, allocating one for each decision takes a third of the time.
         self.spare: Answer | None = None
-        # What a new chunk is mixed with.
+        # The earlier chunks that a new chunk is mixed with.
         self.earlier: list[Span] = []
         # Answers that land together count once, since only the last is played.
         self.decisions = 0
@@ -91,7 +91,7 @@ class Client:
         self.skipped_ticks = self.played_ticks = self.age_ticks = self.landed = self.expired = 0
 
     def receive(self, decision: Any, arrives_at: int, in_force_at: int, seen: tuple[int, int] | None = None) -> None:
-        """The answer observed the present tick, unless `seen` gives an earlier one, with `played_ticks` then."""
+        """Takes an answer to the current tick. For an earlier tick, give `seen` and the `played_ticks` of that time."""
         tick = self.tick if seen is None else seen[0]
         # A delayed observation shows the first tick more than once.
         if self.latest_observed_at != tick and self.latest_in_force_at != in_force_at:
@@ -137,11 +137,11 @@ class Client:
         return self._action_at(answer, tick)
 
     def awaited(self, sent_at: int) -> int:
-        """How many answers are still on their way when a request goes out."""
+        """Returns how many answers are still in flight when a request is sent."""
         return sum(answer.arrives_at > sent_at for answer in self.coming)
 
     def timing(self, sent_at: int) -> Timing:
-        """What a real client knows as it sends a request, and so nothing of an answer that is still on its way."""
+        """Returns what a real client knows when it sends a request, which excludes answers that are still in flight."""
         answers = [self.in_force, *(answer for answer in self.coming if answer.arrives_at <= sent_at)]
         landed = [answer for answer in answers if answer.observed_at >= 0 and answer.in_force_at <= sent_at]
         ends = [*(answer.in_force_at for answer in answers[1:]), answers[-1].end]
@@ -154,7 +154,7 @@ class Client:
         return Timing(self.tick, delay, copy_of(self._action_at(self.in_force, self.tick)), pending)
 
     def actions_up_to(self, last_tick: int) -> list[Any]:
-        """Those of the coming ticks if no other answer came, waiting ones included."""
+        """Returns the actions of the coming ticks if no further answer arrived, including waiting actions."""
         answers = [self.in_force, *self.coming]
         ends = [*(answer.in_force_at for answer in self.coming), last_tick + 1]
         return [
@@ -164,7 +164,7 @@ class Client:
         ]
 
     def counts(self) -> dict[str, Any]:
-        """By the engine's names."""
+        """Returns the client's counts, under the names that the engine uses."""
         counts: dict[str, Any] = {"ticks": self.tick, "decisions": self.decisions}
         if self.has_chunks:
             use = (self.played_ticks, self.age_ticks, self.landed, self.expired)
@@ -186,7 +186,7 @@ class Client:
         return answer.waits[waited]
 
     def _ticks_played_before(self, answer: Answer) -> int:
-        """Those from now to its landing on which the answers before it play a chunk's action."""
+        """Counts the ticks from now until this answer takes effect on which an earlier chunk supplies the action."""
         answers = [self.in_force, *self.coming, answer]
         return sum(
             max(0, min(one.last_tick + 1, after.in_force_at) - max(one.in_force_at, self.tick + 1))
@@ -209,7 +209,7 @@ class Client:
         elif align == "played":
             skipped = played_since + self._ticks_played_before(answer)
             if skipped >= len(actions):
-                # LeRobot rejects such a chunk, and so goes on with what it had.
+                # LeRobot rejects an expired chunk and keeps its queue, so this client does too.
                 previous = self.coming[-1] if self.coming else self.in_force
                 for key in ("action", "actions", "first_tick", "last_tick", "planned_at"):
                     setattr(answer, key, getattr(previous, key))

@@ -39,18 +39,18 @@ class Limits(NamedTuple):
     timeout_s: float | None = None
 
     def ticks(self, duration_s: float) -> int:
-        """As `gapTicks` in src/emulator/gaps.ts."""
+        """Converts a latency to whole ticks, as `gapTicks` in src/emulator/gaps.ts does."""
         return max(1, math.ceil(duration_s / self.tick_s - 1e-9))
 
 
 class Stats(NamedTuple):
-    """Since the latest `reset`."""
+    """The controller's counters since the latest `reset`."""
 
     ticks: int
     waited_ticks: int
-    """Those on which no action was due, so that the waiting rule was played."""
+    """Ticks on which no action was due, so that the waiting rule was played."""
     late_ticks: int
-    """Those that lasted over one and a half ticks."""
+    """Ticks that lasted over one and a half times their nominal length."""
     requests: int
     failures: int
 
@@ -83,7 +83,7 @@ class ClockedClient:
         self._warned: set[str] = set()
         self._episode = -1
         self._caller: Caller | None = None
-        # Signed gaps that requests must keep to, where a schedule is imposed.
+        # For an imposed schedule: the gap that each request must take, negative if it is to fail.
         self._imposed: Iterator[int] | None = None
         self._begin(None)
 
@@ -188,7 +188,7 @@ class ClockedClient:
                 self._log.add(self._episode, call)
 
     def _settle(self, call: Call, ticks: int, now_s: float) -> None:
-        """Ends a call that has returned or timed out, unless it is padded or held back by an imposed schedule."""
+        """Completes a call that has returned or timed out, unless padding or an imposed schedule delays it."""
         timeout_s = self._limits.timeout_s or math.inf
         ended_s, decision, fault = call.outcome or (math.inf, None, None)
         call.latency_s = min(min(ended_s, now_s) - call.sent_s, timeout_s)
@@ -258,7 +258,7 @@ class ClockedClient:
         }
 
     def close(self) -> None:
-        """Waits for a call that is running, for as long as its patience, and finishes the record."""
+        """Waits up to `patience` for a running call, and closes the request log."""
         if self._caller is None:
             return
         self._caller.is_over, self._caller = True, None

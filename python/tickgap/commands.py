@@ -38,7 +38,7 @@ def _call(command: str, arguments: Arguments) -> dict[str, Any]:
         for source in objects.by_source:
             objects.pickle(source, arguments.folder)
     elif options.get("replay"):
-        # A scene is filmed in a process of its own. If it cannot get there, the report says so.
+        # The replay is rendered in another process. If the scene cannot be pickled, the report says so.
         for source in arguments.scenes:
             with suppress(InputError):
                 objects.pickle(source, arguments.folder)
@@ -58,12 +58,12 @@ def _run(command: str, given: Mapping[str, Any], known: Any) -> Result:
 
 
 def split(**options: Unpack[keywords.Split]) -> Result:
-    """Splits each policy's real-time gap into time and quality."""
+    """Splits each policy's real-time loss into the cost of latency and the cost of worse decisions."""
     return _run("split", options, keywords.Split)
 
 
 def sweep(**options: Unpack[keywords.Sweep]) -> Result:
-    """The split along a range of schedules, and each policy's latency budget."""
+    """Runs the split over a range of schedules, and finds each policy's latency budget."""
     return _run("sweep", options, keywords.Sweep)
 
 
@@ -110,7 +110,7 @@ def switch(**options: Unpack[keywords.Switch]) -> Result:
 
 
 def analyze(file: Any, **options: Unpack[keywords.Analyze]) -> Result:
-    """The split from episodes that were played elsewhere: a DataFrame, a path, or a list of ARM@SCHEDULE=FILE."""
+    """Splits the loss in episodes that were played elsewhere: a DataFrame, a path, or a list of ARM@SCHEDULE=FILE."""
     return _run("analyze", {"file": file, **options}, keywords.Analyze)
 
 
@@ -122,7 +122,10 @@ def time(**options: Unpack[keywords.Time]) -> TimeResult:
 
 
 def export(**options: Unpack[keywords.Export]) -> dict[str, NDArray[Any]]:
-    """One round of hindsight, as arrays by name. `policy` is the learner, and without one the teacher is in control."""
+    """Returns one round of training data with hindsight labels, as arrays by name.
+
+    `policy` is the learner, and without one the teacher plays.
+    """
     import numpy as np
 
     with _arguments(options, keywords.Export) as arguments:

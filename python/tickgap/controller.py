@@ -142,7 +142,7 @@ class Controller(ClockedClient):
         loaded = load(source, context)
         for warning in context.warnings:
             warnings.warn(warning, RuntimeWarning, stacklevel=2)
-        # A client is taken or left as a whole.
+        # If the user gives any client setting, none of the policy's default client settings apply.
         own = {name: value for name, value in loaded.settings.items() if not (has_client and name in CLIENT_SETTINGS)}
         settings = {**own, **given}
         _check(settings, _whole("inflight", inflight, 1))
@@ -190,7 +190,7 @@ class Controller(ClockedClient):
 
     @property
     def latencies(self) -> Latencies:
-        """The latest 100,000 successful calls, as a schedule. The `record` has the failures too."""
+        """Returns the latencies of the latest 100,000 successful calls, as a schedule. `record` logs failures too."""
         from tickgap.arguments import Latencies
 
         return Latencies([1000 * latency_s for latency_s in self._latencies_s], "ms")

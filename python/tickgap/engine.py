@@ -47,7 +47,7 @@ class Engine:
             rest = rest[self.requests.write(rest) :]
 
     def events(self) -> list[dict[str, Any]]:
-        """Waits for the engine to write, and gives the events that are whole by then."""
+        """Waits for output from the engine, and returns the complete events in it."""
         piece = self.replies.read(1 << 16)
         if not piece:
             raise RuntimeError("tickgap's engine ended without an answer.")
@@ -58,7 +58,7 @@ class Engine:
         return [json.loads(line) for line in lines]
 
     def stop(self) -> None:
-        """The engine stops in good order when its input closes."""
+        """Closes the engine's input, which makes it shut down cleanly."""
         with suppress(BrokenPipeError):
             self.requests.close()
         self.replies.close()
@@ -75,7 +75,7 @@ class Engine:
         self.replies.close()
 
 
-# By process, since a fork inherits its parent's, which it must neither use nor stop.
+# Keyed by process id, since a fork inherits its parent's engine, and must neither use nor stop it.
 _idle: dict[int, list[Engine]] = {}
 
 
@@ -104,7 +104,7 @@ def borrowed_engine() -> Iterator[Engine]:
 
 
 def ask(method: str, **given: Any) -> Any:
-    """For a request that calls none of this process's objects."""
+    """Sends a request that needs no callbacks into this process, and returns the reply."""
     with borrowed_engine() as engine:
         engine.send(method, given)
         while not (events := engine.events()):

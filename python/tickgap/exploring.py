@@ -46,7 +46,7 @@ class Exploring(Client):
         self.low, self.high = _bounds(scene.space, self.layout)
         self.is_bounded = self.high - self.low < 1e30
         self.reach = np.where(self.is_bounded, (self.high - self.low) / 2, 0)
-        # A whole number stays whole, which shows the parts that are choices.
+        # Integers stay integers, so that the engine can tell which parts are discrete.
         halves = np.empty(self.layout.size)
         self.layout.fill(halves, self.layout.with_numbers(scene.idle, np.full(self.layout.size, 0.5)))
         self.is_choice = halves != 0.5
@@ -55,7 +55,7 @@ class Exploring(Client):
         self.rows: list[Any] = []
 
     def watch(self, lane: Lane) -> None:
-        """Call it once the lane has its hook."""
+        """Starts recording a lane. Call it after the lane's `observe` hook is set."""
         hook = lane.hook
 
         def keep(observation: Any) -> None:

@@ -48,7 +48,7 @@ class Forecaster:
         *hidden, last = (tensors[f"layer{index}"] for index in range(sum(name.startswith("layer") for name in tensors)))
         # With t as half a unit's sum, its SiLU is t + t·tanh(t), which cannot overflow.
         self.halves, self.last = [weights / 2 for weights in hidden], last * tensors["step"]
-        # For each feature: the action's number that it reads, and the value that it stands for if that is a choice.
+        # For each input feature: which action component it reads and, if that is discrete, the value that it encodes.
         features = [(at, value) for at, values in enumerate(about["choices"]) for value in values or [np.nan]]
         self.sources, self.values = (
             np.array([at for at, _ in features]),
@@ -64,7 +64,7 @@ class Forecaster:
         return states
 
     def roll(self, states: Any, plans: Sequence[Sequence[Any]]) -> list[Any]:
-        """The states after each tick. There is a row of `states` for each plan, and the plans are equally long."""
+        """Returns the state after each tick. `states` has one row for each plan, and all plans have one length."""
         size, inputs = self.observation.size, len(self.mean)
         numbers = np.empty((len(plans), len(plans[0]), self.action.size), np.float32)
         for rows, plan in zip(numbers, plans):

@@ -16,16 +16,16 @@ if TYPE_CHECKING:
 class Foresight(NamedTuple):
     forecaster: Forecaster
     lead_ticks: int
-    """From the tick on which a request goes out to the one that it is asked about."""
+    """Ticks from sending a request to the forecast state that the policy is asked about."""
     rollout: int | None = None
 
     def tick_for(self, sent_at: int, observed_at: int) -> int:
-        """The tick that a request is asked about."""
+        """Returns the tick whose forecast state a request is about."""
         return max(observed_at, sent_at + self.lead_ticks)
 
 
 class Outlook:
-    """What one episode's policy is told. Its hook sees each tick once: as it really was, or else as it was forecast."""
+    """One episode's forecast. The policy's hook sees each tick once: as observed if it can be, and else as forecast."""
 
     def __init__(self, foresight: Foresight, hook: Callable[[Any], Any] | None) -> None:
         self.layout, self.hook = foresight.forecaster.observation, hook
@@ -51,7 +51,7 @@ class Outlook:
 
 
 def look_ahead(forecaster: Forecaster, outlooks: Sequence[Outlook], plans: Sequence[Sequence[Any]]) -> None:
-    """Takes each outlook through its plan's actions. Those whose plans are equally long go together."""
+    """Rolls each outlook forward under its planned actions. Plans of equal length are computed as one batch."""
     for length in {len(plan) for plan in plans} - {0}:
         own, planned = zip(*(pair for pair in zip(outlooks, plans) if len(pair[1]) == length))
         rolled = forecaster.roll(forecaster.states_of([outlook.observation() for outlook in own]), planned)
@@ -74,7 +74,7 @@ def single(decision: Any) -> Any:
 def roll_out(
     foresight: Foresight, outlooks: Sequence[Outlook], ask: Callable[[], list[Any]], period_ticks: int
 ) -> list[Any]:
-    """The decisions that `ask` gives, or with a rollout a chunk of them for each outlook."""
+    """Returns the decisions of `ask`. With a rollout, alternates `ask` and the forecaster, and returns chunks."""
     if foresight.rollout is None:
         return ask()
     if outlooks[0].hook:

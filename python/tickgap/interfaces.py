@@ -1,4 +1,4 @@
-"""Environments that look like a scene, but whose episodes or rewards would not be the user's own."""
+"""Refuses environments that look like Gymnasium's, but would give other episodes or rewards than the user expects."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ LEARNING_WRAPPERS = {"NormalizeObservation": "update_running_mean", "VecNormaliz
 
 
 def layers_of(env: Any) -> Iterator[Any]:
-    """Its wrappers from the outermost in, and then the environment itself."""
+    """Returns an environment's wrappers from the outermost in, and then the environment itself."""
     while env is not None:
         yield env
         parts = getattr(env, "__dict__", {})
@@ -71,7 +71,7 @@ def _refuse_wrapper(name: str, layer: Any) -> None:
 
 
 def checked_reset(first: Any) -> Any:
-    """Gives the observation."""
+    """Checks the result of `reset`, and returns the observation."""
     if not (isinstance(first, tuple) and len(first) == 2):
         raise InputError(f"The scene's reset must return (observation, info), as in Gymnasium. {OLD_GYM_ADVICE}")
     return first[0]
@@ -86,7 +86,7 @@ def checked_step(stepped: Any) -> Any:
 
 
 def with_raw_rewards(env: Any) -> Any:
-    """The environment's `step`. Behind a frozen NormalizeReward it gives the reward that went into that wrapper."""
+    """Returns the environment's `step`. Behind a frozen NormalizeReward, that gives the reward before normalisation."""
     normalizers = [layer for layer in layers_of(env) if is_kind(layer, "NormalizeReward")]
     if not normalizers:
         return env.step

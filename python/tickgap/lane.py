@@ -1,4 +1,4 @@
-"""One episode among those that are played together: its client, its timeline and what is kept of it."""
+"""A lane is one of several episodes that are played together, with its client, timeline and counts."""
 
 from __future__ import annotations
 
@@ -17,9 +17,12 @@ def read_block(text: str) -> Iterator[tuple[int, ...]]:
 
 
 class Timeline:
-    """The requests whose answers are used. The engine sends them in blocks, as src/loaders/python/timeline.ts says."""
+    """A cursor over the requests whose answers are used.
 
-    # Those of the present request.
+    The engine sends them in blocks: see loaders/python/timeline.ts.
+    """
+
+    # The ticks of the current request.
     observed_at = sent_at = arrives_at = in_force_at = 0
     # With a forecaster, its `Outlook`.
     outlook: Any = None
@@ -34,7 +37,10 @@ class Timeline:
         self.observed_at, self.sent_at, self.arrives_at, self.in_force_at = next(self.requests)
 
     def submit(self, decision: Any) -> bool:
-        """Answers the present request and moves to the next. False where that needs another block."""
+        """Answers the current request and moves to the next.
+
+        Returns False if the engine must send another block first.
+        """
         self.client.receive(decision, self.arrives_at, self.in_force_at)
         request = next(self.requests, None)
         if request is None:
@@ -55,11 +61,11 @@ class Lane(Timeline):
         super().__init__(client)
         self.place, self.seed, self.tally = place, seed, tally
         self.fingerprint = Fingerprint() if fingerprint else None
-        # Is shown every tick's observation, which it must not keep.
+        # The policy's `observe` hook. It gets every tick's observation, and must not keep a reference to it.
         self.hook: Callable[[Any], Any] | None = None
 
     def outcome(self) -> dict[str, Any]:
-        """In the order of the engine's own, since a probe is a hash of this."""
+        """Returns the outcome with its keys in the engine's order, since a probe hashes this JSON."""
         counted = self.client.counts()
         outcome = {"ticks": counted.pop("ticks"), "decisions": counted.pop("decisions"), "counts": self.tally.counts()}
         outcome.update(counted, chunked=self.client.has_chunks)
@@ -67,7 +73,7 @@ class Lane(Timeline):
 
 
 def hand_out(lanes: list[Lane], blocks: list[str | None]) -> None:
-    """None stands for the block before it, which is then decoded only once."""
+    """Gives each lane its block. None means the same as the previous block, which is then decoded only once."""
     block: Iterable[tuple[int, ...]] = ()
     for lane, text, following in zip(lanes, blocks, [*blocks[1:], ""]):
         if text is not None:

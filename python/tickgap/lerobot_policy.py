@@ -14,7 +14,7 @@ from tickgap.adapter import Context, Frames, Loaded, Parts
 from tickgap.channel import InputError
 
 Processors = tuple[Callable[[Any], Any], Callable[[Any], Any]]
-# These plan in another shape, or not at all, and so are asked through `select_action`.
+# These policies have no chunk of the usual shape, so they are called through `select_action`.
 WITHOUT_CHUNKS = ("tdmpc", "gaussian_actor", "sac")
 # A pending action is from one of this many latest chunks.
 KEPT_CHUNKS = 8
@@ -44,7 +44,7 @@ def _find_processors(model: Any, device: Any, context: Context) -> Processors:
 
 
 def _as_batch(config: Any, observation: Any, context: Context) -> dict[str, Any]:
-    """One observation in LeRobot's keys, with the task that the observation or the scene states."""
+    """Converts one observation to LeRobot's keys, with the task text from the observation or the scene."""
     if not isinstance(observation, Mapping):
         observation = dict.fromkeys(config.input_features, observation)
     scene = context.scene
@@ -88,7 +88,7 @@ def _own_client(config: Any) -> dict[str, Any]:
 
 
 class _Continuation:
-    """What real-time chunking is told: the delay, and the pending actions as the model itself gave them."""
+    """The inputs of real-time chunking: the delay, and the pending actions in the model's own normalised form."""
 
     def __init__(self, config: Any, preprocessor: Any, context: Context) -> None:
         self.config, self.steps = config, getattr(preprocessor, "steps", [])
@@ -116,7 +116,7 @@ class _Continuation:
             return reanchor_relative_rtc_prefix(
                 absolute, state, relative, by_name.get("NormalizerProcessorStep"), device
             )
-        # The nearest is the very action, unless the client has blended it.
+        # The nearest stored action is the pending action itself, unless the client has blended it.
         raw, played = torch.cat([raw for raw, _ in self.chunks]), np.concatenate([each for _, each in self.chunks])
         return raw[np.square(pending[:, None] - played[None]).sum(axis=2).argmin(axis=1)]
 

@@ -55,7 +55,10 @@ class Memory:
         return flatten(self.actions, action)
 
     def space(self) -> Any:
-        """A vector grows longer. Anything else becomes, or stays, a dict."""
+        """Returns the observation space with memory.
+
+        A vector grows longer, and anything else becomes or stays a dict.
+        """
         from gymnasium import spaces
 
         one: Any = spaces.flatten_space(self.actions)
@@ -67,7 +70,7 @@ class Memory:
         return spaces.Dict({**(own or {"observation": self.observations}), KEY: spaces.Box(low, high)})
 
     def joined(self, observation: Any, awaited: int = 0) -> Any:
-        """The latest `awaited` decisions have not come back yet, so a real client could not know them."""
+        """Adds the memory to an observation, without the latest `awaited` decisions, which are still in flight."""
         while len(self.awaited) > awaited:
             self._take_in(self.awaited.popleft())
         if self.is_vector:
@@ -77,7 +80,7 @@ class Memory:
 
 
 def remembering(start: Callable[[int], Parts], scene: Scene, length: int) -> Callable[[int], Parts]:
-    """The same policy under `memory=`."""
+    """Wraps a policy so that its observations include its last decisions, as `memory=` asks."""
 
     def start_remembering(seed: int) -> Parts:
         parts, memory = start(seed), Memory(scene.space, scene.observation_space, scene.idle, length)

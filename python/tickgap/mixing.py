@@ -16,7 +16,7 @@ class Span:
 
 
 def mix(parts: Sequence[Any], weights: Sequence[float], like: Any) -> Any:
-    """In the type of the action `like`. It stays between the parts, and so within their bounds."""
+    """Returns the weighted mean, in the type of the action `like`. It is clamped to the range of the parts."""
     import numpy as np
 
     if isinstance(like, Mapping):
@@ -32,7 +32,7 @@ def mix(parts: Sequence[Any], weights: Sequence[float], like: Any) -> Any:
 
 
 def blended(old: Span, fresh: Span, lands_at: int, weight: float, like: Any) -> list[Any]:
-    """The fresh chunk, with the old one mixed in from its landing on."""
+    """Returns the new chunk, blended with the old one from the tick on which it takes effect."""
     actions, end = list(fresh.actions), min(old.end, fresh.end)
     if end > lands_at:
         parts = [span.actions[lands_at - span.first_tick : end - span.first_tick] for span in (old, fresh)]
@@ -45,7 +45,7 @@ def blended(old: Span, fresh: Span, lands_at: int, weight: float, like: Any) -> 
 
 @cache
 def _weights(decay: float, count: int) -> list[float]:
-    """To seven digits, since the last bits of a power differ between machines."""
+    """Returns the ensemble's weights to seven digits, since the last bits of a power differ between machines."""
     return [float(f"{math.exp(min(700, -decay * place)):.6e}") for place in range(count)]
 
 

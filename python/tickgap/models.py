@@ -55,20 +55,20 @@ class Policy:
     rollout: int | None = None
 
     def settings(self) -> dict[str, Any]:
-        """Those that can be written after a policy's name."""
+        """Returns the settings that can be written after a policy's name on the command line."""
         given = {name: getattr(self, name) for name in SETTINGS if getattr(self, name) is not None}
         if self.forecast is not None:
             given["forecast"] = os.fspath(self.forecast)
         return {**given, "normalize": os.fspath(self.normalize)} if is_text(self.normalize) else given
 
     def is_written(self) -> bool:
-        """Whether a name and its settings say all that there is to it."""
+        """Returns True if a name and settings describe this policy completely, so that no object need be passed."""
         is_plain = self.deterministic and self.processors is None and not self.batched
         return is_text(self.model) and is_plain and (self.normalize is None or is_text(self.normalize))
 
 
 class Source(NamedTuple):
-    """A policy as it was found, with what a file defines beside it."""
+    """A policy before it is adapted, with the hooks that its file defines."""
 
     policy: Policy
     is_factory: bool = False
@@ -167,7 +167,7 @@ def _load_function(source: Source, context: Context) -> Loaded:
         return single
     first = start(0) if has_both else parts
     assert first
-    # One call for many episodes can have no hook, and must be told what the single one is.
+    # A batched call cannot feed an `observe` hook, and must take `timing` if the single call does.
     if first.observe or (first.takes_timing and not has_parameter(decide_all, "timing")):
         context.warnings.append(
             f"{context.name} plays one episode at a time, since its policy_batch could not "

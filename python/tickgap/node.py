@@ -17,7 +17,7 @@ ADVICE = (
 
 
 def script(name: str) -> str:
-    """A wheel has the engine inside the package, and a clone has it two folders up."""
+    """Returns the path of an engine script: inside the package in a wheel, and two folders up in a clone."""
     package = Path(__file__).resolve().parent
     engine = package / "engine" if (package / "engine").is_dir() else package.parents[1]
     return str(engine / "dist" / "cli" / f"{name}.js")

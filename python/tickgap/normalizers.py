@@ -16,7 +16,7 @@ from tickgap.channel import InputError
 from tickgap.scene import Scene
 
 NONE = "none"
-# How much of the scene is seen, to learn how large its observations are.
+# How many episodes and steps are sampled to estimate the scale of the scene's observations.
 SAMPLED_RESETS, SAMPLED_STEPS = 10, 10
 
 
@@ -31,7 +31,9 @@ def _read(path: Path) -> Any:
 
 
 def _find_saved(archive: Path) -> tuple[Path | None, bool]:
-    """Where the RL Zoo, a checkpoint callback or the model hub keeps the statistics, and whether only this model's."""
+    """Finds statistics where the RL Zoo, a checkpoint callback or the hub saves them, and says if they are this model's
+    alone.
+    """
     folder = archive.parent
     checkpoint = re.sub(r"(_\d+_steps)$", r"_vecnormalize\1", archive.stem)
     for own in (folder / archive.stem / "vecnormalize.pkl", folder / f"{checkpoint}.pkl"):
@@ -74,7 +76,7 @@ def _is_within(observations: Any, spaces: list[Any]) -> bool:
 
 
 def _was_normalized(model: Any, scene: Scene | None) -> bool | None:
-    """None where the archive does not show it."""
+    """Returns whether the model was trained on normalised observations, or None if its archive does not show that."""
     before, after = getattr(model, "_last_original_obs", None), getattr(model, "_last_obs", None)
     if before is None or not hasattr(model, "replay_buffer"):
         return before is not None

@@ -20,13 +20,13 @@ def is_object(source: str) -> bool:
 
 
 def name_of(value: Any) -> str:
-    """A plain word, as a function or a class gives it."""
+    """Returns a short name for an object, from its function's or class's name."""
     name = getattr(value, "__name__", type(value).__name__)
     return name if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) else ""
 
 
 class Objects:
-    """In the caller's own process."""
+    """The registry of objects in the caller's own process."""
 
     def __init__(self) -> None:
         self.by_source: dict[str, Any] = {}
@@ -43,7 +43,7 @@ class Objects:
         return self.by_source[source]
 
     def pickle(self, source: str, folder: Path) -> None:
-        """For other processes. Functions from a notebook go by value, and modules by the paths that they came from."""
+        """Pickles the objects for worker processes: notebook functions by value, and modules by their import paths."""
         import cloudpickle
 
         try:
@@ -55,7 +55,7 @@ class Objects:
 
 
 class PickledObjects(Objects):
-    """In a process that the engine has started."""
+    """The registry of objects in a worker process, read from the caller's pickle."""
 
     def get(self, source: str) -> Any:
         folder = os.environ.get(FOLDER_VARIABLE)

@@ -14,7 +14,7 @@ from tickgap.spaces import copy_of
 
 
 class Pacing(NamedTuple):
-    """When requests go out, and the delays that the robot has of itself."""
+    """When requests are sent, and the delays that the robot itself adds."""
 
     every: int = 0
     inflight: int = 1
@@ -52,7 +52,7 @@ class OnlineClient:
             self._step_client()
 
     def take_in(self) -> list[Request]:
-        """Gives the requests that end on this tick. One that a newer answer has overtaken loses its decision."""
+        """Returns the requests that end on this tick. If a newer answer has overtaken one, its decision is dropped."""
         pending = self.pending
         if self.pacing.overtakes:
             ended = [request for request in pending if request.has_ended]
@@ -92,7 +92,7 @@ class OnlineClient:
         return len(self.pending) < self.pacing.inflight and tick >= self.due_at and tick % self.rules.period_ticks == 0
 
     def seen(self) -> tuple[int, int]:
-        """The tick that the present observation shows, and the client's `played_ticks` at that one."""
+        """Returns the tick that the current observation shows, and the client's `played_ticks` at that tick."""
         return self.client.tick + 1 - len(self.history), self.history[0][1]
 
     def send(self, request: Request) -> None:
@@ -106,7 +106,7 @@ class OnlineClient:
         return Timing(observed_at, self.delay, action, pending)
 
     def actions_up_to(self, last_tick: int) -> list[Any]:
-        """From the observed tick on."""
+        """Returns the actions from the observed tick up to this one."""
         _, *given_out = (action for action, _ in self.history)
         return [*given_out, *self.client.actions_up_to(last_tick)][: last_tick - self.seen()[0]]
 

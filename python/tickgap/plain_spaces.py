@@ -9,7 +9,7 @@ import numpy as np
 
 
 class Box:
-    """It holds every finite number."""
+    """An unbounded continuous space."""
 
     def __init__(self, shape: tuple[int, ...], dtype: Any) -> None:
         self.shape, self.dtype = shape, np.dtype(dtype)

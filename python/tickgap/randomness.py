@@ -34,7 +34,10 @@ class Generator:
 
 def _numpy_generator(module: Any) -> Generator:
     def get_state() -> Any:
-        """With lists for arrays, which compare simply and which NumPy reads back twenty times as fast."""
+        """Returns the state with lists for arrays.
+
+        Lists compare simply, and NumPy restores them twenty times as fast.
+        """
         state = module.get_state(legacy=False)
         parts = {key: part.tolist() if hasattr(part, "tolist") else part for key, part in state["state"].items()}
         return {**state, "state": parts}
@@ -60,12 +63,12 @@ def _device_generator(torch: Any, device: Any) -> Generator:
 
 GENERATORS = [Generator(random.seed, random.getstate, random.setstate, operator.eq)]
 USED: list[Generator] = []
-# tickgap imports neither, so each joins when the user's code imports it.
+# tickgap imports neither library, so each generator is added when the user's code imports it.
 LIBRARIES: dict[str, Callable[[Any], Generator]] = {
     "numpy.random": _numpy_generator,
     "torch": _torch_generator,
 }
-# Reading a GPU's generator would start the GPU, so each joins only once it has started.
+# Reading a GPU's generator would initialise the GPU, so it is added only after user code has done that.
 DEVICES = ["cuda", "xpu", "mps"]
 # For each run in the caller's process, from the outermost in: the states to put back.
 _lent_states: list[dict[Generator, Any]] = []
@@ -73,13 +76,13 @@ _lending = threading.RLock()
 
 
 class Stream:
-    """One party's draws from the global generators, which another party's draws do not shift."""
+    """The generator state of the scene or of one player, isolated so that the other's draws do not shift it."""
 
-    # The one whose code is running, which holds all its generators.
+    # The stream whose code is running now. The global generators hold its state.
     running: ClassVar[Stream | None] = None
 
     def __init__(self, seed: int, purpose: str, can_repeat: bool = False) -> None:
-        """With `can_repeat`, a `Watch` sees to the generators that nobody is known to use."""
+        """With `can_repeat`, generators that no code is known to use are left to a `Watch`, which is faster."""
         self.seed = crc32(f"{purpose}:{seed}".encode())
         self.states: dict[Generator, Any] = {}
         self.generators = USED if can_repeat else GENERATORS
@@ -111,7 +114,7 @@ class Watch:
         self.known = len(GENERATORS)
 
     def saw_first_use(self) -> bool:
-        """If so, the work drew from a generator that was not its own, and must be done again."""
+        """Returns True if the work drew from an unseeded generator, and so must be repeated."""
         adopt_devices()
         used = [each for each, state in self.states.items() if not each.is_same(state, each.get_state())]
         used += GENERATORS[self.known :]
@@ -221,6 +224,6 @@ class Player:
             self.hook_ms = 1000 * (time.perf_counter() - started)
 
     def take_hook_ms(self) -> float:
-        """How long the hook took on the present tick, which counts toward one call."""
+        """Returns the time that the `observe` hook took on this tick, which is added to one call's latency."""
         hook_ms, self.hook_ms = self.hook_ms, 0.0
         return hook_ms

@@ -71,7 +71,7 @@ class Reads:
             os.path.dirname(os.path.dirname(__file__)),
             *filter(None, [os.environ.get(FOLDER_VARIABLE)]),
         ]
-        # Whether each folder is the user's. The nearest one above a file decides.
+        # Whether each folder holds the user's own files. A file belongs to the nearest listed folder above it.
         self.folders = {place(folder): False for folder in foreign for place in (os.path.abspath, os.path.realpath)}
         self.folders[os.getcwd()] = True
         self.stamps: dict[str, tuple[int, ...]] = {}
@@ -96,11 +96,11 @@ class Reads:
         self.folders[path] = True
 
     def begin_work(self) -> None:
-        """A file that is written from now on and then read is the work's own output, as a simulator's may be."""
+        """Marks the start of a job. A file that is written after this and then read is output, and is not hashed."""
         self.since_ns = _file_clock_ns()
 
     def take(self) -> dict[str, Any] | None:
-        """What is new since the last call."""
+        """Returns the files and packages that were first read since the last call."""
         packages = self._new_packages() if len(sys.modules) != self.module_count else []
         files, self.files = self.files, []
         return {"files": files, "packages": packages} if files or packages else None

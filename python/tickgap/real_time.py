@@ -79,13 +79,13 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
         self._given["onSkip"] = "repeat" if callable(on_skip) else on_skip
         self._log: TemporaryDirectory[str] | None = None
         self._timeline: Timeline | None = None
-        # Bad timing is refused here, and not in the first episode.
+        # Validates the timing now, so that an error is not delayed until the first episode.
         self._rules = Rules(**self._plan(0, 0)["rules"])
         if callable(on_skip):
             self._rules = self._rules._replace(on_skip=partial(_on_a_copy, on_skip))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy writes a log of its own, since this one goes when this wrapper does, and starts with a reset."""
+        """A copy writes its own latency log, since this one is deleted with this wrapper, and must be reset before use."""
         return {**self.__dict__, "_log": None, "_timeline": None}
 
     def _plan(self, seed: int, first: int) -> dict[str, Any]:
@@ -147,7 +147,10 @@ def _on_a_copy(function: Callable[[Any], Any], action: Any) -> Any:
 
 
 def _add_info(total: dict[str, Any], info: dict[str, Any]) -> None:
-    """A number is summed and a flag stays set, each with its last value under `KEY.last`. Anything else is the last."""
+    """Merges one tick's info.
+
+    Numbers are summed and flags stay set, with the last value under `KEY.last`. Other values are replaced.
+    """
     for key, value in info.items():
         if isinstance(value, (bool, np.bool_)):
             total[key], total[f"{key}.last"] = total.get(key, False) or value, value

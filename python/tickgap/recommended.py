@@ -51,7 +51,7 @@ class Recommended:
 
     @property
     def policy(self) -> Policy:
-        """With its client and its forecaster."""
+        """Returns the policy with the recommended client and forecaster."""
         source, settings = self._policy["source"], self._policy["settings"]
         if is_object(source) and source not in self._objects:
             raise InputError("The policy was an object, so give it again: Recommended.load(folder, model).")
@@ -66,11 +66,11 @@ class Recommended:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """The keywords of `Controller` that play it."""
+        """Returns the keywords of `Controller` for this deployment."""
         return {**self._settings, "on_skip": self._objects.get(self._settings["on_skip"], self._settings["on_skip"])}
 
     def controller(self, **others: Any) -> Controller:
-        """`others` are further keywords of `Controller`, such as `record`, or replace the recommended ones."""
+        """Builds the controller. `others` are further keywords, such as `record`, and override the recommended ones."""
         from tickgap.controller import Controller
 
         settings = {**self.settings, **others}

@@ -52,7 +52,7 @@ def _ms(seconds: float) -> float:
 
 
 def plain(value: Any) -> Any:
-    """As JSON, to seven digits, which is more than the gate compares."""
+    """Converts a value to JSON with seven digits, which is more precise than the fidelity check needs."""
     value = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(value, Mapping):
         return {key: plain(part) for key, part in value.items()}

@@ -35,7 +35,7 @@ class Result:
 
     def __init__(self, outcome: dict[str, Any], folder: Path) -> None:
         self.verdict: str = outcome["verdict"]
-        """The finding, in a few sentences."""
+        """The verdict, in a few sentences."""
         self.details: str = outcome["details"]
         """Every figure, as text."""
         self._text: str = outcome["text"]
@@ -120,6 +120,6 @@ class CureResult(Result):
         self.recommendations = {
             label: Recommended(own["recommended"], objects) for label, own in found["policies"].items()
         }
-        """By label."""
+        """Each policy's recommendation, by label."""
         self.recommended = self.recommendations[label_to_deploy(found)]
-        """That of the policy that scores best today. It has the `policy`, and gives a `controller()`."""
+        """The recommendation for the policy that scores best today. It has `policy` and `controller()`."""

@@ -72,7 +72,7 @@ class Scene(Actuated):
         needs_seed = self.takes_seed and signature(self.make_env).parameters["seed"].default is Parameter.empty
         self.keywords = {"seed": 0} if needs_seed else {}
         self._make(renders and (self.takes_render_mode or name.startswith("gym:")))
-        # A wrapper may have made a single one of a simulator with one.
+        # A wrapper may present a vector simulator with one environment as a single environment.
         lanes = self.attribute("num_envs")
         self.lanes = int(lanes) if lanes and (lanes > 1 or is_kind(self.env, "VectorEnv")) else None
         super().__init__(self._space("action_space"), self._space("observation_space"))
@@ -81,7 +81,7 @@ class Scene(Actuated):
         own_limit: Any = None if self.has_wrapper("TimeLimit") else self.attribute("_max_episode_steps")
         has_own_limit = max_ticks is None and isinstance(own_limit, Integral) and int(own_limit) > 0
         self.max_ticks = int(own_limit) if has_own_limit else max_ticks
-        # Releases before format version 3 took no account of either.
+        # Releases before format version 3 ignored both of these.
         self.is_corrected = has_own_limit or self.has_wrapper("NormalizeReward")
         # At the present request: how many of the policy's answers are still on their way.
         self.awaited: Callable[[], int] = int
@@ -113,11 +113,11 @@ class Scene(Actuated):
         return any(is_kind(layer, kind) for layer in layers_of(self.env))
 
     def attribute(self, name: str) -> Any:
-        """That of the outermost wrapper that has it, or None."""
+        """Returns an attribute from the outermost wrapper that has it, or None."""
         return next((getattr(layer, name) for layer in layers_of(self.env) if hasattr(layer, name)), None)
 
     def copy(self) -> Scene:
-        """With an environment of its own."""
+        """Returns a copy of this scene with a new environment."""
         other = copy(self)
         other._make(renders=False)
         if getattr(other.env, "unwrapped", other.env) is getattr(self.env, "unwrapped", self.env):
@@ -176,7 +176,7 @@ class Scene(Actuated):
 
 
 class Episode:
-    """Of a single environment."""
+    """One episode of a single environment."""
 
     def __init__(self, scene: Scene, seed: int, tally: Tally, can_repeat: bool = False) -> None:
         self.scene, self.tally, self.ticks = scene, tally, 0
@@ -185,7 +185,7 @@ class Episode:
         self.observation = checked_reset(scene.reset(seed=seed))
 
     def step(self, action: Any) -> bool:
-        """Gives whether the episode has ended."""
+        """Steps the environment. Returns True if the episode has ended."""
         beat()
         scene = self.scene
         if scene.strays and is_outside(scene.space, action):

@@ -12,7 +12,7 @@ KEPT_ACTIONS = 4096
 
 
 class CountingChanges(Client):
-    """It sums the squared change from each action to the next, as a mean over an action's numbers."""
+    """A client that sums the squared change between successive actions, averaged over their components."""
 
     def __init__(self, idle: Any, rules: Rules) -> None:
         super().__init__(idle, rules)

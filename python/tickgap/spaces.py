@@ -9,12 +9,12 @@ from operator import le
 from typing import Any
 
 Reader = Callable[[Any], Any]
-# Up to this length, Python compares an action with its bounds sooner than NumPy does.
+# Up to this length, plain Python checks an action's bounds faster than NumPy does.
 SHORT_ARRAY = 32
 
 
 class OutsideSpace(Exception):
-    """Its message, if any, says how."""
+    """A value is outside its space. The message, if any, says why."""
 
 
 def is_kind(space: object, *names: str) -> bool:
@@ -22,7 +22,7 @@ def is_kind(space: object, *names: str) -> bool:
 
 
 def is_continuous(space: Any, of_parts: Callable[[Iterable[bool]], bool] = all) -> bool:
-    """Whether the mean of two actions is an action, or with `any`, whether that is so for some part of them."""
+    """Returns True if actions can be averaged. With `any`, it is enough that some part of them can."""
     if is_kind(space, "Dict", "Tuple"):
         parts = space.spaces.values() if is_kind(space, "Dict") else space.spaces
         return of_parts(is_continuous(part, of_parts) for part in parts)
@@ -30,7 +30,7 @@ def is_continuous(space: Any, of_parts: Callable[[Iterable[bool]], bool] = all) 
 
 
 class _Copiers(dict[type, Callable[[Any], Any]]):
-    """The quickest way to copy each type, which is looked for once."""
+    """The fastest way to copy each type, cached on first use."""
 
     def __missing__(self, kind: Any) -> Callable[[Any], Any]:
         self[kind] = int if kind is int else kind.copy if kind.__name__ == "ndarray" else deepcopy
@@ -41,7 +41,7 @@ _copiers = _Copiers()
 
 
 def copy_of(value: Any) -> Any:
-    """Scenes and policies both reuse their arrays and write into those they are given, so none is ever shared."""
+    """Returns a deep copy. Scenes and policies may reuse or overwrite arrays, so they never share one."""
     return _copiers[type(value)](value)
 
 
@@ -159,7 +159,7 @@ def _one_of_reader(space: Any, on_stray: Callable[[], None]) -> Reader:
 
 
 def _read_written(space: Any, value: Any) -> Any:
-    """A space that is not known here says itself how it is written in JSON."""
+    """Reads a value of an unknown space through that space's own `from_jsonable`."""
     if is_kind(space, "Sequence"):
         return _read_items(space.feature_space, value, getattr(space, "stack", False))
     return _read_graph(space, value) if is_kind(space, "Graph") else space.from_jsonable([value])[0]
@@ -205,7 +205,7 @@ def action_reader(space: Any, on_stray: Callable[[], None] = lambda: None) -> Re
 
 
 def from_json(space: Any, value: Any) -> Any:
-    """An observation that has been outside Python, with its arrays back. Observations may leave their bounds."""
+    """Restores the arrays of an observation that came back as JSON. Observations are not checked against bounds."""
     if is_kind(space, "Box", "MultiDiscrete", "MultiBinary"):
         import numpy as np
 
@@ -218,7 +218,7 @@ def from_json(space: Any, value: Any) -> Any:
 
 
 def near_zero(space: Any) -> Any:
-    """An action to show as an example."""
+    """Returns an action near zero, to show as an example in messages."""
     if is_kind(space, "Discrete"):
         return int(space.start)
     if is_kind(space, "Dict"):

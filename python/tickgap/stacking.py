@@ -1,4 +1,4 @@
-"""Between a value for each episode and one value with a first axis, as Gymnasium's vector environments have it."""
+"""Converts between one value for each episode and one stacked value, as in Gymnasium's vector environments."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def stacked(values: Sequence[Any]) -> Any:
 
 
 def unstacked(answers: Any, count: int) -> Any:
-    """A tensor or an array stays whole, so that it can be checked at once."""
+    """Splits a stacked value by episode. A tensor or an array stays whole, so that one operation can check it."""
     if isinstance(answers, Mapping):
         return [dict(zip(answers, parts)) for parts in zip(*(unstacked(part, count) for part in answers.values()))]
     if isinstance(answers, Chunk) or not hasattr(answers, "__len__") or len(answers) != count:
@@ -37,14 +37,14 @@ def unstacked(answers: Any, count: int) -> Any:
 
 
 def on_host(values: Any) -> Any:
-    """As a NumPy array."""
+    """Returns the value as a NumPy array on the CPU."""
     import numpy as np
 
     return values.detach().cpu().numpy() if hasattr(values, "detach") else np.asarray(values)
 
 
 def rows_of(values: Any, places: Any) -> Any:
-    """With a number one episode's value, and with an array of them a smaller stack. A tensor stays on its device."""
+    """Selects one episode's value by index, or a smaller stack by an array of indices. A tensor stays on its device."""
     if isinstance(values, Mapping):
         return {key: rows_of(part, places) for key, part in values.items()}
     if isinstance(values, (tuple, list)) and isinstance(values[0], str):
@@ -57,6 +57,6 @@ def one_at_a_time(decide_all: Callable[..., Any]) -> Callable[..., Any]:
         batch = stacked([observation])
         return unstacked(decide_all(batch, **{key: [value] for key, value in keywords.items()}), 1)[0]
 
-    # So that its parameters can be read.
+    # Keeps the signature, which is inspected later.
     vars(decide)["__wrapped__"] = decide_all
     return decide

@@ -27,13 +27,13 @@ def _finite_number(value: Any) -> float | None:
 
 
 def _split(name: str) -> tuple[str, Callable[[float, float], float]]:
-    """A count's key in `info`, and how it joins a further value to those before."""
+    """Returns a count's key in `info`, and the function that combines its values over ticks."""
     key, _, ending = name.rpartition(".")
     return (key, READINGS[ending]) if key and ending in READINGS else (name, operator.add)
 
 
 def _look_up(info: Mapping[object, Any], path: str) -> Any:
-    """A dot leads into a nested dict, or stands for a dot or a slash in a key."""
+    """Looks up a dotted name. A dot can lead into a nested dict, or match a dot or a slash in a key."""
     for key, value in info.items():
         name = str(key).replace("/", ".")
         if path in (name, f"info.{name}"):
@@ -74,7 +74,7 @@ class Tally:
                 self.found[name] = combine(self.found[name], number) if name in self.found else number
 
     def counts(self) -> dict[str, float]:
-        """Only its author knows whether a key is an amount per step or a running total, so both readings are kept."""
+        """Returns each key's sum and last value, since only its author knows if it is per step or a running total."""
         counts = {"return": self.total_reward}
         for key in sorted(self.sums, key=str):
             # A slash would read as a ratio in --metric.

@@ -1,4 +1,4 @@
-"""Runs users' files in one process, each as if it were alone with its siblings."""
+"""Loads users' files into one process, while keeping modules of the same name in different folders apart."""
 
 from __future__ import annotations
 
@@ -15,7 +15,10 @@ from tickgap.reads import reads
 
 
 class Folder:
-    """Two folders may each have a `model.py`. Whichever is entered last has its own under that name."""
+    """One folder's modules.
+
+    Two folders may each have a `model.py`, and entering a folder makes its own the importable one.
+    """
 
     known: ClassVar[dict[Path, Folder]] = {}
     entered: ClassVar[Folder | None] = None
@@ -65,7 +68,7 @@ def _is_within(module: Any, name: str, folders: list[Path]) -> bool:
 
 @contextmanager
 def borrowed_imports() -> Iterator[None]:
-    """For a run in the caller's process. What its files import is forgotten, so that the next run reads them anew."""
+    """Unloads what users' files import during a run in the caller's process, so that the next run sees edits."""
     path, modules, known = list(sys.path), set(sys.modules), Folder.known
     # Cached bytecode is matched by size and second alone, so it could hide an edit.
     writes_no_bytecode, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -98,13 +101,13 @@ class UserFile:
         return self.among_siblings(found) if callable(found) else None
 
     def among_siblings(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """A function may import, or unpickle, long after its file was loaded."""
+        """Wraps a function to run with its folder's modules, since it may import or unpickle long after it was loaded."""
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             if self.folder.rivals:
                 self.folder.enter()
             return function(*arguments, **keywords)
 
-        # So that its parameters can be read.
+        # Keeps the signature, which is inspected later.
         vars(call)["__wrapped__"] = function
         return call

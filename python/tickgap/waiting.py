@@ -16,7 +16,7 @@ def _size(action: Any) -> int:
 
 
 def _merged(idle: Any, last: Any, kept: set[int], places: Iterator[int]) -> Any:
-    """The numbers are counted in their order, as when an array is flattened."""
+    """Merges two actions by component. Components are counted in the order of the flattened array."""
     if isinstance(idle, tuple):
         return tuple(_merged(still, played, kept, places) for still, played in zip(idle, last))
     if not hasattr(idle, "flat"):
@@ -29,7 +29,7 @@ def _merged(idle: Any, last: Any, kept: set[int], places: Iterator[int]) -> Any:
 
 
 def waiting_rule(rule: str | Callable[[Any], Any], idle: Any) -> Callable[[Any], Any] | None:
-    """Gives the action to wait with from the last one, or None where that repeats."""
+    """Returns a function from the last action to the waiting action, or None if the last action repeats."""
     if callable(rule):
         return rule
     if rule == "repeat":

@@ -24,13 +24,13 @@ PROBED_TICKS = 20
 
 
 class _Rehearsal(ClockedClient):
-    """The result reports what a controller would warn of."""
+    """A client for `live` that issues no warnings, since the result reports the same problems."""
 
     def _warn(self, topic: str, message: str) -> None:
         pass
 
     def warm_up(self, observation: Any) -> None:
-        """One answer off the clock, since a model's first call is often many times slower."""
+        """Calls the policy once before timing starts, since a model's first call is often many times slower."""
         self.step(observation)
         call: Any = self._online.pending[0]
         deadline_s = time.monotonic() + self._limits.patience_s
@@ -66,7 +66,7 @@ def play_on_the_clock(
     foresight: Foresight | None,
     imposed: list[int] | None,
 ) -> dict[str, Any]:
-    """The simulator is given the lag and the observation delay that a robot would have of itself."""
+    """Plays one episode in real time, and adds the lag and the observation delay that a robot would have."""
     controller, tally = _Rehearsal(loaded, scene, settings, rules, pacing, limits, foresight), Tally(scene.counts)
     try:
         controller.warm_up(Episode(scene, seed, Tally()).observation)
@@ -84,7 +84,7 @@ def play_on_the_clock(
             if episode.ticks == MOST_RECORDED_TICKS:
                 raise InputError(f"The episode has not ended after {episode.ticks:,} ticks. Give --max-ticks.")
             seen.append(copy_of(episode.observation) if pacing.observation_delay else episode.observation)
-            # A tick that overruns puts off the later ones, which would otherwise come in a burst.
+            # A slow tick delays all later ones, which would otherwise run in a burst to catch up.
             due_s = max(due_s + limits.tick_s, time.perf_counter())
             time.sleep(max(0, due_s - time.perf_counter()))
         return {

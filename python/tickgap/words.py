@@ -1,4 +1,4 @@
-"""What a scene says of itself in words, for deciders, servers and the switch. src/loaders/python/words.ts reads it."""
+"""A scene's description of its state and actions in text, for deciders, servers and the switch."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Words:
 
     def about(self, observation: Any) -> dict[str, Any]:
         said = {name: function(copy_of(observation)) for name, function in self.functions.items()}
-        # As pairs, since JavaScript would move a name that is a number to the front.
+        # Sent as pairs, since a JavaScript object would move numeric names to the front.
         if "commands" in said:
             said["commands"] = _pairs(said["commands"], "commands")
         if "questions" in said:

@@ -1,4 +1,4 @@
-"""The two ways in which lanes meet a scene: an environment for each, or one vector environment for all."""
+"""The two ways to play several episodes at once: one environment for each, or one vector environment for all."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from tickgap.scene import Episode, Scene
 from tickgap.spaces import is_outside
 from tickgap.stacking import on_host, rows_of, stacked
 
-# Python's steps are too slow for the emulator's own limit to stop an endless episode while anyone still waits.
+# Lower than the emulator's limit, which Python would take hours to reach in an endless episode.
 MAX_TICKS = 1_000_000
 ENDLESS = (
     f"The episode has not ended after {MAX_TICKS:,} ticks. A late policy may never reach a goal, "
@@ -23,13 +23,13 @@ ENDLESS = (
 
 
 class Singles:
-    """Each lane runs on to its own next request, so that every call of a batched policy answers all that still play."""
+    """One environment for each episode. Each runs to its next request, so a batched policy answers all in one call."""
 
     def __init__(self, scenes: Sequence[Scene], lanes: list[Lane], can_repeat: bool) -> None:
         self.episodes = [Episode(scene, lane.seed, lane.tally, can_repeat) for scene, lane in zip(scenes, lanes)]
 
     def observation(self, lane: Lane) -> Any:
-        """The scene's own object, which a policy must not get."""
+        """Returns the environment's own observation object. Copy it before a policy gets it."""
         return self.episodes[lane.place].observation
 
     def observations(self, lanes: list[Lane]) -> Any:
@@ -39,7 +39,7 @@ class Singles:
         return lane.tally.total_reward
 
     def advance(self, answered: list[Lane]) -> list[Lane]:
-        """Gives the lanes that stand at a request. There are none once all have ended."""
+        """Steps on, and returns the lanes that need a decision. The list is empty once all episodes have ended."""
         due = []
         for lane in answered:
             episode, client = self.episodes[lane.place], lane.client
@@ -59,7 +59,10 @@ class Singles:
 
 
 def _infos_of(info: Mapping[Any, Any], count: int) -> list[dict[Any, Any]]:
-    """Each lane's own. Gymnasium marks under `_KEY` which lanes have a key, and a value for all lanes is nobody's."""
+    """Splits a vector `info` by lane.
+
+    Gymnasium marks under `_KEY` which lanes have a key, and shared values are dropped.
+    """
     infos: list[dict[Any, Any]] = [{} for _ in range(count)]
     for key, values in info.items():
         if isinstance(values, Mapping):
@@ -75,7 +78,10 @@ def _infos_of(info: Mapping[Any, Any], count: int) -> list[dict[Any, Any]]:
 
 
 class Vector:
-    """All lanes step together. Only a lane's first episode counts, and lanes that have ended or are spare idle."""
+    """One vector environment.
+
+    Only each lane's first episode counts, and finished or unused lanes play the idle action.
+    """
 
     def __init__(self, scene: Scene, lanes: list[Lane], can_repeat: bool) -> None:
         import numpy as np
@@ -152,7 +158,7 @@ class Vector:
             self.live = [lane for lane in self.live if lane.place not in ended]
 
     def _on_device(self, actions: Any) -> Any:
-        """A simulator that gives tensors takes them too."""
+        """Converts actions to tensors on the simulator's device, if it returns tensors."""
         seen = self.stack
         while isinstance(seen, Mapping):
             seen = next(iter(seen.values()))
@@ -166,13 +172,13 @@ class Vector:
 
 
 class Foreseen:
-    """A world in which the lanes that stand at a request see their forecasts."""
+    """Wraps a world so that lanes which need a decision see their forecast observation."""
 
     def __init__(self, world: Singles | Vector, foresight: Foresight) -> None:
         self.world, self.foresight, self.earned = world, foresight, world.earned
 
     def watch(self, lane: Lane) -> None:
-        """Call it once the lane has its hook."""
+        """Starts forecasting for a lane. Call it after the lane's `observe` hook is set."""
         lane.outlook = Outlook(self.foresight, lane.hook)
         lane.outlook.begin(self.world.observation(lane), 0)
         lane.hook = lane.hook and lane.outlook.observe

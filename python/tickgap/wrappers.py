@@ -14,7 +14,7 @@ Decide = Callable[[Any], Any]
 
 
 def _draining(decide: Decide, length: int) -> Decide:
-    """For a policy that hands out one action a call from a queue of its own."""
+    """Implements queue=: calls a policy that has its own action queue `length` times, and returns a chunk."""
 
     def drain(observation: Any) -> Chunk:
         actions = [decide(observation) for _ in range(length)]
@@ -26,7 +26,9 @@ def _draining(decide: Decide, length: int) -> Decide:
 
 
 def _held_and_stale(decide: Decide, observed_at: Callable[[], int], idle: Any, hold: int, stale: int) -> Decide:
-    """It keeps to a decision for `hold` more ticks, and answers with its newest that is `stale` ticks old."""
+    """Implements hold= and stale=: repeats a decision for `hold` more ticks, or answers with one that is `stale` ticks
+    old.
+    """
     made: deque[tuple[int, Any]] = deque()
     held_until, latest = -1, idle
 
@@ -47,6 +49,6 @@ def _held_and_stale(decide: Decide, observed_at: Callable[[], int], idle: Any, h
 def wrapped(
     decide: Decide, observed_at: Callable[[], int], idle: Any, queue: int = 1, hold: int = 0, stale: int = 0
 ) -> Decide:
-    """One episode's player under the settings of these names."""
+    """Wraps one episode's player in queue=, hold= and stale=."""
     whole = _draining(decide, queue) if queue > 1 else decide
     return _held_and_stale(whole, observed_at, idle, hold, stale) if hold or stale else whole

@@ -5,7 +5,7 @@ import { flagOf, InputError, option } from "../io/input-error.js";
 import { printable } from "../io/terminal-text.js";
 import { renderText } from "../report/terminal.js";
 import { contextOptions, type RunContext } from "../run/context.js";
-import { heedSignals } from "../run/interruptible.js";
+import { flushSignals } from "../run/interruptible.js";
 import { type Flag, flagsOf } from "../run/options.js";
 import { formatResult } from "../run/result.js";
 import { createProgressBar } from "./progress-bar.js";
@@ -40,7 +40,7 @@ async function execute(
   let result: { readonly warnings?: readonly string[]; readonly passed?: boolean };
   try {
     result = await command.run(options as never, context);
-    await heedSignals(signal);
+    await flushSignals(signal);
   } finally {
     bar.clear();
   }

@@ -1,4 +1,4 @@
-// How answers become each tick's action. When requests go out is the timeline's part of a client.
+// Turns a policy's answers into one action for each tick. The timeline decides when requests are sent.
 import { type Decision, isChunk } from "../engine/policy.js";
 import type { WaitingRule } from "../engine/scene.js";
 import { InputError, option } from "../io/input-error.js";
@@ -18,11 +18,11 @@ export interface ControlRules {
   readonly onSkip?: WaitingRule;
   /** The default is `played`. */
   readonly chunkAlign?: Alignment;
-  /** Set where `onSkip` is only a default. None is right for every robot, so a chunk is then refused. */
+  /** True if the user has not chosen `onSkip`. A chunk is then refused, since no default suits every robot. */
   readonly needsOnSkip?: boolean;
 }
 
-/** A policy's deployment. At most one of `execute`, `blend` and `ensemble` is set. */
+/** How a policy's answers are requested and combined. At most one of `execute`, `blend` and `ensemble` is set. */
 export interface ClientSettings {
   /** Requests are at least this many periods apart. */
   readonly every?: number;
@@ -32,7 +32,7 @@ export interface ClientSettings {
   readonly blend?: number;
   /** Each chunk that covers a tick weighs exp(−this) times the one before. */
   readonly ensemble?: number;
-  /** Stands in for `chunkAlign`. */
+  /** Overrides `chunkAlign` for this policy. */
   readonly align?: Alignment;
 }
 
@@ -41,17 +41,17 @@ export const NO_WAITING_RULE =
   "  repeat (the last action) suits position targets and torques, and idle (the idle action) velocities and displacements.\n" +
   "  keep:-1 or keep:6|13 plays the idle action but repeats those components, as for an arm that stands still and keeps its grip.";
 
-/** Whether the client says when the next request goes out. */
+/** Returns true if the client, and not the schedule alone, decides when the next request is sent. */
 export function isPaced({ every, execute }: ClientSettings): boolean {
   return (every ?? execute) !== undefined;
 }
 
-/** Whether it averages the actions of several chunks. */
+/** Returns true if the client averages the actions of several chunks. */
 export function isMixing({ blend, ensemble }: ClientSettings): boolean {
   return (blend ?? ensemble) !== undefined;
 }
 
-/** One answer, and when it counts. Ticks are those of the states that actions produce. */
+/** One answer and its timing. An action's tick is the tick of the state that it produces. */
 export class Answer<Action> {
   observedAt = -1;
   arrivesAt = 0;
@@ -63,7 +63,7 @@ export class Answer<Action> {
   firstTick = 0;
   /** The last tick for which it has an action of its own. */
   lastTick = 0;
-  /** The tick that its actions were planned from. It is `observedAt`, unless they are an earlier answer's. */
+  /** The tick that the actions were planned from. It is `observedAt`, unless this answer continues an earlier chunk. */
   plannedAt = -1;
   /** Set for a chunk that has no action left when it lands. */
   isExpired = false;
@@ -74,7 +74,7 @@ export class Answer<Action> {
   constructor(public action: Action) {}
 }
 
-/** The ticks between an answer's observation and its landing on which the answers before it play a chunk's action. */
+/** Counts the ticks between an answer's observation and its effect on which an earlier chunk supplies the action. */
 function ticksPlayedBefore<Action>(answer: Answer<Action>, inForce: Answer<Action>): number {
   let ticks = 0;
   for (let earlier = inForce; earlier !== answer; earlier = earlier.next) {
@@ -109,7 +109,7 @@ function mix(parts: readonly unknown[], weights: readonly number[]): unknown {
   throw new InputError(`blend= and ensemble= average numbers, but an action holds ${JSON.stringify(first)}.`);
 }
 
-/** One episode's client. A timeline is known beforehand, so each chunk is mixed with the earlier ones as it is given. */
+/** One episode's client. The timeline is known in advance, so each chunk is mixed with earlier ones on receipt. */
 export class Client<Action> {
   private readonly waitAfter: (last: Action) => Action;
   private readonly alignment: Alignment;
@@ -129,7 +129,7 @@ export class Client<Action> {
     );
   }
 
-  /** Fills in `previous.next`, whose ticks are set. The ring leads to it from the answer that is in force now. */
+  /** Stores a decision in `previous.next`, whose ticks are already set. `inForce` is the answer that is playing now. */
   receive(
     decision: Decision<Action>,
     periodTicks: number,
@@ -180,7 +180,7 @@ export class Client<Action> {
           ? inForceAt - (forecastAt ?? observedAt) - 1
           : 0;
     if (alignment === "played" && skipped >= byTick.length) {
-      // LeRobot rejects such a chunk, and so goes on with what it had.
+      // LeRobot rejects an expired chunk and keeps its queue, so this client does too.
       const { action, actions, firstTick, lastTick, plannedAt } = previous;
       Object.assign(answer, { action, actions, firstTick, lastTick, plannedAt, isExpired: true });
       return;

@@ -26,7 +26,7 @@ interface Recording {
   readonly counts: object;
 }
 
-/** Plays paused, and looks at everything on every tick. */
+/** Plays one paused episode, and records the observation and the counts on every tick. */
 async function record(scene: Scene, policy: Policy, seed: number): Promise<Recording> {
   const episode = readEpisode(scene.start(seed));
   const player = policy.start(seed);

@@ -15,13 +15,13 @@ const ticks = (least: number): z.ZodInt => z.int().min(least).max(MAX_EPISODE_TI
 
 export const controlledShape = z.object({
   version: z.literal(CONTROLLED_VERSION),
-  /** A user's own loop names neither of these. */
+  /** A recording from the user's own loop has no scene or policy name. */
   scene: z.string().min(1).optional(),
   policy: z.string().min(1).default("policy"),
   arm: z.string().min(1).optional(),
   run: z.int().optional(),
   seed: z.int().min(0).max(MAX_SEED),
-  /** The policy's, such as `execute`. */
+  /** The policy's settings, such as `execute`. */
   settings: z.record(z.string(), z.union([z.string(), z.number()])),
   rules: z.object({
     tickMs: z.number().positive(),
@@ -35,7 +35,7 @@ export const controlledShape = z.object({
     inflight: z.int().min(1).max(1000),
     overtakes: z.boolean(),
   }),
-  /** In the order in which they went out. One that is `pending` had no answer when the episode ended. */
+  /** In the order of sending. A `pending` request had no answer when the episode ended. */
   requests: z
     .array(
       z.object({
@@ -46,11 +46,11 @@ export const controlledShape = z.object({
       }),
     )
     .min(1),
-  /** Those that were used. One with neither key lets the chunk before it play on. */
+  /** The answers that were used. One with neither key continues the previous chunk. */
   answers: z.array(
     z.object({ action: z.unknown().optional(), chunk: z.array(z.unknown()).min(1).optional() }),
   ),
-  /** What drove each step. */
+  /** The action of each step. */
   actions: z.array(z.unknown()).min(1),
   counts: z.object({ return: z.number() }).catchall(z.number()),
 });
@@ -61,7 +61,7 @@ export function hasFailedRequest({ status }: Controlled["requests"][number]): bo
   return status === "error" || status === "timeout";
 }
 
-/** The gaps as a schedule takes them. The last is a success, so that a timeline that repeats them always goes on. */
+/** Returns the recorded gaps as a schedule. The last gap is a success, so that cycling through them never stalls. */
 export function controlledGaps({ requests }: Controlled): number[] {
   const gaps = requests.map((request) => (hasFailedRequest(request) ? -request.gap : request.gap));
   return gaps.some((gap) => gap > 0) ? gaps : [...gaps, 1];

@@ -3,15 +3,17 @@
 import { isSameAction, type Policy } from "../engine/policy.js";
 import { createRandom, shuffled } from "../engine/random.js";
 
-/** Calls in each trial: three rounds of the longest usual queue, which is ACT's 100. */
+/** Calls in each check: three times the longest common queue, which is ACT's 100. */
 export const TRIAL_CALLS = 300;
-/** Calls in the short trial that comes first, and that a policy without state passes. */
+/** Calls in the short first check, which a stateless policy passes. */
 export const SHORT_TRIAL_CALLS = 32;
-/** In it the answer must change this often, or a queue could pass by luck. */
+/** The answer must change this often in the short check, or a queue could pass by luck. */
 const LEAST_TURNS = 8;
-/** Far apart, so that a policy which paces itself by the tick, as it should, has nothing to hand out. */
+/**
+ * Calls are given ticks this far apart, so that a policy which correctly indexes its plan by tick replans each time.
+ */
 const TICKS_APART = 1009;
-/** A queue whose first actions are alike this far is taken for a constant answer. */
+/** If this many first answers are equal, the policy counts as constant, and not as a queue. */
 const LEAST_VARYING_WITHIN = 12;
 
 /** One call: what the policy saw, and what it answered. */
@@ -53,7 +55,9 @@ export async function answersRepeat(start: StartCalls, calls: readonly Call[]): 
   return (await firstChange(start, first, (call) => first[call].observation)) === undefined;
 }
 
-/** For a queue that outlives its player, whose place in it is unknown: one observation gives a repeating pattern. */
+/**
+ * Finds a queue that is shared between players, whose position is unknown: one observation gives a repeating pattern.
+ */
 async function periodOnOneObservation(
   start: StartCalls,
   [one, ...others]: readonly Call[],
@@ -73,7 +77,7 @@ async function periodOnOneObservation(
     settled.every((answer, at) => at < period || isSameAction(answer, settled[at - period]));
   const period = Array.from({ length: TRIAL_CALLS / 3 }, (_, at) => at + 1).find(repeatsAfter);
   if (period === undefined || period === 1) return undefined;
-  // A pattern that no observation ever breaks is a script, and no queue.
+  // If no observation changes the pattern, the policy is an open-loop script, and not a queue.
   for (const { observation } of others.slice(0, 3 * period)) {
     if (!isSameAction(await ask(observation), answers[answers.length - period])) return period;
     answers.push(answers[answers.length - period]);

@@ -13,7 +13,7 @@ export interface Decided {
   readonly landsAt: number;
 }
 
-/** It is not called for a decision that the episode's end comes before. */
+/** Receives the teacher's answer where a decision takes effect. It is not called if the episode ends first. */
 export type AtLanding = (taught: Decision<unknown>) => void;
 
 /** A timeline that also stops at each state where a decision lands. */

@@ -5,13 +5,13 @@ import { createRandom, shuffled } from "../engine/random.js";
 import { dot, mean, sum } from "../stats/moments.js";
 import { type Call, type StartCalls, TRIAL_CALLS } from "./hidden-queue.js";
 
-/** After so many calls, a policy that heeds each observation has shown it. */
+/** After this many calls, a policy that responds to every observation can already be cleared. */
 const FIRST_LOOK_CALLS = 48;
 const LONGEST_AT_FIRST_LOOK = 8;
 const CANDIDATES = 3;
-/** Of the answers' variance. Below it a candidate is not worth the calls that would confirm it. */
+/** The least share of the answers' variance that a suspected queue must explain to be worth confirming. */
 const LEAST_EXPLAINED = 0.1;
-/** A candidate is confirmed in at least so many calls, and in whole rounds of the design. */
+/** Confirming a suspected queue takes at least this many calls, in whole rounds of `DESIGN`. */
 const CONFIRMING_CALLS = 200;
 const STANDARD_ERRORS = 5;
 /** Which observation a queue's first call is shown, and which its other calls are. */
@@ -50,7 +50,7 @@ function contrast(
 
 interface Candidate {
   readonly length: number;
-  /** The calls that it would be refilled on, modulo its length. */
+  /** The index of the calls that would refill the queue, modulo its length. */
   readonly phase: number;
   readonly shift: Vector;
   readonly share: number;
@@ -95,7 +95,7 @@ export async function findNoisyQueue(start: StartCalls, calls: readonly Call[]):
   if (heedsEach && candidatesFor(answers, shown, LONGEST_AT_FIRST_LOOK).length === 0) return undefined;
   for (const which of shown.slice(FIRST_LOOK_CALLS)) await show(which);
 
-  /** The answers must follow what each refill was shown, and hardly what the calls between were shown. */
+  /** A queue's answers depend on the observation at each refill, and hardly on the observations between refills. */
   const isConfirmed = async ({ length, phase, shift }: Candidate): Promise<boolean> => {
     while (answers.length % length !== phase) await show(0);
     const rounds = Array.from(

@@ -15,22 +15,22 @@ export type DecisionObserver<Observation, Action> = (
 /** `every` and `execute` must be those that the schedule was made with. */
 export interface EpisodeOptions<Observation, Action> extends ControlRules, ClientSettings {
   readonly observer?: DecisionObserver<Observation, Action>;
-  /** Is asked after each decision. If it says so, that decision is not played, and the episode is left unfinished. */
+  /** Called after each decision. If it returns true, the episode stops unfinished, without playing that decision. */
   readonly isEnough?: () => boolean;
 }
 
 export interface EpisodeOutcome {
-  /** From the first observation to the end. */
+  /** Ticks from the first observation to the end. */
   readonly ticks: number;
   readonly decisions: number;
   readonly counts: Counts;
   /** Present where the policy answered in chunks. */
   readonly chunks?: ChunkUse;
-  /** Present where a period has several ticks: those on which the latest answer had already lasted one. */
+  /** If the control period has several ticks: the ticks on which an answer was held beyond one period. */
   readonly skippedTicks?: number;
 }
 
-/** Plays one seed on a schedule. The world stands still while the policy thinks: all lateness is the schedule's. */
+/** Plays one seed on a schedule. The scene is frozen while the policy computes, so only the schedule adds latency. */
 export async function playEpisode<Observation, Action>(
   scene: Pick<Scene<Observation, Action>, "start" | "idle" | "onSkip">,
   policy: Policy<Observation, Action>,

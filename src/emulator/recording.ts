@@ -18,7 +18,7 @@ const fields = z.object({
   modelHash: z.string().optional(),
   /** What ran the scene. */
   engine: z.string().optional(),
-  /** These three are those of the episode's row. */
+  /** The arm, the schedule and the run, as in the episode's row. */
   arm: z.string().min(1).optional(),
   schedule: z.string().optional(),
   run: z.int().optional(),
@@ -96,7 +96,7 @@ export function observedGaps({ observedAt, endedAt }: Recording): number[] {
   return observedAt.map((tick, index) => (observedAt[index + 1] ?? endedAt) - tick);
 }
 
-/** The gaps as a schedule takes them. A failed call brings no decision, so its gap is added to the next one's. */
+/** Returns the gaps as a schedule. A failed call brings no decision, so its gap is added to the next gap. */
 export function recordedGaps(recording: AnyRecording): number[] {
   if (recording.version === CONTROLLED_VERSION) return controlledGaps(recording);
   const failed = new Set(recording.failed);

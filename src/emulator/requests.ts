@@ -78,11 +78,11 @@ export class OrderedRequests implements RequestCursor {
   }
 }
 
-/** The same on independent replicas, where an answer is dropped unless it beats every newer one. */
+/** Several requests in flight on independent replicas. An answer is dropped if a newer one has arrived first. */
 export class OvertakingRequests implements RequestCursor {
   sentAt = -1;
   answeredAt = 0;
-  /** It is −1 for a request that fails. */
+  /** When each slot's request was sent, or −1 if that request fails. */
   private readonly slotSentAt: Float64Array;
   private readonly slotEndedAt: Float64Array;
   private tick = 0;
@@ -100,7 +100,7 @@ export class OvertakingRequests implements RequestCursor {
     const { slotSentAt, slotEndedAt } = this;
     const lastUsed = this.sentAt;
     while (this.sentAt === lastUsed) {
-      // use the newest answer that has arrived, and find the slot that is free first
+      // Use the newest answer that has arrived, and find the slot that becomes free first.
       let free = 0;
       for (let slot = 0; slot < slotSentAt.length; slot++) {
         if (slotEndedAt[slot] < slotEndedAt[free]) free = slot;

@@ -12,7 +12,7 @@ export interface Step {
   readonly isStarved: boolean;
 }
 
-/** The first steps of an episode with these decisions, worked out with no scene. */
+/** Reconstructs an episode's first steps from its decisions, without stepping a scene. */
 export function retrace(
   timeline: Timeline,
   client: Client<unknown>,

@@ -7,7 +7,7 @@ import type { Controlled } from "./controlled.js";
 import { type EpisodeOptions, type EpisodeOutcome, playEpisode } from "./play-episode.js";
 import type { Schedule } from "./timeline.js";
 
-/** A forecaster as a Python scene takes it. In any other scene it is part of the policy. */
+/** A forecaster's settings for a Python scene. Other scenes wrap the policy instead. */
 export interface Foresight {
   readonly file: Uint8Array;
   /** From the tick on which a request goes out to the one that it is asked about. */
@@ -17,15 +17,15 @@ export interface Foresight {
 
 export interface PlayOptions extends EpisodeOptions<unknown, unknown> {
   readonly foresight?: Foresight;
-  /** Has a Python scene keep each episode's transitions, with this much noise on the actions. */
+  /** Makes a Python scene record each episode's transitions, with this much noise on the actions. */
   readonly noise?: number;
-  /** Has a Python scene count how much the actions change. */
+  /** Makes a Python scene measure how much the actions change from tick to tick. */
   readonly countsChanges?: boolean;
   /** Whether to hash the observations, which tells distinct games apart. */
   readonly fingerprint?: boolean;
   /** Whether one call of the policy answers all the episodes that are played together. */
   readonly isBatched?: boolean;
-  /** Stands between the timing loop and the episode, and so sees skipped ticks too. A Python scene ignores it. */
+  /** Wraps the episode inside the timing loop, so that the wrapper sees skipped ticks too. Python scenes ignore it. */
   readonly wrapEpisode?: (episode: Episode) => Episode;
 }
 
@@ -35,7 +35,7 @@ export interface RunOutcome extends EpisodeOutcome {
   readonly chunked: boolean;
 }
 
-/** An episode that is played only to be seen. */
+/** An episode that is played only to render it. */
 export interface Camera {
   /** Takes these steps, and renders the state that they end in. */
   shoot(actions: readonly unknown[]): Promise<Picture>;
@@ -54,7 +54,7 @@ export interface ControllerSetup {
     readonly padMs?: number;
     readonly timeoutMs?: number;
   };
-  /** Gaps that the requests must keep to, over and over. */
+  /** For an imposed schedule: the gaps that requests must take, repeated in a cycle. */
   readonly imposed?: readonly number[];
 }
 
@@ -71,13 +71,13 @@ export interface ControlledOutcome {
 /** A scene as a study uses it: whole episodes on request, whether it runs here or in another process. */
 export interface SceneRunner {
   readonly scene: Omit<Scene, "start">;
-  /** What a forecaster knows it by, where its name may be only a file's or a function's. */
+  /** Identifies the environment for forecasters, since a scene's name may be only a file's or a function's. */
   readonly identity?: string;
-  /** What a result that was played in it must say. */
+  /** Warnings for every result from this scene. */
   readonly warnings?: readonly string[];
   /** How many episodes a vector scene plays at once. */
   readonly lanes?: number;
-  /** Set where releases before format version 3 played it otherwise. */
+  /** True if releases before format version 3 played this scene differently. */
   readonly isCorrected?: boolean;
   play(policy: Policy, schedule: Schedule, seed: number, options?: PlayOptions): Promise<RunOutcome>;
   /** Steps the episodes together, for a batched policy or in a vector scene. */
@@ -91,9 +91,9 @@ export interface SceneRunner {
   playLive?(policy: Policy, seed: number, setup: ControllerSetup): Promise<ControlledOutcome>;
   /** Undefined where the scene renders no pictures. */
   camera(seed: number): Camera | undefined;
-  /** These two are of the episode that is being played, while a policy decides. */
+  /** `picture` and `progress` describe the running episode, and are valid while a policy decides. */
   picture(): Promise<Picture | undefined>;
-  /** The scene's first metric so far, turned so that more is better. */
+  /** The scene's first metric so far, negated if lower is better. */
   progress(): number;
 }
 

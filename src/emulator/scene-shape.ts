@@ -6,7 +6,7 @@ import { checkPeriodMs } from "../io/quantities.js";
 import { FIXED_FIELDS, OPTIONAL_FIELDS } from "../stats/rows.js";
 import { readWaitingRule, WAITING_RULES } from "./waiting.js";
 
-/** The columns that a row of episodes has of its own. */
+/** The fixed columns of an episode's row, which no count may be named after. */
 const TAKEN_NAMES: readonly string[] = [...FIXED_FIELDS, ...OPTIONAL_FIELDS].map((name) =>
   name.toLowerCase(),
 );
@@ -64,7 +64,7 @@ const countsShape = z.record(
   },
 );
 
-// Each gives back the value itself, whose methods may need their `this`.
+// Each check returns the original value and not a copy, since its methods may need their `this`.
 
 export function readScene(value: unknown, place: string): Scene {
   const { tickMs, periodMs = tickMs } = validate(sceneShape, value, place);
@@ -83,7 +83,7 @@ export function readCounts(value: unknown): Counts {
   return validate(countsShape, value, "The scene's counts()");
 }
 
-/** Nothing would wait for it, so the episode would run on without the step. */
+/** Refuses an asynchronous scene method. The loop would not await it, and would run on without the step. */
 export function refusePromise(value: unknown, name: string): void {
   if (value instanceof Promise)
     throw new InputError(`The scene's ${name}() gave a promise, but a scene must be synchronous.`);

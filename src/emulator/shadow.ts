@@ -19,7 +19,7 @@ export type Referee = (
 
 type Actions = Pick<Scene, "actions" | "candidates" | "idle">;
 
-/** An action that is not on offer, as a stale one may be, goes by the scene's name for it or else by its JSON. */
+/** Returns an action's name. One that is no longer a candidate gets the scene's name for it, or else its JSON. */
 function nameOf(
   action: Decision<unknown>,
   offered: readonly Candidate[],
@@ -32,12 +32,15 @@ function nameOf(
   return named?.name ?? (isSameAction(action, idle) ? "idle" : String(JSON.stringify(action)));
 }
 
-/** The same policy, started from another seed. It chooses otherwise than the policy itself only if it samples. */
-export function withOwnDraws(policy: Policy): Policy {
+/** The same policy with another random seed. Its actions differ from the original's only if it is stochastic. */
+export function withOtherSeed(policy: Policy): Policy {
   return { start: (seed) => policy.start((seed ^ 0x4000_0000) >>> 0) };
 }
 
-/** Puts every observation to both the policy and the teacher, so that either may keep state, and plays the referee's pick. */
+/**
+ * Gives every observation to both the policy and the teacher, so that either may keep state. The referee picks whose
+ * action is played.
+ */
 export function shadowed(scene: Actions, policy: Policy, teacher: Policy, referee: Referee): Policy {
   return {
     start(seed) {

@@ -18,11 +18,11 @@ export class Stepper<Action> {
   ticks = 0;
   /** Ticks that were observed. Answers that land together count once, since only the last is played. */
   decisions = 0;
-  /** Counted only where a period has several ticks: those on which the latest answer had already lasted one. */
+  /** If the control period has several ticks: the ticks on which an answer was held beyond one period. */
   skippedTicks: number | undefined;
   /** Set from the first chunk on. */
   chunks: ChunkUse | undefined = undefined;
-  /** For the policy. It is worked out only as far as it is read, and is valid until `submit`. */
+  /** The timing that the policy is given. It is computed lazily, and is valid until `submit`. */
   readonly timing: PolicyTiming<Action>;
   /** The answer that the latest step was taken from. */
   inForce: Answer<Action>;
@@ -101,7 +101,7 @@ export class Stepper<Action> {
     return { answers, sentAt };
   }
 
-  /** How many answers are still on their way when the present request goes out. */
+  /** How many answers are still in flight when the current request is sent. */
   awaited(): number {
     let count = 0;
     for (let last = this.inForce; last !== this.newest; last = last.next)
@@ -121,7 +121,7 @@ export class Stepper<Action> {
   }
 }
 
-/** What a real client knows as it sends a request, and so nothing of an answer that is still on its way. */
+/** What a real client knows when it sends a request, which excludes answers that are still in flight. */
 class KnownTiming<Action> implements PolicyTiming<Action> {
   constructor(
     private readonly stepper: Stepper<Action>,

@@ -44,13 +44,16 @@ export interface Timing {
   readonly periodTicks?: number;
   /** How many ticks old an observation is when its request goes out. The default is 0. */
   readonly observationDelay?: number;
-  /** Set where the gaps are a host's skips, which stay on their ticks whenever requests go out. */
+  /** True if the gaps are ticks that the host skips, which do not move when requests are sent at other times. */
   readonly skipsTicks?: boolean;
 }
 
-/** What of a deployment bears on a timeline. */
+/** The client settings that change a timeline. */
 export interface Pacing extends Pick<ClientSettings, "every" | "execute"> {
-  /** The ideal of a perfect predictor: answers land when they would, but each sees what it would with no waiting. */
+  /**
+   * Simulates a perfect predictor: answers take effect as late as usual, but see the state that a zero-latency answer
+   * would.
+   */
   readonly predict?: boolean;
   /** For a forecaster: how many ticks past its observation it looks. An earlier answer waits for that tick. */
   readonly forecastTicks?: number;

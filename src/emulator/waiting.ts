@@ -11,7 +11,7 @@ const KEEP = "keep:";
 /** A Python function of the last action, which only Python's client can call. */
 const FUNCTION = /^object:\w+$/;
 
-/** The rule as results state it, or undefined if the text is none. Keys of a dict keep their letter case. */
+/** Parses a waiting rule into the form that results store, or returns undefined. Dict keys keep their letter case. */
 export function readWaitingRule(text: string): WaitingRule | undefined {
   const word = text.trim().toLowerCase();
   if (FUNCTION.test(text)) return text as WaitingRule;
@@ -50,7 +50,7 @@ function keepingPlaces(idle: unknown, places: ReadonlySet<number>): (last: unkno
   };
 }
 
-/** Gives the action to wait with, from the last one that was played. It refuses a component that `idle` lacks. */
+/** Returns a function from the last played action to the waiting action. Refuses a component that `idle` lacks. */
 export function createWaiting<Action>(
   rule: WaitingRule,
   idle: Action,

@@ -1,4 +1,4 @@
-import { around, chunk, type Decision, goingOn, isChunk, type Policy } from "../engine/policy.js";
+import { chunk, type Decision, goingOn, isChunk, type Policy, wrapPlayer } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 
 function whenDecided<Action>(
@@ -22,7 +22,7 @@ function holding<Observation, Action>(
         held = decision;
         return decision;
       };
-      return around(player, (observation, tick, timing) => {
+      return wrapPlayer(player, (observation, tick, timing) => {
         if (tick <= heldUntil) return held;
         heldUntil = tick + ticks;
         return whenDecided(player.decide(observation, tick, timing), hold);
@@ -50,7 +50,7 @@ function stale<Observation, Action>(
         recent[now % recent.length] = { decision, probabilities };
         return due().decision;
       };
-      return around(
+      return wrapPlayer(
         player,
         (observation, tick, timing) => {
           for (; now < tick; now++) recent[(now + 1) % recent.length] = recent[now % recent.length];
@@ -62,7 +62,10 @@ function stale<Observation, Action>(
   };
 }
 
-/** A policy that hands out one action a call from a queue of its own. `length` calls on one observation make its chunk. */
+/**
+ * Implements queue=: calls a policy that has its own action queue `length` times on one observation, and returns a
+ * chunk.
+ */
 export function drainingQueue<Observation, Action>(
   policy: Policy<Observation, Action>,
   length = 1,
@@ -71,7 +74,7 @@ export function drainingQueue<Observation, Action>(
   return {
     start(seed) {
       const player = policy.start(seed);
-      return around(player, async (observation, tick, timing) => {
+      return wrapPlayer(player, async (observation, tick, timing) => {
         const actions: Action[] = [];
         while (actions.length < length) {
           const decision = await player.decide(observation, tick, timing);
@@ -105,7 +108,7 @@ export function withHoldAndStale<Observation, Action>(
         latest = decision;
         return isRepeat && isChunk(decision) ? goingOn(decision) : decision;
       };
-      return around(player, (observation, tick, timing) =>
+      return wrapPlayer(player, (observation, tick, timing) =>
         whenDecided(player.decide(observation, tick, timing), markRepeat),
       );
     },

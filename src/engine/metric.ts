@@ -10,7 +10,7 @@ export interface Metric {
   /** What the score is measured in. A ratio without a unit is in percent, and its differences in points. */
   readonly unit?: string;
   readonly better: "higher" | "lower";
-  /** The largest loss that does not matter. Without one there is no remedy. */
+  /** The largest loss that the user accepts. Without a margin, no verdict says whether a fix is enough. */
   readonly margin?: number;
   /** The lowest and highest score that an episode can have, where they are known. Intervals stay between them. */
   readonly least?: number;

@@ -7,7 +7,7 @@ const CHUNK: unique symbol = Symbol.for("tickgap.chunk");
 export interface Chunk<Action> {
   readonly [CHUNK]: true;
   readonly actions: readonly Action[];
-  /** Set where this is no new chunk, but the one before it, which plays on from where it is. */
+  /** Marks a repeat of the previous chunk, which continues from its current position and does not restart. */
   readonly goesOn?: true;
 }
 
@@ -17,17 +17,19 @@ export type Decision<Action> = Action | Chunk<Action>;
 export const NO_TIMELINE =
   "The policy takes timing or has an observe hook, and this command has neither to give it.";
 
-/** What a real client knows as it sends a request. It never holds the coming latency. */
+/** What a real client knows when it sends a request. It never includes that request's own latency. */
 export interface PolicyTiming<Action = unknown> {
   /** The tick that is observed. */
   readonly tick: number;
   /** Ticks from observation to effect, for the latest answer that has landed. */
   readonly delay?: number;
-  /** How many of the policy's latest answers are still on their way. Only `inflight=` makes it more than 0. */
+  /** How many of the policy's answers are still in flight. It is above 0 only with `inflight=`. */
   readonly awaited?: number;
   /** The action that led to the observed state. */
   readonly action: Action;
-  /** What the answers that have arrived have fixed: `pending[k]` would drive the step to tick + 1 + k if no other came. */
+  /**
+   * The actions that are already queued: `pending[k]` drives the step to tick + 1 + k, unless a newer answer arrives.
+   */
   readonly pending: readonly Action[];
   /** For a forecaster: the actions that will be played up to the tick that it forecasts, waiting ones included. */
   readonly ahead?: readonly Action[];
@@ -47,18 +49,21 @@ export interface Player<Observation = unknown, Action = unknown> {
   probabilities?(): ArrayLike<number>;
 }
 
-/** A way to play. It starts anew for each episode, and takes any randomness from the seed. */
+/** A policy creates a new player for each episode, and takes any randomness from the seed. */
 export interface Policy<Observation = unknown, Action = unknown> {
   start(seed: number): Player<Observation, Action>;
-  /** Set where an answer depends on no earlier call, so that a call whose answer is known may be left out. */
+  /** True if an answer depends on no earlier call, so that a call with a known answer may be skipped. */
   readonly isStateless?: boolean;
 }
 
 /** When a policy answers several episodes at once: always, or only if a batch's size is given. */
 export type Batching = "always" | "on-request";
 
-/** A player that decides in its own way, and leaves the rest to another. That one may have its hook only once it has begun. */
-export function around<Observation, Action>(
+/**
+ * Replaces a player's `decide`, and forwards its other methods. `observe` is looked up lazily, since it may appear
+ * later.
+ */
+export function wrapPlayer<Observation, Action>(
   inner: Player<Observation, Action>,
   decide: Player<Observation, Action>["decide"],
   probabilities = inner.probabilities?.bind(inner),
@@ -73,7 +78,7 @@ export function around<Observation, Action>(
   };
 }
 
-/** The policy of a rule that keeps no state. */
+/** Makes a policy from a function of the observation that keeps no state. */
 export function statelessPolicy<Observation, Action>(
   decide: Player<Observation, Action>["decide"],
 ): Policy<Observation, Action> {
@@ -100,11 +105,11 @@ export function isSameAction(one: unknown, other: unknown): boolean {
   return one === other || (typeof one === "object" && isDeepStrictEqual(one, other));
 }
 
-/** What became of an episode's chunks. */
+/** Statistics of an episode's chunks. */
 export interface ChunkUse {
-  /** Ticks that a chunk had an action for. The others were starved, or played a single action. */
+  /** Ticks on which a chunk supplied the action. On the others the queue was empty, or a single action was played. */
   readonly playedTicks: number;
-  /** Summed over those: the ticks from the newest chunk's observation to the state that its action was played in. */
+  /** The sum, over those ticks, of the ticks since the newest chunk's observation. */
   readonly ageTicks: number;
   readonly landed: number;
   /** Chunks that had no action left when they landed. */

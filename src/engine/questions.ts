@@ -3,7 +3,7 @@
 import { isSameAction } from "./policy.js";
 import type { Candidate } from "./scene.js";
 
-/** By key, what is on offer. */
+/** The candidates of each further question, by its key. */
 export type Questions = Readonly<Record<string, readonly Candidate[]>>;
 
 /** An action with an answer to each question. */
@@ -24,7 +24,7 @@ export function keepingAnswers(action: unknown, decision: unknown, questions?: Q
   return withAnswers(action, questions, (_, key) => Object(decision)[key]);
 }
 
-/** Which candidate a decision takes, whatever its further answers. It is −1 where none is. */
+/** Returns the index of the candidate that a decision takes, ignoring its further answers, or −1 if there is none. */
 export function placeAmong(
   candidates: readonly Candidate[],
   decision: unknown,

@@ -2,15 +2,15 @@ import type { Commands } from "./commands.js";
 import type { Counts, Metric } from "./metric.js";
 import type { Policy } from "./policy.js";
 
-/** One game in progress. It knows nothing of timing: every tick takes one action. */
+/** One episode in progress. It knows nothing of timing: every tick takes one action. */
 export interface Episode<Observation = unknown, Action = unknown> {
   /** The scene's own clock. It may start anywhere, and rises by 1 with each step. */
   readonly tick: number;
-  /** True once the game has ended or timed out. It is not stepped after that. */
+  /** True once the episode has ended or timed out. It is not stepped after that. */
   readonly done: boolean;
-  /** The present state. It changes nothing, and may return the same object, refilled, every time. */
+  /** Returns the current observation, without side effects. It may reuse and overwrite the same object each time. */
   observe(): Observation;
-  /** Advances one tick. On a skipped tick the emulator passes the previous action again. */
+  /** Advances one tick. When no new action is due, the emulator passes the action of the waiting rule. */
   step(action: Action): void;
   /** Totals over every tick so far, skipped ones included. */
   counts(): Counts;
@@ -32,7 +32,7 @@ export interface Candidate<Action = unknown> {
   readonly action: Action;
 }
 
-/** Puts an observation into words. */
+/** Describes an observation in text. */
 export type Sentence<Observation> = { write(observation: Observation): string }["write"];
 
 /** A figure in a view from above, in the scene's units. Its angle is in degrees, anticlockwise from east. */
@@ -47,7 +47,7 @@ export interface Figure {
 /** What a replay draws. */
 export interface TopView<Observation> {
   readonly walls: readonly (readonly [x1: number, y1: number, x2: number, y2: number])[];
-  /** The player first. */
+  /** The figures to draw, with the player first. */
   figures(observation: Observation): Figure[];
 }
 
@@ -65,23 +65,26 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly onSkip?: WaitingRule;
   /** The action in force before the first decision. */
   readonly idle: Action;
-  /** The first is the default. */
+  /** The metrics by name. The first is the default. */
   readonly metrics: Readonly<Record<string, Metric>>;
   start(seed: number): Episode<Observation, Action>;
 
-  /** Every action, where they are few enough to name. */
+  /** All actions, if there are few enough to name. */
   readonly actions?: readonly Candidate<Action>[];
-  /** Set where actions are choices among things, so that a mean of two is no action. Named actions imply it. */
+  /** True if actions are discrete, so that they cannot be averaged. Named actions imply it. */
   readonly isDiscrete?: boolean;
-  /** Set where discrete actions have continuous parts too, as an arm's beside its gripper's. */
+  /** True if discrete actions also have continuous parts, such as arm targets beside an open-or-close gripper. */
   readonly hasContinuousParts?: boolean;
-  /** What is on offer now, where that changes from one decision to the next. The default is `actions`. */
+  /** The actions that are available now, if that changes between decisions. The default is `actions`. */
   candidates?(observation: Observation): readonly Candidate<Action>[];
-  /** Further questions, by the key of an action under which each is answered. A candidate has some answer to each. */
+  /**
+   * Further choices within one action, such as a weapon, by their key in the action. Every candidate has a value for
+   * each.
+   */
   questions?(observation: Observation): Readonly<Record<string, readonly Candidate[]>>;
-  /** For the switch. */
+  /** What the `switch` command needs to know of this scene. */
   readonly commands?: Partial<Commands<Observation, Candidate<Action>>>;
-  /** The ways to put an observation into words, by style. The first is the default. */
+  /** Functions that describe an observation in text, by style. The first is the default. */
   readonly sentences?: Readonly<Record<string, Sentence<Observation>>>;
   /** The policy that others are measured against. */
   readonly teacher?: Policy<Observation, Action>;
@@ -92,7 +95,7 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly topView?: TopView<Observation>;
 }
 
-/** The same episode, with this function in place of its `step`. */
+/** Returns the same episode with its `step` replaced. */
 export function steppedBy(
   episode: Episode,
   step: Episode["step"],
@@ -120,7 +123,7 @@ export function periodTicksOf({ tickMs, periodMs = tickMs }: Pick<Scene, "tickMs
   return Math.round(periodMs / tickMs);
 }
 
-/** A scene whose actions are commands that outlast a tick, and that says all there is to say of them. */
+/** A scene whose actions are commands that last several ticks, with all the optional parts that the switch uses. */
 export interface CommandScene<Observation = unknown, Action = unknown> extends Scene<Observation, Action> {
   candidates(observation: Observation): readonly Candidate<Action>[];
   readonly sentences: NonNullable<Scene<Observation, Action>["sentences"]>;

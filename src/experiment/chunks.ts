@@ -1,4 +1,4 @@
-// What became of the arms' chunks, and the checks that policies with a queue need.
+// Statistics of each policy's chunks, and the checks for policies with a queue of their own.
 import type { ChunkUse } from "../engine/policy.js";
 import { InputError } from "../io/input-error.js";
 import { formatPolicy } from "../loaders/arms.js";
@@ -10,7 +10,7 @@ import { type EpisodeRow, groupBy, nameOfSide, type Side, totalOf } from "../sta
 import type { Setup } from "./loaded-arm.js";
 import { hiddenQueueJob } from "./queue-job.js";
 
-/** One arm on one schedule. */
+/** The chunk statistics of one arm on one schedule. */
 export interface ChunkSummary extends Side {
   /** The share of ticks that no chunk had an action for, those before the first one included. */
   readonly starvedShare: number;
@@ -20,7 +20,7 @@ export interface ChunkSummary extends Side {
   readonly expiredShare: number | null;
 }
 
-/** For the arms that answered in chunks. */
+/** Summarises the arms that answered in chunks. */
 export function summarizeChunks(rows: readonly EpisodeRow[]): ChunkSummary[] {
   const chunking = new Set(rows.filter(({ chunks }) => chunks).map(nameOfSide));
   if (chunking.size === 0) return [];

@@ -1,4 +1,4 @@
-// What the episodes' counts must hold before they are scored, and what they show of a policy's actions.
+// Validates the episodes' counts before they are scored, and warns of actions outside their bounds.
 
 import type { Metric } from "../engine/metric.js";
 import { InputError, option } from "../io/input-error.js";
@@ -17,7 +17,7 @@ export function countsOfMetric({ count, per }: Metric): string[] {
   );
 }
 
-/** A value that a Python scene reported, as opposed to an amount that adds up. No number can stand in for one that is missing. */
+/** Returns true for a reading such as `KEY.last`. Unlike a sum, a missing reading cannot be taken as 0. */
 export function isReading(name: string): boolean {
   return /\.(last|max|min)$/.test(name);
 }
@@ -41,7 +41,7 @@ export function metricFault(
   );
 }
 
-/** With a time to the goal, say, any number in place of a missing one would make failure a score. */
+/** Refuses a metric that some episodes lack. For a time to the goal, say, any default would give failures a score. */
 export function refuseMissingReadings(
   experiment: Experiment,
   rows: readonly EpisodeRow[],

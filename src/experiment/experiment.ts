@@ -25,23 +25,23 @@ export interface Experiment {
   readonly arms: readonly Arm[];
   /** The schedules of the arms that have none of their own. */
   readonly schedules: readonly ScheduleSpec[];
-  /** By the text of each schedule that states latencies. */
+  /** Statistics of the requests, by the text of each schedule that states latencies. */
   readonly requests: Readonly<Record<string, RequestFacts | undefined>>;
   readonly seeds: SeedRange;
   readonly metric: string;
   readonly definition: Metric;
-  /** As the user gave it. The definition has it in the metric's units. */
+  /** The margin as the user gave it. `definition` has it in the metric's units. */
   readonly givenMargin?: Margin;
   readonly unit: Unit;
   readonly plan: Plan;
-  /** By the source of each policy that plays in batches, how many seeds one holds. */
+  /** The batch size of each batched policy, by its source. */
   readonly batchSizes: ReadonlyMap<string, number>;
-  /** By a policy's source, the settings that it plays with unless it is given others. The arms have them already. */
+  /** Each policy's default settings, by its source. They have already been applied to the arms. */
   readonly ownSettings: ReadonlyMap<string, PolicySettings>;
   readonly learntSeeds: readonly SeedRange[];
   /** Set where episodes also count how much their continuous actions change. */
   readonly countsChanges?: boolean;
-  /** By policy, the first seed as users' code played it before the run began. */
+  /** Each policy's episode on the first seed, from the checks before the run. */
   readonly probed: ReadonlyMap<string, Preflight>;
 }
 
@@ -49,9 +49,9 @@ export interface Experiment {
 export interface SceneSummary {
   readonly scene: string;
   readonly timing: Setup["rules"] & Pick<SceneFacts, "tickMs" | "lag" | "periodMs">;
-  /** The latencies that are played as another delay, if any is. */
+  /** Latencies that rounding to ticks changes, with the delay that is played. */
   readonly delays?: readonly PlayedDelay[];
-  /** The fixed latencies that are a whole number of ticks, if any is. */
+  /** Fixed latencies that are exactly a whole number of ticks. */
   readonly edges?: readonly {
     readonly schedule: string;
     readonly latencyMs: number;

@@ -40,7 +40,7 @@ export const exploreJob = defineJob(
 const SAMPLED_SEEDS = 40;
 const SAMPLED_GAPS = 100;
 
-/** What a forecaster is made for: the scene's identity, and the median and the longest usual gap of a schedule's answers. */
+/** Returns what a forecaster is trained for: the scene's identity, and the schedule's median and longest usual gap. */
 export const forecastFactsJob = defineJob(
   "forecast-facts",
   import.meta.url,

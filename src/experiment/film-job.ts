@@ -21,15 +21,15 @@ export interface Track {
   readonly ticks: number;
   /** The ticks whose step no chunk had an action for. */
   readonly starved?: readonly number[];
-  /** These three stand in for `frames` and `skipped`. */
+  /** For a scene that renders images, these three replace `frames` and `skipped`. */
   readonly pictures?: Pictures;
-  /** The ticks whose action rests on an older observation than with no waiting. */
+  /** The ticks whose action is based on an older observation than it would be at zero latency. */
   readonly stale?: readonly number[];
   /** For each tick that was filmed, as in a `Step`. */
   readonly ageTicks?: readonly (number | null)[];
 }
 
-/** Why a scene that renders gave no film. A run is not lost for that. */
+/** Why a scene's rendering failed. The run's results are kept regardless. */
 export interface FilmFault {
   readonly fault: string;
 }
@@ -44,7 +44,7 @@ function ticksWhere(steps: readonly Step[], isSo: (step: Step, tick: number) => 
   return steps.flatMap((step, tick) => (isSo(step, tick) ? tick : []));
 }
 
-/** Plays the episode, and then its actions again before the camera. */
+/** Plays the episode, and then replays its actions in a rendering copy of the scene. */
 async function filmPictures(
   arm: LoadedArm,
   camera: Camera,
@@ -85,7 +85,7 @@ async function filmFromAbove(loaded: LoadedArm, topView: TopView<unknown>, seed:
     if (frames.length === MAX_FRAMES || figures > MAX_FIGURES) return;
     const now = { ...episode.counts() };
     if (JSON.stringify(now) !== JSON.stringify(counts.at(-1)?.[1])) counts.push([frames.length, now]);
-    // A scene may refill its figures, and one without a place would not survive the journal.
+    // Copied, since a scene may reuse its figures. One without a finite position cannot be stored as JSON.
     const frame = topView
       .figures(episode.observe())
       .filter(({ x, y, radius }) => Number.isFinite(x + y + radius))

@@ -25,7 +25,7 @@ import type { Trial } from "./trial.js";
 
 /** A run that is expected to take longer than this says so first. */
 const LONG_RUN_MS = 30_000;
-/** How long a quick policy plays before its pace is believed. */
+/** How long a fast policy is warmed up before its speed is measured. */
 const WARM_UP_MS = 400;
 const ADVICE =
   "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
@@ -59,12 +59,15 @@ export async function probeCode(
   return new Map(inputs.map(({ policy }, index) => [formatPolicy(policy), outputs[index]]));
 }
 
-/** Journals of version 1 say nothing of what became of chunks. */
+/** Drops the chunk statistics, which journals of version 1 lack. */
 function asStored(key: string, value: unknown): unknown {
   return key === "chunks" ? undefined : value;
 }
 
-/** A server's model is in no plan, and nor is what a run of version 1 loaded. Their first episode is in the journal. */
+/**
+ * Refuses to resume if the first episode differs from the journal's. The plan cannot hash a server's model, or what a
+ * run of version 1 loaded.
+ */
 async function refuseDrift(
   session: Session,
   input: InputOf<typeof preflightJob>,
@@ -84,7 +87,7 @@ async function refuseDrift(
 /** One policy's first seed, and how many episodes it has to play. */
 type FirstEpisode = Preflight & { readonly input: InputOf<typeof preflightJob>; readonly episodes: number };
 
-/** The first episodes are played one by one, so they say nothing of a batch's pace. */
+/** Announces a long run. The first episodes are played singly, so the estimate ignores what batching saves. */
 async function announceLongRun(
   session: Session,
   firsts: readonly FirstEpisode[],
@@ -126,7 +129,7 @@ async function repeatWarnings(
 ): Promise<string[]> {
   const unsteady = firsts.filter(({ repeats }) => !repeats);
   if (unsteady.length === 0) return [];
-  // With the same actions twice, a difference is the scene's.
+  // If the same actions give different episodes, the scene is the random one.
   const maxTicks = idleLimit(firsts.map(({ outcome }) => outcome));
   const idling = { setup, seeds: { first: seeds.first, last: seeds.first }, maxTicks, fingerprint: true };
   const idle = (): Promise<OutputOf<typeof idleJob>> => session.runAfresh(idleJob, idling);
@@ -155,7 +158,7 @@ export async function preflight(
 ): Promise<string[]> {
   const { setup, seeds, probed } = experiment;
   limitEpisodes(trials.length * countSeeds(seeds));
-  // Refuses a client that does not go with its schedule.
+  // Throws if the client's settings do not go with the schedule.
   for (const { schedule, policy } of trials)
     if (isPaced(policy)) resolveSchedule(schedule, experiment.facts, 0, policy);
   const unpaused = trials.filter(({ schedule, policy }) => schedule.text !== PAUSED || policy.every);

@@ -1,4 +1,4 @@
-// Idling, which shows how bad an episode can be, and whether a schedule leaves the teacher any better.
+// Plays the idle action alone, to learn how bad an episode can be and whether the delayed teacher does any better.
 
 import { seedBatches } from "../io/seeds.js";
 import type { Session } from "../run/session.js";
@@ -12,15 +12,15 @@ import { IDLE_POLICY, idleJob } from "./jobs.js";
 import { rowsOfTrials } from "./trial-rows.js";
 
 const IDLE = "idle";
-/** Enough seeds to tell a teacher from no player at all. */
+/** Enough seeds to tell a teacher from doing nothing. */
 const FLOOR_SEEDS = 100;
 
-/** Well past any episode that was played, so that only an endless one is given up. */
+/** A limit far beyond the longest episode so far, so that only an endless idle episode is cut off. */
 export function idleLimit(episodes: readonly { readonly ticks: number }[]): number {
   return 10_000 + 10 * Math.max(...episodes.map(({ ticks }) => ticks));
 }
 
-/** The first seeds with the idle action alone. There are none where idling never ends an episode, or has no score. */
+/** Plays the first seeds with the idle action. Returns no rows if idling never ends an episode, or has no score. */
 export async function playIdle(
   session: Session,
   experiment: Experiment,
@@ -48,7 +48,7 @@ export async function playIdle(
   return rowsOfTrials(experiment, [trial], [outcomes], gameOf).rows;
 }
 
-/** Gives the rows with no waiting what idling counted on their seed. The paper's intervals take no account of it. */
+/** Attaches each seed's idle counts to its zero-latency rows. The paper's intervals ignore them. */
 export function withIdling(
   { definition, unit }: Experiment,
   rows: EpisodeRow[],
@@ -70,7 +70,9 @@ export function withIdling(
   });
 }
 
-/** Warns of each schedule that leaves the teacher no better than idling: nothing can be worse there, so quality hides. */
+/**
+ * Warns of each schedule on which the teacher does no better than idling, so that decision quality cannot be measured.
+ */
 export function floorWarnings(
   { definition, unit }: Experiment,
   rows: readonly EpisodeRow[],

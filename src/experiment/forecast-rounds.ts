@@ -10,7 +10,7 @@ import { readBytes, writeAtomically } from "../io/files.js";
 import { InputError, option } from "../io/input-error.js";
 import { formatSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
-import { heedSignals } from "../run/interruptible.js";
+import { flushSignals } from "../run/interruptible.js";
 import type { Session } from "../run/session.js";
 import { sum } from "../stats/moments.js";
 import { conditionOf } from "../stats/rows.js";
@@ -24,7 +24,7 @@ export interface Training {
   /** The policy, without a forecaster, on the schedule and by the rules that it is to be trained for. */
   readonly trial: Trial;
   readonly rollout?: number;
-  /** The most that may be played. */
+  /** The most ticks that training may play. */
   readonly ticks: number;
   readonly trainingSeed: number;
   /** Holds each round's forecaster. One that is there already is not trained again. */
@@ -32,18 +32,18 @@ export interface Training {
 }
 
 export interface Round {
-  /** Played so far. */
+  /** Ticks played so far. */
   readonly ticks: number;
-  /** On the validation seeds. */
+  /** The score on the validation seeds. */
   readonly score: number;
-  /** The forecast's error, as a share of that of taking the observation as it is. */
+  /** The forecast's error, as a share of the error of using the late observation unchanged. */
   readonly errorShare: number | null;
 }
 
 export interface Trained {
   readonly model: Forecaster;
   readonly rounds: readonly Round[];
-  /** The one that scored best, from 1. */
+  /** The round that scored best, counted from 1. */
   readonly keptRound: number;
   readonly stop: "recovered" | "exact" | "no-progress" | "ticks" | "rounds";
   /** The parts of an observation that are not numeric. */
@@ -58,9 +58,9 @@ const TICKS_PER_ROUND = 32_000;
 const VALIDATION = { ticks: 16_000, leastSeeds: 16, mostSeeds: 64 };
 /** Training is done once two rounds in a row recover this share of the loss, on average. */
 const ENOUGH_SHARE = 0.985;
-/** Or once the forecast has under this share of the error of none, so that what is left has another cause. */
+/** Training also stops once `errorShare` is below this, since the remaining loss then has another cause. */
 const EXACT_SHARE = 0.005;
-/** Or once this many in a row have not beaten the best by this share of it. */
+/** It also stops after `PATIENCE` rounds in a row that do not beat the best by `LEAST_PROGRESS` of the loss. */
 const [PATIENCE, LEAST_PROGRESS] = [3, 0.01];
 const CLEARLY_LESS = 0.93;
 /** A larger network than this gets fewer steps, so that a round takes about as long. */
@@ -93,7 +93,7 @@ export function trainingSeedsOf(trainingSeed: number): SeedRange {
 }
 
 /** Plays the episodes of one training, and keeps count of their ticks. */
-class Gatherer {
+class EpisodeBudget {
   ticks = 0;
   /** The longest episode so far, by which the cost of further ones is judged. */
   longest = 1;
@@ -105,7 +105,7 @@ class Gatherer {
     public nextSeed: number,
   ) {}
 
-  /** How many more episodes surely fit. */
+  /** How many more episodes fit in the budget, even if all are as long as the longest. */
   get room(): number {
     return Math.floor((this.mostTicks - this.ticks) / this.longest);
   }
@@ -136,7 +136,7 @@ class Gatherer {
     return { score, episodes: outcomes.map(({ transitions }) => transitions) };
   }
 
-  /** Fresh seeds, until they have about so many ticks. `spare` episodes are left room for. */
+  /** Plays fresh seeds until they add up to about `ticks`. It leaves room in the budget for `spare` more episodes. */
   async gather(trial: Trial, ticks: number, noise: number, spare: number): Promise<Transitions[]> {
     const [before, episodes] = [this.ticks, [] as Transitions[]];
     // Episodes that fail at once teach little, so there is a limit to their number too.
@@ -163,26 +163,29 @@ export async function trainForecaster(
     schedule: trial.schedule,
   });
   const { first } = trainingSeedsOf(trainingSeed);
-  const gatherer = new Gatherer(session, experiment, training.ticks, first);
+  const episodeBudget = new EpisodeBudget(session, experiment, training.ticks, first);
   const [paused] = pausedOf([trial]);
   onProgress?.({ activity: "training a forecaster", done: 0, total: MOST_ROUNDS });
-  const opening = await gatherer.play(paused, gatherer.takeSeeds(1), NOISE.first);
+  const opening = await episodeBudget.play(paused, episodeBudget.takeSeeds(1), NOISE.first);
 
   // A small budget goes to about three rounds, each with as many ticks of validation as of fresh episodes.
   const wanted = Math.max(
     VALIDATION.leastSeeds,
-    Math.min(Math.round(VALIDATION.ticks / gatherer.longest), VALIDATION.mostSeeds),
+    Math.min(Math.round(VALIDATION.ticks / episodeBudget.longest), VALIDATION.mostSeeds),
   );
-  const count = Math.min(wanted, Math.floor(gatherer.room / 8));
+  const count = Math.min(wanted, Math.floor(episodeBudget.room / 8));
   if (count < 1)
     throw new InputError(
-      `an episode has ${gatherer.longest} ticks, so training needs at least ${9 * gatherer.longest}.`,
+      `an episode has ${episodeBudget.longest} ticks, so training needs at least ${9 * episodeBudget.longest}.`,
       option("ticks"),
     );
-  const seeds = gatherer.takeSeeds(count);
-  const [best, worst] = [await gatherer.play(paused, seeds, 0), await gatherer.play(trial, seeds, 0)];
+  const seeds = episodeBudget.takeSeeds(count);
+  const [best, worst] = [
+    await episodeBudget.play(paused, seeds, 0),
+    await episodeBudget.play(trial, seeds, 0),
+  ];
   const quota = (round: number): number => Math.min(TICKS_PER_ROUND, training.ticks / 8, 8000 * (round + 1));
-  const noisy = await gatherer.gather(paused, quota(0), NOISE.first, count);
+  const noisy = await episodeBudget.gather(paused, quota(0), NOISE.first, count);
   const experience = new Experience([...opening.episodes, ...best.episodes, ...worst.episodes, ...noisy]);
 
   const { observation, action, choices, ...vectors } = experience.basis;
@@ -202,7 +205,7 @@ export async function trainForecaster(
       observation,
       action,
       choices,
-      seeds: formatSeeds({ first, last: gatherer.nextSeed - 1 }),
+      seeds: formatSeeds({ first, last: episodeBudget.nextSeed - 1 }),
       recipe,
     },
   });
@@ -219,15 +222,15 @@ export async function trainForecaster(
       ? parseForecaster(readBytes(path), path).layers
       : await experience.fit(
           layersByRound.at(-1),
-          effortIn(round, gatherer.ticks, experience.weights),
+          effortIn(round, episodeBudget.ticks, experience.weights),
           createRandom(first + round, "forecaster"),
-          () => heedSignals(signal),
+          () => flushSignals(signal),
         );
     if (!existsSync(path)) writeAtomically(path, serializeForecaster(modelOf(layers)));
     const cured = { ...trial, policy: { ...trial.policy, forecast: path, ...(rollout && { rollout }) } };
-    const { score, episodes } = await gatherer.play(cured, seeds, 0);
+    const { score, episodes } = await episodeBudget.play(cured, seeds, 0);
     const latest = {
-      ticks: gatherer.ticks,
+      ticks: episodeBudget.ticks,
       score,
       errorShare: experience.errorShare(modelOf(layers), episodes),
     };
@@ -246,8 +249,9 @@ export async function trainForecaster(
     else if (round > 1 && (latest.errorShare ?? 1) < EXACT_SHARE) stop = "exact";
     else if (round - helpedAt >= PATIENCE) stop = "no-progress";
     else if (round === MOST_ROUNDS) stop = "rounds";
-    else if (gatherer.room < count) stop = "ticks";
-    else experience.add([...episodes, ...(await gatherer.gather(cured, quota(round), NOISE.later, count))]);
+    else if (episodeBudget.room < count) stop = "ticks";
+    else
+      experience.add([...episodes, ...(await episodeBudget.gather(cured, quota(round), NOISE.later, count))]);
   }
   // Of rounds that tie, the latest has learnt from the most.
   const kept = rounds.reduce((one, round, index) => (gainOf(round) >= gainOf(rounds[one]) ? index : one), 0);

@@ -23,7 +23,7 @@ export interface SceneFacts {
   readonly idle: unknown;
   readonly metrics: Readonly<Record<string, Metric>>;
   readonly sentenceStyles: readonly string[];
-  /** Whether the mean of two actions is no action. */
+  /** True if actions cannot be averaged. */
   readonly isDiscrete: boolean;
   /** Whether some part of an action is continuous. */
   readonly hasContinuousActions: boolean;
@@ -35,7 +35,7 @@ export interface SceneFacts {
   readonly commands: Pick<Partial<Commands>, "gameMs" | "basics" | "walls">;
 }
 
-/** A spec, and the option that a fault in it is put down to. */
+/** A spec, and the option that an error in it is attributed to. */
 export type Given<Spec> = readonly [spec: Spec, where: Where];
 
 interface Inspection {

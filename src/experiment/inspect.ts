@@ -27,7 +27,7 @@ interface Inspected {
   readonly paths: Record<string, string>;
   readonly notes: readonly string[];
   readonly batching: ReadonlyMap<string, Batching>;
-  /** By the text of each schedule that states latencies. */
+  /** Statistics of the requests, by the text of each schedule that states latencies. */
   readonly requests: Readonly<Record<string, RequestFacts | undefined>>;
   /** Whether some policy reads its own last decisions. */
   readonly remembers: boolean;
@@ -35,7 +35,7 @@ interface Inspected {
   readonly ownSettings: ReadonlyMap<string, PolicySettings>;
   /** The seeds that deciders and forecasters among the policies have learnt from. */
   readonly learntSeeds: readonly SeedRange[];
-  /** The scene and the policies that releases before format version 3 played otherwise. */
+  /** The scene and the policies that releases before format version 3 played differently. */
   readonly corrected: readonly string[];
 }
 
@@ -89,7 +89,7 @@ export async function inspectInputs(
   return { facts, paths, notes, batching, requests, remembers, ownSettings, learntSeeds, corrected };
 }
 
-/** The same for a command that has the rules of timing among its options, which it settles. */
+/** Runs `inspectInputs` for a command with timing options, and resolves those options too. */
 export async function inspectSetup(
   session: Session,
   given: Parameters<typeof setupOf>[0] & { readonly hindsight?: boolean },

@@ -19,7 +19,7 @@ import { countingChanges } from "./smoothness.js";
 type PlayInput = ArmSpec & {
   readonly seeds: SeedRange;
   readonly fingerprint?: boolean;
-  /** Set where the seeds are one batch. */
+  /** True if the seeds are played as one batch. */
   readonly together?: boolean;
   readonly countsChanges?: boolean;
 };
@@ -36,7 +36,7 @@ export const playJob = defineJob("play", import.meta.url, async (input: PlayInpu
   return outcomes;
 });
 
-/** The probe that expects the first seed's episode again. */
+/** Makes the probe that expects this first episode to repeat. */
 export function probeOfPreflight(
   { setup, arm, policy, schedule, seeds: { first } }: PlayInput,
   outcome: RunOutcome,
@@ -115,7 +115,7 @@ export const idleJob = defineJob(
 
 type OnClock = { readonly schedules: readonly ScheduleSpec[]; readonly clock: Clock };
 
-// These two read logs, which the workers have loaded already.
+// These two jobs read latency logs, which the workers have already loaded.
 export const timelinesJob = defineJob("timelines", import.meta.url, ({ schedules, clock }: OnClock) =>
   schedules.map((schedule) => timelineOf(schedule, clock)),
 );

@@ -62,7 +62,7 @@ export function setupOf(
   };
 }
 
-/** A policy on a schedule in a scene, as a job names them. */
+/** An arm is one policy on one schedule in a scene. This is its JSON form in a job. */
 export interface ArmSpec {
   readonly setup: Setup;
   readonly policy: PolicySpec;
@@ -76,18 +76,18 @@ export interface LoadedArm {
   readonly policy: Policy;
   readonly schedule: Schedule;
   readonly rules: PlayOptions;
-  /** The arm's client and rules on other gaps. */
+  /** Builds a schedule from other gaps, with this arm's client and rules. */
   scheduleOf(requests: Pick<Timing, "gaps" | "inflight" | "overtakes">): Schedule;
   /** Plays one episode, with the arm's policy and schedule or stand-ins for them. */
   play(seed: number, options?: PlayOptions, standIn?: Policy, onSchedule?: Schedule): Promise<RunOutcome>;
-  /** Only a policy that takes batches, or one in a vector scene, has it. */
+  /** Plays several seeds at once. It exists only for a batched policy or a vector scene. */
   playTogether?(seeds: SeedRange, options: PlayOptions): Promise<RunOutcome[]>;
   /** The first steps of the episode in which the policy made these decisions. */
   retrace(seed: number, decisions: readonly unknown[], ticks: number): Step[];
   readonly camera: SceneRunner["camera"];
 }
 
-/** An exception in an episode is bad input to us, but its author needs the stack to find it. */
+/** Reports an exception in an episode as bad input, with the stack trace that its author needs. */
 export function episodeFault(place: string, error: unknown): InputError {
   if (error instanceof InputError && error.where) return error;
   const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);

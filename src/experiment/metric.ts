@@ -45,14 +45,14 @@ export function checkShare(metric: Metric, given: Margin | undefined, { low, hig
   refuseShare(given, `the score ${Number((low < 0 ? low : high).toPrecision(4))} is not between 0 and 1`);
 }
 
-/** The same, and refuses a margin as large as the whole range that all the episodes show the metric to have. */
+/** Runs `checkShare`, and refuses a margin as large as the whole range of the metric. */
 export function checkMargin(metric: Metric, given: Margin | undefined, rows: readonly EpisodeRow[]): void {
   if (given === undefined || rows.length === 0) return;
   checkShare(metric, given, seenIn(rows, metric));
   refuseBeyond(given, marginIn(metric, given), scaleOf(rows, metric).range);
 }
 
-/** Counts that spell out a named metric bring its direction and margin. */
+/** Returns the metric of these counts. If they match a named metric, it inherits that one's direction and margin. */
 function metricOfCounts(named: Readonly<Record<string, Metric>>, text: string): Metric {
   const parts = text.split("/").map((part) => part.trim());
   const [count, per] = parts;

@@ -14,10 +14,10 @@ export interface Pictures {
 
 const MAX_PICTURES = 250;
 const MAX_SIDE_PIXELS = 320;
-/** For one arm. */
+/** The limit on the pictures of one arm. */
 export const MAX_PICTURE_BYTES = 1_000_000;
 
-/** Plays the actions before the camera. Pictures are taken further apart until they fit. */
+/** Replays the actions and renders them. Frames are spaced further apart until they fit the limit. */
 export async function takePictures(camera: Camera, actions: readonly unknown[]): Promise<Pictures> {
   let ticksApart = Math.max(1, Math.ceil(actions.length / MAX_PICTURES));
   let files: string[] = [];

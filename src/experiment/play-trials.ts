@@ -40,13 +40,16 @@ export function limitEpisodes(episodes: number): void {
   );
 }
 
-/** The seeds of each job. Users' code may be slow, so its episodes are saved one by one. Threads play no part. */
+/**
+ * Divides the seeds into jobs, whatever the thread count. User code may be slow, so each of its episodes is a job, and
+ * is saved.
+ */
 export function batchesFor({ setup }: Experiment, policy: PolicySpec, seeds: SeedRange): SeedRange[] {
   const { isCode, isServer } = policyLoaderOf(policy);
   return seedBatches(seeds, isCode || isServer || sceneLoaderOf(setup.scene).isCode ? 1 : 25);
 }
 
-/** By each schedule's text, a name that those with the same timeline share. */
+/** Maps each schedule's text to a key that is equal for schedules with the same timeline. */
 export async function timelinesOf(
   session: Session,
   { facts: { tickMs, lag } }: Experiment,
@@ -57,7 +60,7 @@ export async function timelinesOf(
   return new Map(schedules.map(({ text }, index) => [text, names[index]]));
 }
 
-/** Marks the trials whose arm and schedule are built as an earlier pair is. The paper's unit has no use for that. */
+/** Marks trials that are identical by construction to an earlier one. `--unit game` does not use the marks. */
 export function markCopies(
   { unit }: Experiment,
   trials: readonly Trial[],
@@ -69,8 +72,8 @@ export function markCopies(
   return trials.map((trial, index) => ({ ...trial, sameAs: copies[index] }));
 }
 
-/** Seed by seed, and each seed's arms in an order of its own, so that state which builds up favours no arm. */
-function inFairOrder(inputs: readonly InputOf<typeof playJob>[]): number[] {
+/** Orders jobs by seed, and shuffles the arms within each seed, so that state which builds up favours no arm. */
+function shuffledWithinSeeds(inputs: readonly InputOf<typeof playJob>[]): number[] {
   return [...groupBy(inputs.keys(), (job) => inputs[job].seeds.first)]
     .sort(([one], [other]) => one - other)
     .flatMap(([seed, jobs]) => shuffled(jobs, createRandom(seed, "order of arms")));
@@ -156,7 +159,7 @@ export async function playTrials(
   }
 
   const fingerprints = new Array<string | undefined>(gameOf ? 0 : count);
-  const order = inFairOrder(inputs);
+  const order = shuffledWithinSeeds(inputs);
   const take = (outcomes: readonly RunOutcome[], place: number): void => {
     const { seeds: own, fingerprint } = inputs[order[place]];
     const first = own.first - seeds.first;

@@ -43,7 +43,7 @@ function batchSizesOf(
   );
 }
 
-/** What a command settles itself, and so stays out of its plan. */
+/** Choices that a command makes itself, and that are therefore not stored in its plan. */
 interface Implied extends Partial<Pick<Checked, "policy" | "schedule">> {
   /** Set where the teacher does not play, unless it is among the policies. */
   readonly leavesTeacherOut?: boolean;

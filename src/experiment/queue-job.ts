@@ -16,12 +16,14 @@ import { defineJob } from "../run/job.js";
 import { PAUSED_SCHEDULE, resolveSchedule } from "../schedules/schedules.js";
 import type { Setup } from "./loaded-arm.js";
 
-/** A scene may refill its observation, and a policy its answer. Arrays from Python are never written to. */
+/** Copies a value, since scenes and policies may reuse their objects. Arrays from Python are never overwritten. */
 function kept(value: unknown, isFromPython: boolean): unknown {
   return isFromPython ? value : structuredClone(value);
 }
 
-/** The length of the policy's hidden queue, or null. What cannot be tried has none: the run itself reports any fault. */
+/**
+ * Returns the length of the policy's hidden queue, or null. An error gives null, since the run itself will report it.
+ */
 export const hiddenQueueJob = defineJob(
   "hidden-queue",
   import.meta.url,

@@ -23,7 +23,10 @@ export interface Replay {
   readonly schedule: string;
   readonly tickMs: number;
   readonly metric: Metric & { readonly name: string };
-  /** What is nearest to its mean on this seed: the difference between the first two tracks, or the last one's score. */
+  /**
+   * How the seed was chosen: as nearest to the mean difference between the first two tracks, or to the last track's
+   * mean score.
+   */
   readonly typicalIn: "difference" | "score" | null;
   readonly tracks: readonly (Track & { readonly arm: string })[];
 }
@@ -31,7 +34,7 @@ export interface Replay {
 /** A trial as a replay names it. */
 export type Filmed = Trial & { readonly title: string };
 
-/** Like a result's rows, it stays out of the JSON. */
+/** Data for the page alone. Like a result's rows, it is left out of the JSON. */
 export interface ReportData {
   readonly schedules: readonly ScheduleDescription[];
   readonly replay?: Replay | FilmFault;
@@ -39,8 +42,8 @@ export interface ReportData {
 
 const MAX_POLICIES = 3;
 
-/** The teacher and the first few policies on a schedule. A lone policy is set beside itself with no waiting. */
-export function usualCast({ teacher, arms }: Experiment, schedule: ScheduleSpec): Filmed[] {
+/** The trials to film: the teacher and the first few policies. A lone policy is shown beside itself at zero latency. */
+export function trialsToFilm({ teacher, arms }: Experiment, schedule: ScheduleSpec): Filmed[] {
   const tested = arms.filter(
     (arm) => arm.label !== TEACHER && (arm.schedule ?? schedule).text === schedule.text,
   );
@@ -77,7 +80,7 @@ async function recordReplay(
   const usual = mean(pairs.map(({ difference }) => difference));
   pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
   const seed = pairs[0]?.seed ?? seeds.first;
-  // The episodes have all been played by now, and are not lost for a replay.
+  // All episodes have been played by now, so a failed replay must not fail the run.
   const film = (player: (typeof players)[number]): Promise<Track | FilmFault | null> =>
     session.runAfresh(filmJob, { ...player, seed }).catch((error) => {
       if (error instanceof Refusal) return { fault: `Playing it again failed: ${lastLineOf(error)}` };
@@ -113,7 +116,7 @@ export async function gatherReportData(
   rows: readonly EpisodeRow[],
   schedules: readonly ScheduleSpec[],
   replayed = schedules[0],
-  cast = usualCast(experiment, replayed),
+  cast = trialsToFilm(experiment, replayed),
 ): Promise<{ reportData?: ReportData }> {
   const { out, report, films = out !== undefined && report !== undefined } = session.context;
   if (!films) return {};

@@ -12,7 +12,7 @@ import type { Suite } from "./suite.js";
 import type { Trial } from "./trial.js";
 import type { Played } from "./trial-rows.js";
 
-/** Chunks change what waiting costs, so arms that differ in them do not share a time component. */
+/** Warns if only some arms answer in chunks, since chunking changes what latency costs. */
 function chunkWarnings({ rows, chunking }: Played): string[] {
   if (chunking.size === 0) return [];
   const plain = new Set(rows.map(({ arm }) => arm).filter((arm) => !chunking.has(arm)));
@@ -34,7 +34,7 @@ export class TrialRunner {
   readonly warnings: string[] = [];
   private readonly progress = new Map<Experiment, Progress>();
 
-  /** Finding which seeds are one game takes a paused arm, so by default only the paper's unit does it. */
+  /** Finding duplicate episodes needs an extra paused arm, so by default only `--unit game` does it. */
   constructor(
     readonly session: Session,
     readonly suite: Suite,
@@ -58,7 +58,7 @@ export class TrialRunner {
     return tasks;
   }
 
-  /** A runner for other seeds, once this one has made the checks. */
+  /** Returns a runner for other seeds, which skips the checks that this one has made. */
   onSeeds(seeds: SeedRange): TrialRunner {
     const other = new TrialRunner(
       this.session,

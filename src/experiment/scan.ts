@@ -1,4 +1,4 @@
-// Scans ever slower schedules for where waiting starts to cost more than the margin.
+// Plays ever slower schedules, to find where latency starts to cost more than the margin.
 
 import type { ScheduleSpec } from "../schedules/spec.js";
 import { type Interval, isWithin } from "../stats/interval.js";
@@ -8,10 +8,13 @@ import type { Statistic } from "../stats/statistic.js";
 import type { TrialRunner } from "./runner.js";
 import { slowTimelineOf } from "./slow-logs.js";
 import { type Trial, varied } from "./trial.js";
-/** Plays a schedule, and gives what an instant server would still gain there. */
+/** Plays a schedule, and returns what its latency costs compared with zero latency. */
 export type CostOf = (spec: ScheduleSpec) => Promise<Interval>;
 
-/** `instant` is one arm with no waiting, and `waiting` the same arm as it is deployed. The episodes `beside` only show what scores can occur. */
+/**
+ * `instant` is an arm at zero latency, and `waiting` the same arm as deployed. The episodes in `beside` only widen the
+ * known range of scores.
+ */
 export function waitingCosts(
   runner: TrialRunner,
   instant: readonly Trial[],
@@ -60,8 +63,8 @@ export async function scan<Own extends Step>(
   return { played, safe: unsafe < 0 ? played : played.slice(0, unsafe) };
 }
 
-/** The slowest of a scan's safe steps that is safe on its slow version too. */
-export async function slowestHeld<Own extends Step>(
+/** Returns the slowest safe step that is still safe on the pessimistic version of its log. */
+export async function slowestSafeOnSlowLog<Own extends Step>(
   { session, suite }: TrialRunner,
   safe: readonly Own[],
   costOf: CostOf,

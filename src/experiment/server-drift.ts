@@ -26,7 +26,7 @@ function differBeyondNoise(before: Answers, after: Answers): boolean {
   });
 }
 
-/** Has the session compare each server at the end of the run with how it played, or answered, at the start. */
+/** Makes the session check at the end of the run that each server still plays or answers as it did at the start. */
 export async function watchServers(
   session: Session,
   firsts: readonly (Preflight & { readonly input: Input })[],

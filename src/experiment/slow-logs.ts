@@ -8,11 +8,14 @@ import type { Suite } from "./suite.js";
 
 export interface SlowTimeline {
   readonly spec: ScheduleSpec;
-  /** It need not be played if it never waits, and cannot be if it waits forever, as when all its requests time out. */
+  /**
+   * Whether this version has any delay. `never` need not be played, and `forever`, where all requests time out, cannot
+   * be.
+   */
   readonly waits: "never" | "sometimes" | "forever";
 }
 
-/** The slow version of a log. Any other schedule is no sample, and has none. */
+/** Returns the pessimistic version of a latency log. Other schedules are not samples, and have none. */
 export async function slowTimelineOf(
   session: Session,
   suite: Suite,

@@ -7,7 +7,7 @@ import { isLog, scheduleFile } from "../schedules/schedules.js";
 import type { ScheduleSpec } from "../schedules/spec.js";
 import type { SceneOptions } from "./options.js";
 
-/** A scene's `PERIOD` and `ON_SKIP` had no meaning then. */
+/** Applies the old defaults. A scene's `PERIOD` and `ON_SKIP` are ignored, since they had no meaning then. */
 export function storedRules<Options extends SceneOptions>(options: Options): Options {
   const {
     onSkip = STORED_DEFAULTS.onSkip,
@@ -19,15 +19,15 @@ export function storedRules<Options extends SceneOptions>(options: Options): Opt
 
 export interface Corrected {
   readonly schedules: readonly ScheduleSpec[];
-  /** The texts of those on which some request fails. */
+  /** The schedules on which some request fails, by their text. */
   readonly failing: ReadonlySet<string>;
   /** Whether some policy reads its own last decisions. */
   readonly remembers: boolean;
-  /** The scene and the policies that were played otherwise then. */
+  /** The scene and the policies that were played differently then. */
   readonly corrected: readonly string[];
 }
 
-/** Tells the session which episodes the corrected rules change, and gives what stored work must say of that. */
+/** Tells the session which stored episodes the corrected rules change, and returns the warnings about them. */
 export function correctStoredWork(
   session: Session,
   { onSkip, chunkAlign }: SceneOptions,

@@ -1,4 +1,4 @@
-// From what each trial's episodes came to, to the rows that are scored.
+// Converts episode outcomes into the rows that are scored.
 
 import type { RunOutcome } from "../emulator/scene-runner.js";
 import type { Counts } from "../engine/metric.js";
@@ -32,7 +32,7 @@ export class TrialRows {
   private readonly rows: Draft[];
   private readonly chunking = new Set<number>();
 
-  /** Each trial has so many episodes, from the experiment's first seed on. */
+  /** Each trial has `episodes` rows, from the experiment's first seed on. */
   constructor(
     private readonly experiment: Experiment,
     private readonly trials: readonly Trial[],

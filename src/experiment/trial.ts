@@ -6,14 +6,14 @@ import type { Side } from "../stats/rows.js";
 import { PAUSED } from "../stats/rows.js";
 import type { Setup } from "./loaded-arm.js";
 
-/** Who plays, on what schedule, by which rules and under which name. It is played on every seed. */
+/** One policy on one schedule, with its rules and its label. A trial is played on every seed. */
 export interface Trial {
   readonly arm: string;
   readonly policy: PolicySpec;
   readonly schedule: ScheduleSpec;
   /** The rules that differ from the experiment's. */
   readonly rules?: Partial<Setup["rules"]>;
-  // The rest is as in its rows.
+  // The remaining fields are copied into the trial's rows.
   readonly variant?: string;
   readonly model?: string;
   readonly sameAs?: string;
@@ -47,7 +47,7 @@ export function unforecast(trials: readonly Trial[]): Trial[] {
   }));
 }
 
-/** What the user's own evaluation plays: no waiting, lag, observation delay or forecaster. */
+/** The same trials as a paused evaluation plays them: without latency, lag, observation delay or forecaster. */
 export function pausedOf(trials: readonly Trial[]): Trial[] {
   return varied(unforecast(trials), {
     variant: PAUSED,

@@ -44,7 +44,7 @@ export function commandPieces(
   return [`tickgap ${name}`, ...pieces];
 }
 
-/** The same on one line, without what the defaults say anyway. */
+/** Formats a command on one line, and leaves out options that have their default value. */
 export function commandLine(
   name: string,
   options: z.ZodObject,

@@ -37,11 +37,16 @@ export const contextOptions = z.object({
 /** How a run is carried out. Nothing here changes its result. */
 export interface RunContext extends z.input<typeof contextOptions> {
   readonly signal?: AbortSignal;
-  /** For the Python package: as a `Machine`'s. */
+  /** For the Python package: the socket of the calling process. */
   readonly caller?: string;
-  /** For the Python package: jobs are done on this thread, which saves starting another. One such run goes at a time. */
+  /**
+   * For the Python package: runs jobs on this thread, which saves starting a worker. Only one such run goes at a time.
+   */
   readonly isInline?: boolean;
-  /** For the Python package, which saves a run of objects itself: where recordings and forecasters go, and who gets the run's further files. */
+  /**
+   * For the Python package, which saves in-memory runs itself: the folder for recordings and forecasters, and a
+   * callback for other files.
+   */
   readonly laterOut?: string;
   readonly onFiles?: (files: Files) => void;
   /** For the Python package: some input is in its memory and has no hash, so that the run cannot be resumed. */
@@ -49,7 +54,7 @@ export interface RunContext extends z.input<typeof contextOptions> {
   /** Whether to film a game for the report. By default that is done when `out` and `report` are given. */
   readonly films?: boolean;
   readonly onProgress?: (progress: Progress) => void;
-  /** Told what is worth knowing before the end, such as how long the run will take. */
+  /** Receives notices during the run, such as how long it will take. */
   readonly onNotice?: (notice: string) => void;
   /** Makes further files for `out` from the result, such as the HTML report. */
   readonly report?: (result: Result) => Files | Promise<Files>;
@@ -76,7 +81,7 @@ export function machineOf(context: RunContext): { threads: number; machine: Mach
   };
 }
 
-/** Where a run leaves the files that later commands name. */
+/** Returns the folder for files that later commands refer to, such as recordings and forecasters. */
 export function folderForFiles({ out, laterOut = out ?? "." }: RunContext): string {
   return laterOut;
 }

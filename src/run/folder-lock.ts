@@ -30,7 +30,7 @@ function isAlive(folder: string, name: string): boolean {
   return isRunning(Number(pid));
 }
 
-/** The lock of another living run, if there is one. Dead runs' locks are removed on the way. */
+/** Returns the lock of another running process, if there is one, and removes the locks of dead ones. */
 function findRival(folder: string, ownName: string): string | undefined {
   for (const name of readdirSync(folder).sort()) {
     if (name === ownName || !LOCK_NAME.test(name)) continue;
@@ -52,7 +52,7 @@ export async function lockFolder(folder: string): Promise<() => void> {
   if (heldHere.has(path)) throw busy(name);
   withFileError("write to", folder, () => writeFileSync(path, ""));
   heldHere.add(path);
-  // A missed beat is no reason to stop the run.
+  // A failed heartbeat is no reason to stop the run.
   const heartbeat = setInterval(() => utimes(path, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
   const release = (): void => {
     clearInterval(heartbeat);

@@ -1,9 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 
-/** From this many episodes on, memory counts for more than the few percent of time that saving it costs. */
+/** From this many episodes on, saving memory is worth a few percent of time. */
 export const MANY_EPISODES = 1_000_000;
 
-/** By default V8 lets garbage grow to three times what is kept. This holds for the whole process, from here on. */
+/** Limits V8's heap growth for the rest of the process. By default garbage may grow to three times the live data. */
 export function collectGarbageSooner(): void {
   setFlagsFromString("--heap-growing-percent=15");
 }

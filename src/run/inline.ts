@@ -19,7 +19,7 @@ export function createInlineRunner(machine: Machine): JobRunner {
     },
     async close() {
       isClosed = true;
-      // A worker thread would take all that it has loaded with it.
+      // Frees what the jobs have loaded, as ending a worker thread would.
       forgetMemoized();
     },
   };

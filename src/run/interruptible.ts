@@ -2,7 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
 
 /** Lets signals that came during synchronous work reach their listeners, which takes up to two turns of the loop. */
-export async function heedSignals(signal: AbortSignal | undefined): Promise<void> {
+export async function flushSignals(signal: AbortSignal | undefined): Promise<void> {
   await setImmediate();
   await setImmediate();
   signal?.throwIfAborted();
@@ -14,7 +14,7 @@ export async function heedSignals(signal: AbortSignal | undefined): Promise<void
  */
 export async function interruptible<Value>(work: () => Value, signal?: AbortSignal): Promise<Value> {
   if (!signal || process.listenerCount("SIGINT") === 0) return work();
-  await heedSignals(signal);
+  await flushSignals(signal);
   try {
     return runInNewContext("work()", { work }, { breakOnSigint: true, displayErrors: false });
   } catch (error) {

@@ -3,9 +3,9 @@
 
 export const MOST_IN_GROUP = 32;
 
-/** How far a group was done. */
+/** How much of a group was completed. */
 export interface GroupEnd {
-  /** How many of its first items, and at least one. */
+  /** How many items were completed, from the start of the group. It is at least 1. */
   readonly done: number;
   readonly hadTimeLeft: boolean;
 }
@@ -24,7 +24,7 @@ export function inGroups<Item>(
   async function lane(): Promise<void> {
     free--;
     while (waiting.length > 0) {
-      // Toward the end a lane takes less, so that none is left to work alone.
+      // Groups shrink toward the end, so that no thread is left with a long group while the others idle.
       const group = waiting.splice(0, Math.min(size, Math.ceil(waiting.length / (2 * lanes - 1))));
       const { done, hadTimeLeft } = await send(group);
       size = hadTimeLeft ? Math.min(2 * done, MOST_IN_GROUP) : done;

@@ -37,7 +37,7 @@ export interface Probe {
   /** The policy that plays, as the user named it. */
   readonly name: string;
   readonly job: Job;
-  /** Of the job's output. */
+  /** The SHA-256 of the job's expected output. */
   readonly hash: string;
 }
 
@@ -46,7 +46,7 @@ export type JobReply = (
   | { readonly output: unknown }
   | { readonly refusal: string; readonly where?: Where }
 ) & {
-  /** What users' code read, as far as the run has not been told. */
+  /** The files that user code has read and that have not been reported yet. */
   readonly reads?: Reads;
   /** Names the machine, if the job went through a queue. */
   readonly worker?: string;
@@ -54,14 +54,14 @@ export type JobReply = (
 
 /** Something that gets jobs done: this machine's threads, or a queue. */
 export interface JobRunner {
-  /** How many jobs it can usefully be given at once. */
+  /** How many jobs can run at once. */
   readonly capacity: number;
   run(job: Job, probes: readonly Probe[]): Promise<JobReply>;
   /** Stops at once, and abandons unfinished jobs. */
   close(): Promise<void>;
 }
 
-/** A job may come from a queue, so it can name only our own files of jobs. */
+/** A job may come from a shared queue, so it may name only tickgap's own job modules. */
 const JOB_MODULE = /^([a-z]+\/)+[a-z-]*jobs?\.js$/;
 
 /** Does a job on this thread. */

@@ -22,7 +22,7 @@ const lineSchema = z.union(
   "this is no line of a journal that this version of tickgap can read",
 );
 
-/** Specs count as the user wrote them, so that a journal outlives any change in how they are read. */
+/** Reduces specs to the text that the user wrote, so that changes to the parser do not invalidate a journal. */
 function asWritten(key: string, value: unknown): unknown {
   if (key === "loader") return undefined;
   return isScheduleSpec(value) ? value.text : value;
@@ -46,7 +46,7 @@ export function holdsStoredRun(folder: string): boolean {
 
 interface Output {
   readonly output: unknown;
-  /** That of the latest line with a plan before it. */
+  /** The format version of the latest plan line before this entry. */
   readonly version: number;
 }
 
@@ -90,7 +90,9 @@ export class Journal {
     if (this.wholeBytes > 0) this.header ??= { version: JOURNAL_VERSION };
   }
 
-  /** The job's output from an earlier attempt, if there is one. `isCorrected` picks out jobs that earlier rules got wrong. */
+  /**
+   * Returns the job's output from an earlier attempt, if any. `isCorrected` excludes jobs that earlier rules got wrong.
+   */
   recall(job: Job, isCorrected: (json: string) => boolean): unknown {
     if (this.outputs.size === 0) return undefined;
     const json = jsonOf(job);

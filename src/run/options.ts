@@ -11,7 +11,7 @@ export interface Flag {
   readonly help: string;
   /** Given by its position, and not by its flag. */
   readonly isArgument: boolean;
-  /** Without a default, and not optional. */
+  /** The option's schema without its default, and not optional. */
   readonly schema: z.ZodType;
 }
 
@@ -32,7 +32,7 @@ export function argument<Schema extends z.ZodType>(value: string, help: string, 
   return flag(value, help, schema, true);
 }
 
-/** The outermost help and default count, so that a command can give a shared option its own. */
+/** Lists a schema's flags. The outermost help and default win, so that a command can override a shared option. */
 export function flagsOf({ shape }: z.ZodObject): Flag[] {
   return Object.entries(shape).map(([name, outermost]) => {
     const layers: z.ZodType[] = [outermost];

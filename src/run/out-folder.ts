@@ -19,7 +19,7 @@ import { STORED_DEFAULTS, storedOptions, TIMING_VERSION } from "./stored-rules.j
 
 export const RESULT_FILE = "result.json";
 export const EPISODES_FILE = "episodes.csv";
-/** What any command writes beside its result. A clash must show before the run, and not at its end. */
+/** Matches the files that any command writes beside its result, so that a clash is found before the run. */
 export const OUTPUT_FILE =
   /^(episodes\.csv|report\.html|report-[a-z\d-]+\.svg|(answers|decisions|replies)\.jsonl)$/;
 const RESULT = "the result";
@@ -33,7 +33,7 @@ export interface OutFolder {
   /** The files that the episodes in the journal were played with. */
   readonly files: Plan["files"];
   readonly warnings: readonly string[];
-  /** Refuses episodes that differ from those of the result that is there, and forgets them. */
+  /** Refuses, and discards, new episodes that differ from those of the result that is already in the folder. */
   expectSame(episodes: Uint8Array): void;
   /** Writes the files, and then the result, whose presence means that the run is whole. */
   finish(files: Files, resultJson: string): void;
@@ -54,7 +54,7 @@ const owned = z.object({
   }),
 });
 
-/** The options of saved work in today's terms. Without chunks, the defaults that have changed made no difference to a result. */
+/** Converts a saved plan's options to today's form. Without chunks, the changed defaults did not affect a result. */
 function optionsOf({ version, chunks, plan }: z.output<typeof owned>, now: Plan): Plan["options"] {
   if (version >= TIMING_VERSION) return plan.options;
   const isMoot = ([key, value]: [string, unknown]): boolean =>
@@ -66,7 +66,7 @@ function optionsOf({ version, chunks, plan }: z.output<typeof owned>, now: Plan)
 
 function changesSince(then: Plan, now: Plan, workingFolder: string): string[] {
   if (then.command !== now.command) return ["command"];
-  // A file that is only added may be a cache that the first run made. One that stands in for another is not.
+  // A newly read file may be a cache that the first run made, so it is allowed. A file that replaces another is not.
   const isReplaced = Object.keys(then.files).some((name) => !Object.hasOwn(now.files, name));
   const changes = [
     ...differingKeys(then.options, now.options),

@@ -49,7 +49,7 @@ export function createPool(threads: number, given: Machine): JobRunner {
     atomics: "disabled",
     // Flags of the calling program, such as --input-type, need not be valid in a worker.
     execArgv: [],
-    // Half of V8's usual room for new objects, which is as fast.
+    // Half of V8's default young generation, which is as fast and saves memory.
     resourceLimits: { maxYoungGenerationSizeMb: 24 },
   });
   let closed = false;
@@ -85,7 +85,7 @@ export function createPool(threads: number, given: Machine): JobRunner {
         return { refusal: `${watch.place || `A job (${task.jobs[0].job.kind})`}: ${cause}` };
       });
     clearInterval(timer);
-    // The end comes by another way, and may overtake the last replies.
+    // The task's result arrives on another channel, and may overtake the last replies.
     for (let late = receiveMessageOnPort(replies); late; late = receiveMessageOnPort(replies))
       answer(late.message);
     replies.close();

@@ -11,14 +11,14 @@ import { runJob } from "./job.js";
 /** A policy that rarely samples can repeat twice by luck, but hardly this often. */
 const PLAYS_TO_BE_SURE = 4;
 
-/** The probes that this thread has been through. */
+/** The probes that this thread has already passed. */
 const passed = memoized(() => new Set<string>());
 
 export function probeOf(name: string, job: Job, output: unknown): Probe {
   return { name, job, hash: sha256(JSON.stringify(output)) };
 }
 
-/** Spares this thread a probe that came from its own play. */
+/** Marks a probe as passed on the thread that produced it. */
 export function passProbe({ name, hash }: Probe): void {
   passed().add(`${hash} ${name}`);
 }
@@ -34,7 +34,7 @@ async function checkProbes(probes: readonly Probe[], machine: Machine): Promise<
       if ("refusal" in reply) return reply;
       found.add(probeOf(name, job, reply.output).hash);
     }
-    // Play that does not repeat shows nothing either way, and the check at the end of the run warns of it.
+    // A stochastic policy proves nothing either way, and the check at the end of the run warns of it.
     if (!found.has(hash) && found.size === 1) {
       return {
         refusal:

@@ -1,4 +1,4 @@
-// A result belongs to what was really played: these are the files, packages and probes that say what that was.
+// Records the files, packages and probes that a result depends on.
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { sha256OfFile, withFileError } from "../io/files.js";
@@ -34,7 +34,7 @@ export function addedFiles(then: Sources, now: Sources): string[] {
   return Object.keys(now.files).filter((name) => !Object.hasOwn(then.files, name));
 }
 
-/** Such as "how policy.py plays the first seed". */
+/** Describes each probe that has changed, as in "how policy.py plays the first seed". */
 export function changedPlay(then: Sources, now: Sources): string[] {
   return differing(then.probes, now.probes).map(
     (name) => `how ${name} plays the first seed (as new weights would make it)`,

@@ -4,7 +4,7 @@ import type { Machine } from "../loaders/machine.js";
 import { machineOf, type RunContext } from "./context.js";
 import { formatEpisodes } from "./episodes-csv.js";
 import { createInlineRunner } from "./inline.js";
-import { heedSignals, interruptible } from "./interruptible.js";
+import { flushSignals, interruptible } from "./interruptible.js";
 import { type Job, type JobKind, type JobRunner, jobOf, type Probe } from "./job.js";
 import { holdsStoredRun } from "./journal.js";
 import { EPISODES_FILE, type OutFolder, openOutFolder } from "./out-folder.js";
@@ -15,7 +15,7 @@ import { Provenance } from "./provenance.js";
 import { formatResult, type Plan, RESULT_VERSION, type Result } from "./result.js";
 import { storedOptions } from "./stored-rules.js";
 
-/** A job's own failure, as opposed to a file that has changed under the run. */
+/** A job's own failure. Other input errors here mean that a file changed during the run. */
 export class Refusal extends InputError {}
 
 interface EndCheck {
@@ -27,7 +27,7 @@ interface EndCheck {
 export class Session {
   readonly machine: Machine;
   readonly threads: number;
-  /** Set where it goes on with work that was stored under earlier rules of timing: an unfinished run or a frozen study. */
+  /** True if this continues work that was stored under earlier timing rules: an unfinished run or a frozen study. */
   isStoredWork: boolean;
   isAllCorrected = false;
   private readonly corrections: ((json: string) => boolean)[] = [];
@@ -86,12 +86,12 @@ export class Session {
     this.provenance.probes.push(probe);
   }
 
-  /** For what no probe can hold, such as a server. */
+  /** Registers a check for the end of the run, for things that a probe cannot cover, such as a server. */
   checkAtEnd(name: string, hasDrifted: EndCheck["hasDrifted"]): void {
     this.endChecks.push({ name, hasDrifted });
   }
 
-  /** A plan of named files, with all that users' code has read and shown so far. */
+  /** Adds to a plan the files, probes and packages that user code has revealed so far. */
   complete(plan: Plan): Plan {
     return this.provenance.complete(plan);
   }
@@ -101,17 +101,20 @@ export class Session {
     return Object.keys(this.provenance.filesOf(files)).filter((name) => !Object.hasOwn(files, name));
   }
 
-  /** Says that the plan fixes the episodes, so that a result with others is never overwritten. */
+  /** Declares that the plan determines the episodes, so that a result with other episodes is never overwritten. */
   expectSameEpisodes(): void {
     this.isRepeatable = true;
   }
 
-  /** Says which jobs, by their JSON, had other outputs under earlier rules of timing. They are not recalled from then. */
+  /**
+   * Marks the jobs whose outputs differed under earlier timing rules. They are played again, and not read from the
+   * journal.
+   */
   correct(isAffected: (json: string) => boolean): void {
     this.corrections.push(isAffected);
   }
 
-  /** The same for every job. The probes of stored work then say nothing of its weights. */
+  /** Marks every stored job as outdated. The stored probes are then ignored too. */
   correctAll(): void {
     this.isAllCorrected = true;
     this.correct(() => true);
@@ -154,7 +157,10 @@ export class Session {
     return outputs;
   }
 
-  /** The same for outputs that are too many to keep as they are. Each is handed on as it comes, with its input's index. */
+  /**
+   * Like `run`, for outputs that are too many to keep. Each is passed to the callback on arrival, with its input's
+   * index.
+   */
   async runEach<Input, Output>(
     kind: JobKind<Input, Output>,
     inputs: readonly NoInfer<Input>[],
@@ -193,7 +199,7 @@ export class Session {
     ) as Output | undefined;
   }
 
-  /** Does one job, with no regard to the journal. */
+  /** Runs one job, without reading or writing the journal. */
   runAfresh<Input, Output>(kind: JobKind<Input, Output>, input: NoInfer<Input>): Promise<Output> {
     return this.send(jobOf(kind, input)) as Promise<Output>;
   }
@@ -201,7 +207,7 @@ export class Session {
   private async send(job: Job): Promise<unknown> {
     const reply = await this.workers().run(job, this.provenance.probes);
     this.hasPlayed = this.plan !== undefined;
-    // First, since a file that differs says more than the failure that it led to.
+    // Checked first, since a changed file explains more than the failure that it caused.
     const added = reply.reads && this.provenance.add(reply.reads, reply.worker);
     if (added && !this.hasFailed) this.out?.journal.recordRead(added);
     if ("refusal" in reply) throw new Refusal(reply.refusal, reply.where);
@@ -225,7 +231,7 @@ export class Session {
     this.notes.push(...notes);
   }
 
-  /** The same for warnings that are to come after all others. */
+  /** Adds warnings that come after all others. */
   noteLast(...notes: readonly string[]): void {
     this.lastNotes.push(...notes);
   }
@@ -280,7 +286,7 @@ export class Session {
     const result: Findings & Result = { version: RESULT_VERSION, ...findings, warnings, plan };
     this.context.onFiles?.(this.files);
     if (!this.out) return result;
-    // The workers' memory is better spent on the files.
+    // Frees the workers' memory before the files are formatted.
     await this.runner?.close();
     const { rows } = result;
     if (rows) {
@@ -289,7 +295,7 @@ export class Session {
       this.attach(EPISODES_FILE, episodes);
     }
     const report = await this.context.report?.(result);
-    await heedSignals(this.context.signal);
+    await flushSignals(this.context.signal);
     this.out.finish({ ...this.files, ...report }, formatResult(result));
     return result;
   }

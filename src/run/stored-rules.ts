@@ -9,7 +9,9 @@ export const TIMING_VERSION = 3;
 
 export const STORED_DEFAULTS = { onSkip: "repeat", chunkAlign: "elapsed" } as const;
 
-/** Answers overtook each other then. The text stays, since rows and hypotheses know the schedule by it. */
+/**
+ * Allows overtaking, which was the default then. The text stays, since rows and hypotheses refer to the schedule by it.
+ */
 export function storedSchedule(spec: ScheduleSpec): ScheduleSpec {
   const overtakes = isLog(spec) && spec.values.inflight > 1;
   return overtakes ? { ...spec, values: { ...spec.values, overtakes } } : spec;
@@ -24,7 +26,7 @@ function withOvertaking(text: unknown): unknown {
     : text;
 }
 
-/** The options of a plan that say what the stored work left unsaid. Only commands with rules of timing have any. */
+/** Makes the old defaults explicit in a stored plan's options. Only commands with timing options are affected. */
 export function storedOptions(options: Plan["options"]): Plan["options"] {
   if (!("observationDelay" in options)) return options;
   const { onSkip = STORED_DEFAULTS.onSkip, chunkAlign = STORED_DEFAULTS.chunkAlign } = options;

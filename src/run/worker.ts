@@ -4,7 +4,7 @@ import { watchJob } from "../loaders/script/watch.js";
 import type { Job, JobReply, Probe } from "./job.js";
 import { runProbed } from "./probe.js";
 
-/** No further job of a group is begun after this long, since another thread may have none. */
+/** A worker starts no further job of a group after this long, since another thread may be idle. */
 const GROUP_MS = 100;
 
 export interface ProbedJob {
@@ -20,7 +20,7 @@ export interface Task {
   readonly replies: MessagePort;
 }
 
-/** A fault of our own travels as a value, so that the pool can tell it from the thread's death. */
+/** An internal error is returned as a value, so that the pool can tell it from a crashed thread. */
 export type TaskReply = JobReply | { readonly fault: unknown };
 
 // What a user's scene or policy prints must not land in the middle of --json.

@@ -1,6 +1,6 @@
 import { gapTicks } from "../emulator/gaps.js";
 import type { Player, PolicyTiming } from "../engine/policy.js";
-import { around } from "../engine/policy.js";
+import { wrapPlayer } from "../engine/policy.js";
 import { keepingAnswers } from "../engine/questions.js";
 import type { Candidate } from "../engine/scene.js";
 import { messageOf } from "../io/input-error.js";
@@ -131,7 +131,7 @@ export class Switch {
         return action;
       });
     };
-    return around(this.parts.actor, (observation, tick, timing) => {
+    return wrapPlayer(this.parts.actor, (observation, tick, timing) => {
       const action = this.step(observation, tick, timing);
       return action instanceof Promise ? action.then(settled) : settled(action);
     });

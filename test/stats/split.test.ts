@@ -16,7 +16,7 @@ function square([t0, s, d0, d]) {
 }
 
 /** Games around these means, with noise that sums to zero so that the estimates are exact. */
-function around(means, noise = 0.5, games = 40) {
+function wrapPlayer(means, noise = 0.5, games = 40) {
   const normal = normals(7);
   return means.map((mean) => {
     const half = Array.from({ length: games / 2 }, () => noise * normal());
@@ -62,7 +62,7 @@ describe("the split", () => {
     ));
 
   it("turns its signs where lower is better", () => {
-    const { gap, quality } = policyOf(square(around([1, 3, 2, 8])), {
+    const { gap, quality } = policyOf(square(wrapPlayer([1, 3, 2, 8])), {
       definition: { ...SCORE, better: "lower" },
     });
     expect(gap.estimate).toBeCloseTo(7, 9);
@@ -70,13 +70,13 @@ describe("the split", () => {
   });
 
   it("leaves out only the contrasts that need a missing arm", () => {
-    const policy = policyOf(square(around([90, 85, 80, 70])).filter(({ arm }) => arm === "d"));
+    const policy = policyOf(square(wrapPlayer([90, 85, 80, 70])).filter(({ arm }) => arm === "d"));
     expect(policy.speedGain.estimate).toBeCloseTo(10, 9);
     expect(policy).toMatchObject({ gap: null, quality: null, interaction: null, remedy: null });
   });
 
   it("pairs policies that have schedules of their own", () => {
-    const [big, small] = around([70, 74]);
+    const [big, small] = wrapPlayer([70, 74]);
     const rows = [...rowsOf("big", "slow", big), ...rowsOf("small", "quick", small)];
     const { matchups } = splitRows(rows, {
       ...request,
@@ -102,11 +102,11 @@ describe("the remedy", () => {
     ["speed-up", [70, 70, 90, 80]],
     ["none", [70, 60, 90, 90]],
   ])("is %s for T0, S, D0, D = %j", (remedy, means) => {
-    expect(policyOf(square(around(means, 0.5, means[1] === 60 ? 80 : 40))).remedy).toBe(remedy);
+    expect(policyOf(square(wrapPlayer(means, 0.5, means[1] === 60 ? 80 : 40))).remedy).toBe(remedy);
   });
 
   it("names no remedy whose gain was never shown", () => {
-    const [t0, s, d] = around([90, 90, 90], 8, 90);
+    const [t0, s, d] = wrapPlayer([90, 90, 90], 8, 90);
     expect(policyOf(square([t0, s, t0.map((score, seed) => score + (seed % 2) - 0.5), d]))).toMatchObject({
       speedUpLeaves: { high: expect.toSatisfy((high) => high < SCORE.margin) },
       remedy: "inconclusive",
@@ -115,11 +115,11 @@ describe("the remedy", () => {
   });
 
   it("measures what matching the teacher leaves from the policy's own instant score too", () => {
-    expect(policyOf(square(around([70, 70, 90, 60]))).retrainLeaves.estimate).toBeCloseTo(20, 9);
+    expect(policyOf(square(wrapPlayer([70, 70, 90, 60]))).retrainLeaves.estimate).toBeCloseTo(20, 9);
   });
 
   it("names the larger sure gain first while the remedy is open, or there is no teacher", () => {
-    const rows = square(around([90, 88.05, 80, 76]));
+    const rows = square(wrapPlayer([90, 88.05, 80, 76]));
     expect(policyOf(rows)).toMatchObject({ remedy: "inconclusive", first: "retrain" });
     expect(policyOf(rows.filter(({ arm }) => arm === "d"))).toMatchObject({
       remedy: null,
@@ -129,14 +129,14 @@ describe("the remedy", () => {
 
   it("is null without a margin, or under five games", () => {
     expect(
-      policyOf(square(around([90, 85, 85, 80])), { definition: { ...SCORE, margin: undefined } }).remedy,
+      policyOf(square(wrapPlayer([90, 85, 85, 80])), { definition: { ...SCORE, margin: undefined } }).remedy,
     ).toBeNull();
-    expect(policyOf(square(around([90, 85, 85, 80], 0.5, 4))).remedy).toBeNull();
+    expect(policyOf(square(wrapPlayer([90, 85, 85, 80], 0.5, 4))).remedy).toBeNull();
   });
 
   it("names a number of seeds that settles it about four times in five", () => {
     const means = [90, 89, 80, 78];
-    const pilot = around(means, 4, 60);
+    const pilot = wrapPlayer(means, 4, 60);
     const { remedy, seedsToSettle } = policyOf(square(pilot));
     expect(remedy).toBe("inconclusive");
     const normal = normals(3);
@@ -151,7 +151,7 @@ describe("the remedy", () => {
   });
 
   it("names no number of seeds when what is left equals the margin", () => {
-    expect(policyOf(square(around([90, 88, 80, 78])))).toMatchObject({
+    expect(policyOf(square(wrapPlayer([90, 88, 80, 78])))).toMatchObject({
       remedy: "inconclusive",
       seedsToSettle: null,
     });
@@ -164,7 +164,7 @@ describe("the verdict against a baseline", () => {
     ["partial", 81],
     ["strong", 84],
   ])("is %s when the policy goes from 75 to %i and the teacher scores 85", (verdict, score) => {
-    const [old, ...arms] = around([75, 90, 85, score, score]);
+    const [old, ...arms] = wrapPlayer([75, 90, 85, score, score]);
     const policy = policyOf([...square(arms), ...rowsOf("old", "slow", old)], {
       policies: ["old", "d"],
       baseline: "old",
@@ -182,7 +182,7 @@ describe("warnings", () => {
     expect(warningsOf(shooting([20, 20, 19, 18]), ACCURACY)).toEqual([]));
 
   it("tell of a policy that beats the teacher", () => {
-    expect(warningsOf(square(around([90, 80, 90, 88])))).toEqual([
+    expect(warningsOf(square(wrapPlayer([90, 80, 90, 88])))).toEqual([
       expect.stringMatching(/d beats the teacher on slow/),
     ]);
   });

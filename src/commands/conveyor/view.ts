@@ -6,7 +6,7 @@ import type { Interval } from "../../stats/interval.js";
 import { groupBy } from "../../stats/rows.js";
 import { waterfall } from "../split/plots.js";
 import { featuredSplit } from "../split/split.js";
-import { describeAdvice, nameRemedy, saysEnough } from "../split/words.js";
+import { claimsEnough, describeAdvice, nameRemedy } from "../split/words.js";
 import type { ConveyorResult } from "./conveyor.js";
 import type { ConveyorCell } from "./grid.js";
 import { causes, delayPlots } from "./plots.js";
@@ -109,7 +109,7 @@ export function conveyorView(result: ConveyorResult): View {
     .map((split) => ({ ...split, policies: { [label]: split.policies[label] } }));
   const analysis = { ...result, metric: "cost", splits, matchups: [] };
   const shown = splits.length > 0 ? [...new Set([featuredSplit(splits), splits[0]])] : [];
-  const isAnyEnough = result.splits.some(({ policies }) => Object.values(policies).some(saysEnough));
+  const isAnyEnough = result.splits.some(({ policies }) => Object.values(policies).some(claimsEnough));
   return {
     facts: [`conveyor, ${describeLine(result)}`, describeRun(result)],
     summary: [table(briefCells(result))],

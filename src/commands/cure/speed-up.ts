@@ -2,7 +2,7 @@
 
 import { gapTicks } from "../../emulator/gaps.js";
 import type { TrialRunner } from "../../experiment/runner.js";
-import { type CostOf, scan, slowestHeld } from "../../experiment/scan.js";
+import { type CostOf, scan, slowestSafeOnSlowLog } from "../../experiment/scan.js";
 import { type RequestSettings, requestsOf } from "../../schedules/requests.js";
 import { kindOf, spedUp } from "../../schedules/schedules.js";
 import { STALL_FACTOR } from "../../schedules/slow-log.js";
@@ -73,7 +73,7 @@ export async function findLeastSpeedUp(
   }));
   const faster = await scan(steps, costOf, margin, (cost) => !isWithin(cost, margin));
   const [played, safe] = [[...faster.played, today], isSafe ? [today] : faster.safe];
-  const enough = await slowestHeld(runner, safe, costOf);
+  const enough = await slowestSafeOnSlowLog(runner, safe, costOf);
   const { log } = circumstances.described;
   const slower = played[enough ? played.indexOf(enough) + 1 : 0];
   return {

@@ -4,7 +4,7 @@ import { LastDecisions } from "../../decider/last-decisions.js";
 import { seenInTraining } from "../../decider/model.js";
 import { readModel } from "../../decider/model-file.js";
 import type { RunOutcome } from "../../emulator/scene-runner.js";
-import { type Referee, shadowed, withOwnDraws } from "../../emulator/shadow.js";
+import { type Referee, shadowed, withOtherSeed } from "../../emulator/shadow.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError } from "../../io/input-error.js";
 import { memoized } from "../../io/memo.js";
@@ -33,7 +33,7 @@ export const surveyJob = defineJob(
   async (input: Compared & { readonly driver: "policy" | "teacher"; readonly seeds: SeedRange }, machine) => {
     const { setup, driver } = input;
     const { scene, policy: own, play } = await loadArm(input, machine);
-    const policy = input.isControl ? withOwnDraws(own) : own;
+    const policy = input.isControl ? withOtherSeed(own) : own;
     if (!scene.actions && !scene.candidates) {
       throw new InputError(
         `explain needs discrete actions, but ${setup.scene.name} names none. A scene lists them as actions or candidates, ` +
@@ -105,7 +105,7 @@ export const overrideJob = defineJob("override", import.meta.url, async (input: 
   const { setup, kind, openings } = input;
   const { scene, policy, play } = await loadArm(input, machine);
   const { policy: teacher } = await resolvePolicy(input.teacher, setup.scene, machine);
-  const corrected = shadowed(scene, input.isControl ? withOwnDraws(policy) : policy, teacher, (choices) =>
+  const corrected = shadowed(scene, input.isControl ? withOtherSeed(policy) : policy, teacher, (choices) =>
     choices.teacher === kind.teacher && choices.policy === kind.policy ? "teacher" : "policy",
   );
   const outcomes: RunOutcome[] = [];

@@ -79,7 +79,7 @@ function describeSettling({ seedsToSettle }: PolicySplit): string {
   return `roughly ${grouped(Math.ceil(seedsToSettle / step) * step)} seeds would probably settle it`;
 }
 
-export function saysEnough({ remedy }: PolicySplit): boolean {
+export function claimsEnough({ remedy }: PolicySplit): boolean {
   return remedy !== null && remedy !== "both" && remedy !== "inconclusive";
 }
 
@@ -167,7 +167,7 @@ function describeLoss(
 /** Why a remedy that reaches the score with no waiting may still not be enough. */
 function describeShortfall(label: string, policy: PolicySplit, run: Run): string[] {
   const [{ margin }, format, { loopLag, overclaim }] = [run.definition, formatOf(run), policy];
-  if (!saysEnough(policy) || !fallsShortOfPaused(policy, margin)) return [];
+  if (!claimsEnough(policy) || !fallsShortOfPaused(policy, margin)) return [];
   if (mayMatter(loopLag, margin)) return describeLag(label, loopLag, format, run);
   return [
     `But with the lag, it loses ${format.difference(overclaim.paused)} of its paused score, which may be more than the margin.`,
@@ -198,6 +198,6 @@ export function describeFinding(label: string, split: ScheduleSplit, run: Run): 
     needsBetterInput(policy) &&
       `Of the loss, ${formatOf(run).difference(policy.input)} is perception: it is lost before the policy reads its input, so training cannot mend it.`,
     policy.slowLog && describeSlowLog(policy.slowLog),
-    saysEnough(policy) && describeUnseen(run),
+    claimsEnough(policy) && describeUnseen(run),
   );
 }

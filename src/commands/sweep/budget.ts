@@ -1,5 +1,5 @@
 import type { TrialRunner } from "../../experiment/runner.js";
-import { type CostOf, type Scan, scan, slowestHeld, waitingCosts } from "../../experiment/scan.js";
+import { type CostOf, type Scan, scan, slowestSafeOnSlowLog, waitingCosts } from "../../experiment/scan.js";
 import { trialsOf } from "../../experiment/trial.js";
 import type { Arm } from "../../loaders/arms.js";
 import { summarizeLog } from "../../schedules/log-summary.js";
@@ -129,7 +129,7 @@ export async function findSpeedUp(
     steps.unshift({ spec: withSettings(spec, faster), speedUp });
   }
   const { end, safe, tooSlow, played, costOf } = await scanUpward(runner, arm, rows, steps);
-  const held = await slowestHeld(runner, safe, costOf);
+  const held = await slowestSafeOnSlowLog(runner, safe, costOf);
   const holds = held === safe.at(-1);
   return {
     schedule: spec.text,

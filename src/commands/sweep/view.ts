@@ -25,7 +25,7 @@ import { describeRequirements } from "../requirements.js";
 import { components, lossAxis } from "../split/plots.js";
 import { featuredSplit } from "../split/split.js";
 import { describeMatchups, splitSections } from "../split/view.js";
-import { formatOf, nameRemedy, saysEnough } from "../split/words.js";
+import { claimsEnough, formatOf, nameRemedy } from "../split/words.js";
 import type { Budget, SpeedUp } from "./budget.js";
 import type { HorizonScan } from "./horizons.js";
 import type { SweepResult } from "./sweep.js";
@@ -223,7 +223,7 @@ export function sweepView(result: SweepResult, context?: RunContext): View {
   const budgets = Object.entries(result.budgets);
   const sentences = budgets.map(([label]) => describeBudgets(label, result));
   const isAnySafe =
-    result.splits.some(({ policies }) => Object.values(policies).some(saysEnough)) ||
+    result.splits.some(({ policies }) => Object.values(policies).some(claimsEnough)) ||
     budgets.some(([, { ticks }]) => (ticks ?? 0) > 1);
   return {
     facts: runFacts(result),

@@ -4,7 +4,7 @@ import type { Model } from "../../decider/model.js";
 import { parseModel } from "../../decider/model-file.js";
 import { deciderPolicy, wordingOf } from "../../decider/policy.js";
 import { inHindsight } from "../../emulator/hindsight.js";
-import { around, type Policy } from "../../engine/policy.js";
+import { type Policy, wrapPlayer } from "../../engine/policy.js";
 import { placeAmong, withAnswers } from "../../engine/questions.js";
 import type { Candidate } from "../../engine/scene.js";
 import { type ArmSpec, type LoadedArm, loadArm } from "../../experiment/loaded-arm.js";
@@ -52,7 +52,7 @@ async function collectAsObserved(
     start(seed) {
       const teacher = arm.policy.start(seed);
       lessons.beginGame(seed);
-      return around(teacher, (observation, tick, timing) => {
+      return wrapPlayer(teacher, (observation, tick, timing) => {
         const answer = teacher.decide(observation, tick, timing);
         return answer instanceof Promise
           ? answer.then((decision) => record(observation, decision))

@@ -1,13 +1,13 @@
 import { inspect } from "node:util";
 import type { SceneRunner } from "../../emulator/scene-runner.js";
 import {
-  around,
   chunk,
   type Decision,
   isChunk,
   isSameAction,
   type Player,
   type Policy,
+  wrapPlayer,
 } from "../../engine/policy.js";
 import { placeAmong } from "../../engine/questions.js";
 import type { Candidate } from "../../engine/scene.js";
@@ -80,7 +80,7 @@ export function checkedPolicy(policy: Policy, scene: SceneRunner["scene"], onlyN
   return {
     start(seed): Player {
       const player = policy.start(seed);
-      return around(player, (observation, tick, timing) => {
+      return wrapPlayer(player, (observation, tick, timing) => {
         const offered = scene.candidates?.(observation) ?? scene.actions;
         const questions = scene.questions?.(observation);
         const read = (decision: Decision<unknown>): Decision<unknown> =>

@@ -12,7 +12,7 @@ import type { QueuedJob } from "./redis.js";
 const job = z.object({ kind: z.string(), module: z.string().default(""), input: z.unknown() });
 const queuedJob = z.object({
   job,
-  // With defaults, so that an older run is refused for its build.
+  // The fields have defaults, so that a job from an older version is refused for its build, and not as malformed.
   probes: z.array(z.object({ name: z.string(), job, hash: z.string() })).default([]),
   run: z.string().default(""),
   files: z.record(z.string(), z.string()),

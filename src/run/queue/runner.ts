@@ -8,7 +8,7 @@ import { buildHash, connectRedis, QUEUE_NAME, type QueuedJob } from "./redis.js"
 /** Enough to keep a large cluster busy, and few enough that a killed run leaves little on the queue. */
 const CAPACITY = 256;
 /** How often the run looks whether Redis still has its jobs. */
-const ROLL_CALL_MS = 2000;
+const JOB_CHECK_MS = 2000;
 const MAX_SENDINGS = 4;
 
 /** A job that has had no answer yet. */
@@ -16,7 +16,7 @@ interface Sent {
   readonly data: QueuedJob;
   readonly resolve: (reply: JobReply) => void;
   sendings: number;
-  /** At the last roll call. A job that has just ended is gone too, but then its answer is on the way. */
+  /** True if Redis lacked the job at the last check. One miss is normal for a job whose answer is on the way. */
   wasMissing: boolean;
 }
 
@@ -65,7 +65,7 @@ export async function createQueueRunner(
       .add(sent.data.job.kind, sent.data, { jobId, removeOnComplete: true, removeOnFail: true })
       .catch(lose);
   };
-  // A flush or an eviction takes jobs away without a word.
+  // Redis sends no event when a flush or an eviction removes jobs.
   const callRoll = async (): Promise<void> => {
     const jobs = [...waiting];
     const present = await Promise.all(jobs.map(([jobId]) => connection.exists(queue.toKey(jobId))));
@@ -79,7 +79,7 @@ export async function createQueueRunner(
       notify?.(`Redis at ${address} has lost ${lost.length} of the run's jobs, so they are sent again.`);
     for (const [jobId, sent] of lost) send(jobId, sent);
   };
-  const rollCalls = setInterval(() => callRoll().catch(lose), ROLL_CALL_MS);
+  const rollCalls = setInterval(() => callRoll().catch(lose), JOB_CHECK_MS);
 
   let closing: Promise<void> | undefined;
   const shutDown = async (): Promise<void> => {

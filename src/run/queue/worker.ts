@@ -13,7 +13,7 @@ const LOCK_MS = 10_000;
 
 interface RunPool {
   readonly runner: JobRunner;
-  /** All of it goes with every reply, since the one that first carried a file may have been lost. */
+  /** All files read so far. Every reply repeats them, since an earlier reply may have been lost. */
   reads: Reads;
   jobs: number;
   spoilt: boolean;
