@@ -11,7 +11,7 @@ const READINGS = [
     name: "defend-the-center-timer",
     scene: timerScene,
     models: ["third-original", "third-dagger"],
-    options: { teacher: "holds-fire", labeller: "teacher" },
+    options: { teacher: "holds-fire", thin: "enemies 0", labeller: "teacher", schedule: "iid:11.5%" },
   },
 ];
 

@@ -4,14 +4,20 @@ import { train } from "../dist/commands/train/train.js";
 import { serializeModel } from "../dist/decider/model-file.js";
 import { packagePath, writeAtomically } from "../dist/io/files.js";
 
+const THIRD_READING = { teacher: "holds-fire", thin: "enemies 0" };
 const MODELS = {
   "defend-the-center/original": {},
   "defend-the-center/ranked": { sentence: "ranked" },
   "defend-the-center/dagger": { daggerRounds: 2 },
   "defend-the-center/hindsight": { sentence: "ranked", hindsight: true, steps: 30_000 },
   "defend-the-center-timer/original": {},
-  "defend-the-center-timer/third-original": { teacher: "holds-fire" },
-  "defend-the-center-timer/third-dagger": { teacher: "holds-fire", labeller: "teacher", daggerRounds: 2 },
+  "defend-the-center-timer/third-original": THIRD_READING,
+  "defend-the-center-timer/third-dagger": {
+    ...THIRD_READING,
+    labeller: "teacher",
+    daggerRounds: 2,
+    schedule: "iid:11.5%",
+  },
   "deadly-corridor/original": {},
   "deadly-corridor/dagger": { daggerRounds: 2 },
   "conveyor/original": {},

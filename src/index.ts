@@ -49,7 +49,7 @@ export {
 export { createRandom } from "./engine/random.js";
 export type { Candidate, CommandScene, Episode, Picture, Scene } from "./engine/scene.js";
 export type { ExperimentOptions } from "./experiment/options.js";
-export { InputError } from "./io/input-error.js";
+export { type ErrorCode, InputError } from "./io/input-error.js";
 export { NdArray } from "./io/nd-array.js";
 export type { RunContext } from "./run/context.js";
 export { worker } from "./run/queue/worker.js";

@@ -12,7 +12,7 @@ schedules:
 seeds: 850000..850029
 unit: game
 hypotheses:
-  - name: "Teacher with no waiting, T0"
+  - name: "Teacher at zero latency, T0"
     contrast: score
     arm: teacher
     schedule: none

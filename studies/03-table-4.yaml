@@ -14,7 +14,7 @@ seeds: 860000..860099
 unit: game
 baseline: O
 hypotheses:
-  - name: "Teacher with no waiting, T0"
+  - name: "Teacher at zero latency, T0"
     contrast: score
     arm: teacher
     schedule: none

@@ -11,7 +11,7 @@ schedules:
 seeds: 860000..860099
 unit: game
 hypotheses:
-  - name: "Teacher with no waiting, T0"
+  - name: "Teacher at zero latency, T0"
     contrast: score
     arm: teacher
     schedule: none

@@ -28,6 +28,7 @@ async function shell(script) {
   const cwd = scratchFolder();
   mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
   symlinkSync(ROOT, join(cwd, "node_modules/tickgap"));
+  symlinkSync(join(ROOT, "node_modules/fast-check"), join(cwd, "node_modules/fast-check"));
   symlinkSync(join(ROOT, "examples"), join(cwd, "examples"));
   writeFileSync(
     join(cwd, "node_modules/.bin/tickgap"),
@@ -77,7 +78,7 @@ describe("the docs", () => {
     expect(textOf(file)).toBe(stdout);
   });
 
-  it.each([...blocksOf("docs/scenes.md", "js").entries()])(
+  it.each([...["docs/scenes.md", "docs/theory.md"].flatMap((page) => blocksOf(page, "js")).entries()])(
     "show library program %i, which runs",
     async (_, program) => {
       expect(await shell(`node --input-type=module <<'END'\n${program}END`)).toMatch(/\d/);
@@ -103,7 +104,7 @@ describe("the docs", () => {
 
   it("list every page in the README, and every folder of the source in the architecture", () => {
     expect(PAGES.slice(1).filter((page) => !textOf("README.md").includes(`(${page})`))).toEqual([]);
-    const folders = readdirSync(join(ROOT, "src")).filter((name) => name !== "index.ts");
+    const folders = readdirSync(join(ROOT, "src")).filter((name) => !name.endsWith(".ts"));
     expect(folders.filter((name) => !textOf("docs/architecture.md").includes(`\`${name}\``))).toEqual([]);
   });
 });

@@ -1,4 +1,4 @@
-"""An actor with one blind spot: it plays as the oracle does, but waits at a closed door that bars its way."""
+"""An actor with one blind spot: it plays as the oracle does, but never opens a door."""
 
 from __future__ import annotations
 
@@ -7,4 +7,4 @@ import oracle
 
 def policy(state: oracle.State) -> dict[str, str]:
     answer = oracle.policy(state)
-    return {**answer, "command": "wait"} if answer["command"] == "open_door" else answer
+    return {**answer, "command": "approach"} if answer["command"] in ("exit", "open_door") else answer

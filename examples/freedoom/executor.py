@@ -53,6 +53,8 @@ class Executor:
         verb, _, number = command.partition("_")
         if verb in ("shoot", "collect"):
             return self._shoot(int(number)) if verb == "shoot" else self._collect(int(number))
+        if command == "approach":
+            return self._exit(opens_doors=False)
         acts = {"open_door": self._open_door, "exit": self._exit, "retreat": self._retreat, "explore": self._explore}
         return acts.get(command, Buttons)()
 
@@ -138,11 +140,11 @@ class Executor:
         self._has_acted = True
         return self._press_door(door)
 
-    def _exit(self) -> Buttons:
+    def _exit(self, opens_doors: bool = True) -> Buttons:
         if self.senses.node is None:
             return self._off_the_map()
         route = self.paths.route_to_exit(self.senses.node, LOOK_AHEAD_NODES)
-        return self._follow(route, opens_doors=True) if len(route) > 2 else self._press(self.paths.exit)
+        return self._follow(route, opens_doors) if len(route) > 2 else self._press(self.paths.exit)
 
     def _explore(self) -> Buttons:
         if self.senses.node is None:

@@ -62,6 +62,7 @@ def commands(state: State) -> dict[str, str]:
         },
         **({"open_door": "open the closed door"} if state["door"] else {}),
         "exit": "go to the exit",
+        "approach": "go toward the exit, but stop at a closed door",
         **({"retreat": "retreat without firing"} if state["enemies"] else {}),
         "explore": "explore new ground",
         "wait": "wait here",

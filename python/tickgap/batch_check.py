@@ -62,5 +62,5 @@ def refuse_unequal_batch(name: str, loaded: Loaded, scene: Scene) -> None:
     if differing > MOST_DIFFERING:
         raise InputError(
             f"{name}: policy_batch and policy answer {differing} of {len(seen)} first observations differently. "
-            "They must be one policy, so mend one of them or leave it out."
+            "They must be one policy, so correct one of them or leave it out."
         )

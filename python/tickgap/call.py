@@ -80,7 +80,7 @@ class Call:
                 if hasattr(fault, "add_note"):
                     fault.add_note(f"tickgap: {message.split(describe(fault))[0].rstrip(': ')}")
                 raise fault
-        raise InputError(message)
+        raise InputError(message, self.outcome["code"])
 
     def _listen(self) -> str:
         """Opens the socket, in a folder that only this user can enter."""

@@ -31,6 +31,11 @@ _answering: Channel | None = None
 class InputError(ValueError):
     """An error in the user's input. The message names the cause, so it is reported without a traceback."""
 
+    def __init__(self, message: str, code: str = "invalid-input") -> None:
+        super().__init__(message)
+        self.code = code
+        """The kind of error, such as "hidden-queue". Messages may be reworded, and codes stay."""
+
 
 def beat() -> None:
     """Sends a heartbeat, which restarts the engine's time-out. A long request sends one between calls of user code."""
@@ -129,7 +134,8 @@ class Channel:
             return _encode({"value": getattr(self.handlers, method)(**arguments), "reads": self.take_reads()})
         except BaseException as error:  # sys.exit() in users' code is a fault to report too
             self.on_fault(error)
-            return _encode({"error": describe(error), "reads": self.take_reads()})
+            code = error.code if isinstance(error, InputError) else "user-code-failed"
+            return _encode({"error": describe(error), "code": code, "reads": self.take_reads()})
         finally:
             _answering = outer
 

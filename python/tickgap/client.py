@@ -197,7 +197,7 @@ class Client:
     def _planned(self, given: list[Any], answer: Answer, played_since: int) -> Answer:
         rules, lands_at = self.rules, answer.in_force_at
         if rules.chunk_refusal:
-            raise InputError(rules.chunk_refusal)
+            raise InputError(rules.chunk_refusal, "needs-waiting-rule")
         actions: Sequence[Any] = given[: rules.execute]
         if self.period_ticks > 1:
             actions = [action for action in actions for _ in range(self.period_ticks)]

@@ -110,5 +110,5 @@ def ask(method: str, **given: Any) -> Any:
         while not (events := engine.events()):
             pass
     if "error" in events[0]:
-        raise InputError(events[0]["error"])
+        raise InputError(events[0]["error"], events[0]["code"])
     return events[0].get("outcome")

@@ -64,7 +64,7 @@ def _refuse_wrapper(name: str, layer: Any) -> None:
     for wrapper, switch in LEARNING_WRAPPERS.items():
         if is_kind(layer, wrapper) and getattr(layer, switch, True):
             raise InputError(
-                f"{name}: {wrapper} updates its statistics from one episode to the next, so each arm would be "
+                f"{name}: {wrapper} updates its statistics from one episode to the next, so each policy would be "
                 f"measured on another scale. Give it the statistics from training and set its {switch} = False, "
                 "or leave it out."
             )

@@ -85,7 +85,7 @@ class RealTime(gymnasium.Wrapper[Any, Any, Any, Any], gymnasium.utils.RecordCons
             self._rules = self._rules._replace(on_skip=partial(_on_a_copy, on_skip))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy writes its own latency log, since this one is deleted with this wrapper, and must be reset before use."""
+        """A copy writes its own latency log, since this one is deleted with this wrapper. It needs a reset."""
         return {**self.__dict__, "_log": None, "_timeline": None}
 
     def _plan(self, seed: int, first: int) -> dict[str, Any]:

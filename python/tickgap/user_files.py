@@ -101,7 +101,7 @@ class UserFile:
         return self.among_siblings(found) if callable(found) else None
 
     def among_siblings(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        """Wraps a function to run with its folder's modules, since it may import or unpickle long after it was loaded."""
+        """Wraps a function to run with its folder's modules, since it may import or unpickle long after loading."""
 
         def call(*arguments: Any, **keywords: Any) -> Any:
             if self.folder.rivals:

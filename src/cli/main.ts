@@ -11,7 +11,7 @@ async function createProgram(
   onFailedGate: () => void,
 ): Promise<Program> {
   const program = new Program("tickgap")
-    .description("Is a policy worse in real time because its answers are late, or because they are worse?")
+    .description("Measure what latency costs a policy in simulation, and find the cheapest cure.")
     .version(createRequire(import.meta.url)("../../package.json").version)
     .addHelpText("after", "\nExample:\n  tickgap cure --policy original --schedule fixed:60ms")
     .configureOutput({ writeOut: terminal.print, writeErr: terminal.warn })
@@ -48,7 +48,11 @@ export async function main(args: readonly string[], terminal: Terminal): Promise
     if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
     const isInterrupted = error instanceof Error && error.name === "AbortError";
     if (!isInterrupted && !(error instanceof InputError)) throw error;
-    terminal.warn(isInterrupted ? "Interrupted.\n" : `error: ${printable(error.message)}\n`);
+    terminal.warn(
+      isInterrupted
+        ? "Interrupted.\n"
+        : `error: ${printable(error.message)} [${(error as InputError).code}]\n`,
+    );
     return isInterrupted ? 130 : 2;
   }
 }

@@ -44,7 +44,7 @@ async function answer({ method, input, cwd, env }: Request): Promise<void> {
   try {
     tell({ outcome: await (await METHODS[method]())(input, { tell, signal: stopping.signal }) });
   } catch (error) {
-    if (error instanceof InputError) tell({ error: withKeywords(error.message) });
+    if (error instanceof InputError) tell({ error: withKeywords(error.message), code: error.code });
     else if (!stopping.signal.aborted) throw error;
   }
 }

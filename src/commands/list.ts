@@ -3,16 +3,16 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, str
   "Find what latency costs your policy, and cure it": {
     cure: "Find the cheapest change that wins back what latency costs",
     forecast: "Train a forecaster, which removes the cost of latency from a frozen policy",
-    split: "Split the loss into late answers and worse answers",
+    split: "Find whether to speed up or to retrain, by comparing with a teacher",
     time: "Measure a policy's or server's own latency",
-    sweep: "Find how much latency a policy can bear",
+    sweep: "Find how much latency a policy tolerates",
     live: "Play on the wall clock, and check the emulator's prediction",
     play: "Score one policy on one schedule",
   },
   "Look closer": {
-    explain: "Find which disagreements with the teacher cost how much",
-    analyze: "The split from episodes that were played elsewhere",
-    schedule: "Show what a schedule or a latency log amounts to",
+    explain: "Find which of a policy's wrong actions cost the most",
+    analyze: "Run the split on episodes that were played elsewhere",
+    schedule: "Show the delays that a schedule or a latency log causes",
   },
   Retrain: {
     export: "Write decisions and the teacher's labels as NumPy arrays",
@@ -20,16 +20,16 @@ export const COMMAND_GROUPS: Readonly<Record<string, Readonly<Record<string, str
     serve: "Serve a decider over HTTP, in the System One format",
   },
   "Other designs": {
-    switch: "Measure in the loop when asking a slow thinker pays",
-    deferral: "Measure offline what deferring unsure answers gains",
-    conveyor: "Cross policies with delays on a line with a deadline",
+    switch: "Measure in real time whether asking a slow, better model helps",
+    deferral: "Measure offline what handing unsure answers to a better model gains",
+    conveyor: "Simulate an inspection line, on which late answers miss a deadline",
   },
   "Check the method, and run studies": {
     study: "Freeze, run or size a preregistered study",
     fidelity: "Check that the emulator reproduces live recordings",
     verify: "Replay Doom traces, and compare every recorded state",
-    bounds: "Compute both sides of the propositions on a finite world",
-    bias: "Measure how far matching only the skipped share misleads",
+    bounds: "Check the method's propositions exactly on a finite MDP",
+    bias: "Measure the error of comparing policies at equal shares of skipped ticks",
     worker: "Take jobs from a queue, for runs on many machines",
   },
 };

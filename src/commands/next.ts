@@ -8,8 +8,8 @@ import type { Plan } from "../run/result.js";
 const carried = suiteOptions.omit({ predict: true });
 
 const PURPOSES = {
-  cure: "Next, play the cures that you could really try",
-  split: "Next, find how much of the loss is lateness",
+  cure: "Next, find the cheapest cure that you can deploy",
+  split: "Next, find how much of the loss is due to latency",
 };
 
 /** The same run under another command. `changes` replace options of its plan. */

@@ -2,7 +2,7 @@
 
 import { z } from "zod";
 import { readBytes } from "../io/files.js";
-import { InputError, validate } from "../io/input-error.js";
+import { codedError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { listOf } from "../io/quantities.js";
 import { joinSafetensors, splitSafetensors, tensorShape } from "../io/safetensors.js";
@@ -87,7 +87,8 @@ function parseWeights(header: Record<string, unknown>, data: Buffer, place: stri
   const weights = new Float32Array(PARAMETERS);
   if (data.length !== weights.byteLength) {
     const cause = data.length < weights.byteLength ? "is cut off" : "is too long";
-    throw new InputError(
+    throw codedError(
+      "invalid-model",
       `${place}: the file ${cause}. It has ${data.length} bytes of weights, but needs ${weights.byteLength}.`,
     );
   }
@@ -95,15 +96,22 @@ function parseWeights(header: Record<string, unknown>, data: Buffer, place: stri
     const tensor = validate(tensorShape, header[name], `${place}: tensor ${name}`);
     const [from, to] = tensor.data_offsets;
     if (String(tensor.shape) !== String(shape)) {
-      throw new InputError(`${place}: tensor ${name} has the shape [${tensor.shape}], but needs [${shape}].`);
+      throw codedError(
+        "invalid-model",
+        `${place}: tensor ${name} has the shape [${tensor.shape}], but needs [${shape}].`,
+      );
     }
     if (to - from !== (end - start) * 4 || to > data.length) {
-      throw new InputError(`${place}: tensor ${name} has offsets that do not fit its shape or the file.`);
+      throw codedError(
+        "invalid-model",
+        `${place}: tensor ${name} has offsets that do not fit its shape or the file.`,
+      );
     }
     data.copy(new Uint8Array(weights.buffer), start * 4, from, to);
     for (let index = start; index < end; index++) {
       if (Math.abs(weights[index]) <= MAX_WEIGHT) continue;
-      throw new InputError(
+      throw codedError(
+        "invalid-model",
         `${place}: tensor ${name} holds ${weights[index]}, but weights must be finite and within ±${MAX_WEIGHT}.`,
       );
     }
@@ -116,14 +124,16 @@ export function parseModel(content: Uint8Array, place: string): Model {
   const { header: found, data } = splitSafetensors(content, place);
   const header = Identity.safeParse(found).data;
   if (!header) {
-    throw new InputError(
+    throw codedError(
+      "invalid-model",
       `${place}: a safetensors file, but not a tickgap decider. Give another kind of model as a .py, ` +
         ".js or .ts policy, or a URL. A forecaster follows its policy, as in policy.py,forecast=FILE.",
     );
   }
   const { version } = header.__metadata__;
   if (!VERSIONS.includes(version)) {
-    throw new InputError(
+    throw codedError(
+      "invalid-model",
       `${place}: the model has format version ${version}, but this tickgap reads versions ${listOf(VERSIONS)}. Update tickgap.`,
     );
   }

@@ -1,7 +1,8 @@
 // Turns a policy's answers into one action for each tick. The timeline decides when requests are sent.
+
 import { type Decision, isChunk } from "../engine/policy.js";
 import type { WaitingRule } from "../engine/scene.js";
-import { InputError, option } from "../io/input-error.js";
+import { codedError, InputError, option } from "../io/input-error.js";
 import { portable } from "../stats/distributions.js";
 import { sum } from "../stats/moments.js";
 import { createWaiting } from "./waiting.js";
@@ -165,7 +166,7 @@ export class Client<Action> {
     inForce: Answer<Action>,
   ): void {
     if (this.settings.needsOnSkip)
-      throw new InputError(NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
+      throw codedError("needs-waiting-rule", NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
     const answer = previous.next;
     const { forecastAt, observedAt, inForceAt } = answer;
     const alignment =

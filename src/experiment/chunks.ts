@@ -1,6 +1,7 @@
 // Statistics of each policy's chunks, and the checks for policies with a queue of their own.
+
 import type { ChunkUse } from "../engine/policy.js";
-import { InputError } from "../io/input-error.js";
+import { codedError } from "../io/input-error.js";
 import { formatPolicy } from "../loaders/arms.js";
 import { type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
 import type { Session } from "../run/session.js";
@@ -40,7 +41,7 @@ export function summarizeChunks(rows: readonly EpisodeRow[]): ChunkSummary[] {
 export function expiryWarnings(summaries: readonly ChunkSummary[], schedules: readonly string[]): string[] {
   return summaries.flatMap(({ arm, schedule, expiredShare }) =>
     expiredShare && schedules.includes(schedule)
-      ? `On ${schedule}, ${Number((100 * expiredShare).toPrecision(3))}% of the chunks of ${arm} expire before they land: all their actions ` +
+      ? `On ${schedule}, ${Number((100 * expiredShare).toPrecision(3))}% of the chunks of ${arm} expire before they arrive: all their actions ` +
         "are meant for ticks that have passed. Plan further ahead, or play them from their start with execute=."
       : [],
   );
@@ -64,10 +65,11 @@ export async function refuseHiddenQueues(
     if (policy.queue !== undefined || !policyLoaderOf(policy).keepsState) continue;
     const length = await session.runAfresh(hiddenQueueJob, { setup, policy, seed });
     if (length === null) continue;
-    throw new InputError(
-      `${policy.source} heeds only one observation in ${length}, so it hands out actions from a queue of its own. Every late answer ` +
+    throw codedError(
+      "hidden-queue",
+      `${policy.source} responds to only one observation in ${length}, so it hands out actions from a queue of its own. Every late answer ` +
         `would then stretch its plan, and its score would mislead. Return the whole plan as a Chunk, or write ${policy.source},queue=${length}. ` +
-        "If it is meant to play so, queue=1 overrules this check.",
+        "If this is intended, queue=1 turns the check off.",
     );
   }
 }

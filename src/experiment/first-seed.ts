@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 import { isPaced } from "../emulator/client.js";
-import { InputError } from "../io/input-error.js";
+import { codedError } from "../io/input-error.js";
 import { formatDuration } from "../io/quantities.js";
 import { countSeeds, type SeedRange } from "../io/seeds.js";
 import { type Arm, formatPolicy } from "../loaders/arms.js";
@@ -28,7 +28,7 @@ const LONG_RUN_MS = 30_000;
 /** How long a fast policy is warmed up before its speed is measured. */
 const WARM_UP_MS = 400;
 const ADVICE =
-  "Nor can a probe show that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
+  "tickgap also cannot check that its weights stay the same. Take all randomness from the seed, and keep no state from one episode to the next.";
 
 /**
  * Plays the first seed twice with each policy that is users' code or plays in it. That loads whatever the code loads
@@ -78,7 +78,8 @@ async function refuseDrift(
   const now = probed ?? (await session.runAfresh(preflightJob, input));
   if (!now.repeats || JSON.stringify(now.outcome, asStored) === JSON.stringify(before.outcome, asStored))
     return;
-  throw new InputError(
+  throw codedError(
+    "inputs-changed",
     `${formatPolicy(input.policy)} plays seed ${input.seeds.first} differently than when the run in ${session.context.out} began, so it or the scene ` +
       "has changed. Undo that, or choose another --out.",
   );
@@ -136,13 +137,13 @@ async function repeatWarnings(
   const twice = `does not repeat: seed ${seeds.first} gave two different episodes`;
   if (!isDeepStrictEqual(await idle(), await idle())) {
     return [
-      `The scene ${twice} with the same actions. The arms then do not meet the same games, so pairing by seed removes ` +
+      `The scene ${twice} with the same actions. The policies then do not meet the same episodes, so pairing by seed removes ` +
         `no noise, intervals are wider, and another run gives other figures. ${ADVICE}`,
     ];
   }
   return unsteady.map(
     ({ input: { arm } }) =>
-      `${arm} ${twice}. Its arms are still paired on the same starts and schedules, but its own noise widens the ` +
+      `${arm} ${twice}. Its episodes are still paired on the same starts and schedules, but its own noise widens the ` +
       `intervals, and another run gives other figures. ${ADVICE}`,
   );
 }

@@ -95,12 +95,12 @@ export function floorWarnings(
     return (lead?.low ?? lead?.estimate ?? 1) <= 0;
   };
   const advice = isFloor(NO_WAITING)
-    ? "and it is there with no waiting too, so check the teacher"
-    : "so read the quality with no waiting";
+    ? "It is no better at zero latency either, so check the teacher"
+    : "Compare the two at zero latency instead";
   return schedules
     .filter(isFloor)
     .map(
       (schedule) =>
-        `On ${schedule} the teacher does no better than idling. Such a floor hides quality, ${advice}.`,
+        `On ${schedule} the teacher does no better than doing nothing, so decision quality cannot be measured there. ${advice}.`,
     );
 }

@@ -1,5 +1,5 @@
 import type { Batching } from "../engine/policy.js";
-import { InputError, option } from "../io/input-error.js";
+import { codedError, option } from "../io/input-error.js";
 import { countSeeds, formatSeeds, parseSeeds, type SeedRange, seedsOverlap } from "../io/seeds.js";
 import type { Arm } from "../loaders/arms.js";
 import { type PolicySpec, policyFiles } from "../loaders/policies.js";
@@ -74,7 +74,8 @@ export async function inspectInputs(
     learntSeeds.push(...learnt.map(({ range }) => range));
     const seen = seeds && learnt.find(({ range }) => seedsOverlap(range, seeds));
     if (seen) {
-      throw new InputError(
+      throw codedError(
+        "training-seeds",
         `${seen.name} was trained on seeds ${formatSeeds(seen.range)}, which overlap ${formatSeeds(seeds)}. Evaluate it on others.`,
         option("seeds"),
       );

@@ -7,7 +7,7 @@ import { createSchedule, type Timing } from "../emulator/timeline.js";
 import type { Policy } from "../engine/policy.js";
 import type { Scene } from "../engine/scene.js";
 import { lagOf, periodTicksOf } from "../engine/scene.js";
-import { InputError, messageOf, option } from "../io/input-error.js";
+import { codedError, InputError, messageOf, option, specificCodeOf } from "../io/input-error.js";
 import { parseDurationMs } from "../io/quantities.js";
 import { formatSeeds, listSeeds, type SeedRange } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
@@ -46,7 +46,8 @@ export function setupOf(
   const delayMs = typeof given === "string" && parseDurationMs(given, option("observationDelay"));
   const observationDelay = delayMs === false ? (given as number) : delayMs && gapTicks(delayMs, scene.tickMs);
   if (observationDelay > MAX_DELAY_TICKS)
-    throw new InputError(
+    throw codedError(
+      "over-limit",
       `${given} is ${observationDelay} ticks, and the limit is ${MAX_DELAY_TICKS}.`,
       option("observationDelay"),
     );
@@ -91,7 +92,11 @@ export interface LoadedArm {
 export function episodeFault(place: string, error: unknown): InputError {
   if (error instanceof InputError && error.where) return error;
   const cause = error instanceof Error && error.name !== "InputError" ? error.stack : messageOf(error);
-  return new InputError(`${place}: ${cause}`);
+  return new InputError(
+    cause ?? messageOf(error),
+    place,
+    specificCodeOf(error) ?? (error instanceof InputError ? undefined : "user-code-failed"),
+  );
 }
 
 /** Resolves a job's specs on its worker. Whatever an episode throws comes back with its arm and seed. */

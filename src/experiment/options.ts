@@ -25,7 +25,8 @@ const margin = z.union(
   NO_MARGIN,
 );
 
-export const SCENE_HELP = "a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json";
+export const SCENE_HELP =
+  "the environment: a bundled name, gym:ID, a .py, .ts or .js file, or a finite world in .json";
 export const MAX_DELAY_TICKS = 1000;
 const NO_DELAY = `expected a whole number from 0 to ${MAX_DELAY_TICKS}, or a time such as 100ms`;
 const ticksOrTime = z.union(
@@ -37,7 +38,10 @@ const ticksOrTime = z.union(
 export const sceneOptions = z.strictObject({
   scene: textFlag("<scene>", SCENE_HELP).default(DEFAULT_SCENE),
   tick: textFlag("<time>", "a Python scene's tick, such as 20ms or 50Hz"),
-  idle: textFlag("<json>", "a Python scene's action before the first decision"),
+  idle: textFlag(
+    "<json>",
+    "a Python scene's idle action, which is played until the first answer takes effect",
+  ),
   lag: wholeFlag(
     "<ticks>",
     "ticks from an answer's arrival to its effect (default: the scene's, or 1)",
@@ -56,7 +60,7 @@ export const sceneOptions = z.strictObject({
   ),
   observationDelay: flag(
     "<age>",
-    "how old each observation is, in every arm: ticks, or a time such as 100ms",
+    "how old each observation is when it is sent: ticks, or a time such as 100ms",
     ticksOrTime,
   ).default(0),
   onSkip: flag(
@@ -66,7 +70,7 @@ export const sceneOptions = z.strictObject({
   ),
   chunkAlign: flag(
     "<rule>",
-    "a chunk that lands skips as many actions as were played since its observation, or as ticks have elapsed, or plays from its start (default: played)",
+    "where an arriving chunk starts: played skips one action for each that was played since its observation, elapsed skips one for each tick, and start skips none (default: played)",
     z.enum(ALIGNMENTS).optional(),
   ),
 });
@@ -79,13 +83,13 @@ export const metricOptions = z.strictObject({
   ),
   margin: flag(
     "<loss>",
-    "the largest loss that does not matter: in the metric's units, or 5% for a rate",
+    "the largest loss that you accept: in the metric's units, or 5% for a rate",
     margin.optional(),
   ),
   lowerIsBetter: switchFlag("the metric is a cost"),
   unit: flag(
     "<unit>",
-    "what counts once: each seed, or as in the paper each distinct game",
+    "what intervals count once: each seed, or each distinct game, which merges seeds with equal episodes",
     z.enum(UNITS).default("seed"),
   ),
 });
@@ -101,8 +105,10 @@ export const experimentOptions = z.strictObject({
     "<policy...>",
     "[LABEL=]POLICY[,SETTING=VALUE][@SCHEDULE], with POLICY a bundled name, a model, a .py, .ts or .js file, or a URL, and settings such as execute=8, every=4, blend=0.7 or queue=50",
   ),
-  teacher: textFlag("<policy>", "the policy to measure against (default: the scene's own)"),
-  schedule: listFlag("<spec...>", `${SCHEDULE_EXAMPLES}, or a log's path`).default([DEFAULT_SCHEDULE]),
+  teacher: textFlag("<policy>", "a better policy to compare with (default: the scene's own)"),
+  schedule: listFlag("<spec...>", `the latency to impose: ${SCHEDULE_EXAMPLES}, or a log's path`).default([
+    DEFAULT_SCHEDULE,
+  ]),
   seeds: textFlag("<first..last>", "the seeds to play, both ends included").default("860000..860099"),
   ...sceneOptions.shape,
   ...metricOptions.shape,

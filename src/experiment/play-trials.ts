@@ -1,6 +1,6 @@
 import type { RunOutcome } from "../emulator/scene-runner.js";
 import { createRandom, shuffled } from "../engine/random.js";
-import { InputError } from "../io/input-error.js";
+import { codedError } from "../io/input-error.js";
 import { countSeeds, type SeedRange, seedBatches } from "../io/seeds.js";
 import { formatPolicy } from "../loaders/arms.js";
 import { type PolicySpec, policyLoaderOf } from "../loaders/policies.js";
@@ -33,7 +33,8 @@ const MS_PER_EPISODE = 2;
 export function limitEpisodes(episodes: number): void {
   if (episodes <= MAX_EPISODES) return;
   const figure = (value: number): string => value.toLocaleString("en-US", { maximumSignificantDigits: 2 });
-  throw new InputError(
+  throw codedError(
+    "over-limit",
     `This run has ${episodes.toLocaleString("en-US")} episodes, and the limit is ${figure(MAX_EPISODES)}. At a bundled scene's pace it ` +
       `would take about ${figure((episodes * MS_PER_EPISODE) / 3_600_000)} hours of one core and ` +
       `${figure((episodes * BYTES_PER_EPISODE) / 1e9)} GB of memory. Use fewer --seeds, policies or schedules.`,

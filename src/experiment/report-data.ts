@@ -52,7 +52,7 @@ export function trialsToFilm({ teacher, arms }: Experiment, schedule: ScheduleSp
     ...tested.slice(0, MAX_POLICIES),
   ].map((arm) => ({ ...trialsOf(arm, [schedule])[0], title: arm.label }));
   if (cast.length !== 1 || schedule.text === NO_WAITING) return cast;
-  return [{ ...cast[0], title: `${cast[0].arm} with no waiting`, schedule: NO_WAITING_SCHEDULE }, ...cast];
+  return [{ ...cast[0], title: `${cast[0].arm} at zero latency`, schedule: NO_WAITING_SCHEDULE }, ...cast];
 }
 
 /** Films a typical episode, so that nobody picks one that flatters. Undefined for a scene that has nothing to show. */

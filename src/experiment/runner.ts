@@ -19,7 +19,7 @@ function chunkWarnings({ rows, chunking }: Played): string[] {
   if (plain.size === 0) return [];
   return [
     `Only ${listOf(chunking)} answered in chunks, and ${listOf(plain)} did not. ` +
-      "Chunks change what waiting costs, so differences between these arms include the effect of chunking.",
+      "Chunks change what latency costs, so differences between these policies include the effect of chunking.",
   ];
 }
 

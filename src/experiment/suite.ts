@@ -21,7 +21,9 @@ export const suiteOptions = experimentOptions.extend({
     1,
     4096,
   ),
-  predict: switchFlag("an ideal: answers land as late, but each sees as fresh a state as with no waiting"),
+  predict: switchFlag(
+    "for reference: keep the latency, but give the policy a perfect prediction of the state",
+  ),
 });
 
 export async function prepareSuite(

@@ -1,7 +1,7 @@
 // A forecaster as a safetensors file.
 
 import { z } from "zod";
-import { InputError, validate } from "../io/input-error.js";
+import { codedError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { joinSafetensors, splitSafetensors, tensorShape } from "../io/safetensors.js";
 import { sum } from "../stats/moments.js";
@@ -56,10 +56,15 @@ export function parseForecaster(content: Uint8Array, place: string): Forecaster 
   const { header: found, data } = splitSafetensors(content, place);
   const header = identity.safeParse(found).data;
   if (!header)
-    throw new InputError("it is a safetensors file, but no forecaster. tickgap forecast trains one.", place);
+    throw codedError(
+      "invalid-model",
+      "it is a safetensors file, but no forecaster. tickgap forecast trains one.",
+      place,
+    );
   const { version, about: text } = header.__metadata__;
   if (version !== VERSION)
-    throw new InputError(
+    throw codedError(
+      "invalid-model",
       `the forecaster has format version ${version}, but this tickgap reads version ${VERSION}. Update tickgap.`,
       place,
     );
@@ -71,10 +76,10 @@ export function parseForecaster(content: Uint8Array, place: string): Forecaster 
     } = validate(tensorShape, header[name], `${place}: tensor ${name}`);
     const size = rows * (columns ?? shape[1]);
     if (shape[0] !== rows || (shape[1] ?? 1) * rows !== size || to - from !== 4 * size || to > data.length)
-      throw new InputError(`tensor ${name} has the wrong shape, or the file is cut off.`, place);
+      throw codedError("invalid-model", `tensor ${name} has the wrong shape, or the file is cut off.`, place);
     const numbers = new Float32Array(new Uint8Array(data.subarray(from, to)).buffer);
     if (!numbers.every(Number.isFinite))
-      throw new InputError(`tensor ${name} holds a number that is not finite.`, place);
+      throw codedError("invalid-model", `tensor ${name} holds a number that is not finite.`, place);
     return numbers;
   };
   const size = sizeOf(about.observation);

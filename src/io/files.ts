@@ -16,7 +16,7 @@ import { dirname, parse } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describeBinary, OTHER_ENCODING } from "./encodings.js";
-import { InputError, messageOf, option, systemCauseOf } from "./input-error.js";
+import { codedError, InputError, messageOf, option, systemCauseOf } from "./input-error.js";
 
 /** The largest input file, before and after unpacking. */
 export const MAX_FILE_BYTES = 500 * 1024 * 1024;
@@ -33,7 +33,7 @@ export function withFileError<Value>(verb: string, path: string, operation: () =
   } catch (error) {
     if (error instanceof InputError) throw error;
     const cause = systemCauseOf(error) ?? messageOf(error);
-    throw new InputError(`Cannot ${verb} ${path}: ${cause}.`);
+    throw codedError("unreadable-file", `Cannot ${verb} ${path}: ${cause}.`);
   }
 }
 
@@ -41,9 +41,13 @@ export function readBytes(path: string): Buffer {
   return withFileError("read", path, () => {
     const stats = statSync(path);
     // Worker threads read inputs again, which a pipe would not survive.
-    if (!stats.isFile()) throw new InputError(`Cannot read ${path}: it is not a regular file.`);
+    if (!stats.isFile())
+      throw codedError("unreadable-file", `Cannot read ${path}: it is not a regular file.`);
     if (stats.size > MAX_FILE_BYTES) {
-      throw new InputError(`Cannot read ${path}: it is over the limit of ${MAX_FILE_BYTES >> 20} MB.`);
+      throw codedError(
+        "over-limit",
+        `Cannot read ${path}: it is over the limit of ${MAX_FILE_BYTES >> 20} MB.`,
+      );
     }
     return readFileSync(path);
   });
@@ -57,7 +61,7 @@ export function readText(path: string): string {
     ? withFileError("unpack", path, () => gunzipSync(stored, { maxOutputLength: MAX_FILE_BYTES }))
     : stored;
   const fault = describeBinary(bytes) ?? (isUtf8(bytes) ? undefined : OTHER_ENCODING);
-  if (fault) throw new InputError(`Cannot read ${path}: ${fault}`);
+  if (fault) throw codedError("unreadable-file", `Cannot read ${path}: ${fault}`);
   return new TextDecoder().decode(bytes);
 }
 
@@ -100,7 +104,7 @@ export function sha256(content: string | NodeJS.TypedArray): string {
 /** For an output that cannot be had again: the given path, which must be new, or else the first free one like `usual`. */
 export function unusedPath(given: string | undefined, usual: string): string {
   if (given !== undefined && existsSync(given))
-    throw new InputError(`${given} exists. Name a new file, or delete it.`, option("out"));
+    throw codedError("would-overwrite", `${given} exists. Name a new file, or delete it.`, option("out"));
   const { name, ext } = parse(usual);
   let path = given ?? usual;
   for (let copy = 2; existsSync(path); copy++) path = `${name}-${copy}${ext}`;

@@ -22,27 +22,56 @@ export function flagOf(name: string): string {
   return `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
 }
 
-/** A fault in what the user gave us. Its message names the place and the cause, and needs no stack trace. */
+/** The kinds of error that a program can tell apart. Messages may be reworded, and these codes stay. */
+export type ErrorCode =
+  | "invalid-input"
+  | "invalid-option"
+  | "unreadable-file"
+  | "invalid-table"
+  | "invalid-log"
+  | "invalid-model"
+  | "over-limit"
+  | "would-overwrite"
+  | "inputs-changed"
+  | "training-seeds"
+  | "hidden-queue"
+  | "needs-waiting-rule"
+  | "user-code-failed"
+  | "server-failed"
+  | "queue-failed";
+
+/** An error in the user's input. Its message names the place and the cause, and needs no stack trace. */
 export class InputError extends Error {
   override readonly name = "InputError";
   /** The message without its flag, for a caller that names the option in its own way, as a study does. */
   readonly what: string;
   readonly where?: Where;
+  readonly code: ErrorCode;
 
-  constructor(cause: string, place?: Place) {
+  constructor(cause: string, place?: Place, code?: ErrorCode) {
     const what = typeof place === "string" ? `${place}: ${cause}` : cause;
     const where = typeof place === "string" ? undefined : place;
     super(where && !where.isImplied ? `${flagOf(where.option)}: ${what}` : what);
     this.what = what;
     this.where = where;
+    this.code = code ?? (where ? "invalid-option" : "invalid-input");
   }
 }
 
-/** Puts down to an option whatever the work refuses without naming one. The message stays as it is. */
+export function codedError(code: ErrorCode, cause: string, place?: Place): InputError {
+  return new InputError(cause, place, code);
+}
+
+/** The code of an error that is reported again with more context, unless it has only the most general one. */
+export function specificCodeOf(error: unknown): ErrorCode | undefined {
+  return error instanceof InputError && error.code !== "invalid-input" ? error.code : undefined;
+}
+
+/** Attributes to an option any input error of the work that names none. The message stays as it is. */
 export function within<Value>(where: Where, work: () => Value): Value {
   const blame = (error: unknown): never => {
     if (!(error instanceof InputError) || error.where) throw error;
-    throw new InputError(error.what, { ...where, isImplied: true });
+    throw new InputError(error.what, { ...where, isImplied: true }, specificCodeOf(error));
   };
   try {
     const value = work();

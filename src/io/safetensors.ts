@@ -1,7 +1,7 @@
 // A safetensors file: the header's length in 8 bytes, a JSON header, then little-endian tensors.
 
 import { z } from "zod";
-import { InputError } from "./input-error.js";
+import { codedError } from "./input-error.js";
 import { parseJson } from "./json-lines.js";
 
 export const tensorShape = z.object({
@@ -23,9 +23,10 @@ export function joinSafetensors(header: object, data: Uint8Array): Uint8Array {
 export function splitSafetensors(content: Uint8Array, place: string): { header: unknown; data: Buffer } {
   const bytes = Buffer.from(content.buffer, content.byteOffset, content.length);
   if (bytes.length < 9 || bytes.readUInt32LE(4) !== 0 || bytes.toString("latin1", 8, 9) !== "{") {
-    throw new InputError(`${place}: not a model. It is not a safetensors file, or is cut off.`);
+    throw codedError("invalid-model", `${place}: not a model. It is not a safetensors file, or is cut off.`);
   }
   const dataStart = 8 + bytes.readUInt32LE(0);
-  if (dataStart > bytes.length) throw new InputError(`${place}: the file is cut off within its header.`);
+  if (dataStart > bytes.length)
+    throw codedError("invalid-model", `${place}: the file is cut off within its header.`);
   return { header: parseJson(bytes.toString("utf8", 8, dataStart), place), data: bytes.subarray(dataStart) };
 }

@@ -11,7 +11,7 @@ import {
 } from "yaml";
 import type { z } from "zod";
 import { readText } from "./files.js";
-import { InputError, messageOf, plainly } from "./input-error.js";
+import { codedError, type ErrorCode, InputError, messageOf, plainly } from "./input-error.js";
 
 /** YAML files hold settings, and real ones have a few thousand characters. */
 const MAX_CHARACTERS = 200_000;
@@ -69,7 +69,7 @@ export function parseYaml<Schema extends z.ZodType>(
   place: string,
 ): z.output<Schema> {
   if (text.length > MAX_CHARACTERS) {
-    throw new InputError(`${place}: a YAML file may have at most ${MAX_CHARACTERS} characters.`);
+    throw codedError("over-limit", `${place}: a YAML file may have at most ${MAX_CHARACTERS} characters.`);
   }
   const lineCounter = new LineCounter();
   const refuse = (offset: number | undefined, ...parts: string[]): never => {
@@ -117,6 +117,7 @@ export function faultInYaml(
   place: string,
   path: readonly PropertyKey[],
   what: string,
+  code?: ErrorCode,
 ): InputError {
   const lineCounter = new LineCounter();
   const offset = offsetOf(
@@ -124,7 +125,7 @@ export function faultInYaml(
     path,
   );
   const line = offset === undefined ? "" : `, line ${lineCounter.linePos(offset).line}`;
-  return new InputError([place + line, path.join("."), what].filter(Boolean).join(": "));
+  return new InputError([place + line, path.join("."), what].filter(Boolean).join(": "), undefined, code);
 }
 
 export function readYaml<Schema extends z.ZodType>(path: string, schema: Schema): z.output<Schema> {

@@ -6,7 +6,7 @@ import { UNSEEN_STALLS } from "../schedules/slow-log.js";
 import { type Interval, isWithin } from "../stats/interval.js";
 import { type Sample, unseenShare } from "../stats/sample.js";
 import type { SlowLogCheck, SplitAnalysis } from "../stats/split-types.js";
-import { grouped, type MetricFormat, plural } from "./numbers.js";
+import { type MetricFormat, plural } from "./numbers.js";
 import { present } from "./view.js";
 
 function roughPercent(share: number): string {
@@ -17,23 +17,23 @@ function roughPercent(share: number): string {
 export function describeUnseen(
   run: Pick<Sample, "seeds" | "games" | "resampled"> & Pick<SplitAnalysis, "boundsCrashes">,
 ): string {
-  const missed = `A failure that strikes under ${roughPercent(unseenShare(run[run.resampled]))} of episodes could have been missed`;
+  const missed = `With this many seeds, a failure in under ${roughPercent(unseenShare(run[run.resampled]))} of episodes could have been missed`;
   return run.boundsCrashes === false
-    ? `${missed}, and nothing bounds what such a crash would cost, since idling has no score and the metric states no worst one.`
+    ? `${missed}, and the intervals do not allow for what it would cost.`
     : `${missed}.`;
 }
 
 export function describeSlowLog({ requests, holds }: SlowLogCheck): string {
   const log = `log of ${plural(requests, "request")}`;
   return holds
-    ? `This holds on a slow version of the log too, but a ${log} can miss a stall that strikes under ${roughPercent(UNSEEN_STALLS / requests)} of them.`
-    : `The loss is within the margin on the log as it is given, but not surely on a slow version of it, which a ${log} cannot rule out. Measure more requests, or play more seeds.`;
+    ? `This holds on a pessimistic resample of the latency log too, but a ${log} can miss a stall that hits under ${roughPercent(UNSEEN_STALLS / requests)} of them.`
+    : `The loss is within the margin on the latency log as measured, but may not be on a pessimistic resample of it, which a ${log} cannot rule out. Measure more requests, or play more seeds.`;
 }
 
 /** The same for a speed-up, which is raised until it holds on the slow version, if any does. */
 export function describeSlowSpeedUp(check: SlowLogCheck, isFound: boolean): string {
   if (!check.holds && !isFound) return describeSlowLog(check);
-  const less = "A smaller speed-up would do for the log as it is given, so a longer log may lower this one.";
+  const less = "A smaller speed-up would do for the log as measured, so a longer log may lower this one.";
   return present(describeSlowLog({ ...check, holds: true }), !check.holds && less).join(" ");
 }
 
@@ -51,18 +51,16 @@ export function describeLag(
   isObservedLate = false,
 ): string[] {
   const ticks = timing && timing.lag + (isObservedLate ? timing.observationDelay : 0);
-  const delay = !ticks
-    ? "a running world"
-    : ticks === 1
-      ? "one tick of delay"
-      : `a delay of ${grouped(ticks)} ticks`;
+  const delay = ticks
+    ? `each action takes effect ${plural(ticks, "tick")} late`
+    : "the environment keeps running";
   const cost = format.difference(loopLag);
   const canStepFiner = timing && !timing.periodMs && scene && runsInPython(parseScene(scene.split(", ")[0]));
   return present(
     (loopLag.low ?? loopLag.estimate ?? 0) > 0
-      ? `But ${delay} already costs ${label} ${cost} of its paused score.`
-      : `But ${delay} may already cost ${label} more than the margin: it loses ${cost} of its paused score.`,
+      ? `But even at zero latency ${delay}, which costs ${label} ${cost} of its paused score and cannot be recovered by a faster model.`
+      : `But even at zero latency ${delay}, which costs ${label} ${cost} of its paused score, so more seeds are needed to show that this is within the margin.`,
     canStepFiner &&
-      "To tell latencies under one tick apart, step the simulator more finely and give --period.",
+      "To tell latencies under one tick apart, give the simulator a shorter --tick, and give the time between decisions as --period.",
   );
 }

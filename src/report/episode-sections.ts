@@ -43,7 +43,7 @@ function runLengthSection(reportData?: ReportData): Section {
         name: "run-lengths",
         title: "Skipped ticks, by the length of their run",
         caption:
-          "In the long run. Two schedules that skip the same share can cost differently, since one " +
+          "A tick is skipped when the policy is still computing, and so does not observe it. Two schedules that skip the same share can cost differently, since one " +
           "long run is not the same as many short ones.",
         chart: { rows, keys, axis: "share of all ticks (%)" },
       },
@@ -55,7 +55,7 @@ export function episodeSections(reportData?: ReportData): Section[] {
   const replay = reportData?.replay;
   return [
     {
-      title: "One game, tick by tick",
+      title: "One episode, tick by tick",
       blocks: [replay && "tracks" in replay && { replay }],
       details: () => [replay && "fault" in replay && `There is no replay. ${replay.fault}`],
     },

@@ -138,8 +138,8 @@ export function describeTiming({
   const unusual = [
     periodMs && `period ${milliseconds(periodMs)}`,
     observationDelay > 0 && `observations ${plural(observationDelay, "tick")} old`,
-    onSkip === "idle" && "idling between answers",
-    onSkip.includes(":") && `waiting by ${onSkip.replace(/^object:/, "")}`,
+    onSkip === "idle" && "the idle action between answers",
+    onSkip.includes(":") && `waiting rule ${onSkip.replace(/^object:/, "")}`,
     chunkAlign === "elapsed" && "chunks aligned by elapsed ticks",
     chunkAlign === "start" && "chunks played from their start",
     predict && "ideal prediction",
@@ -162,7 +162,7 @@ export function describeDelays({
         `${milliseconds(latencyMs)} is exactly ${plural(ticks, "tick")}, and any real overhead makes it ${ticks + 1}.`,
     );
   const rounded = delays.slice(0, MOST_DELAYS).map(({ schedule, latencyMs, delayMs }) => {
-    const played = `${milliseconds(latencyMs)} is played as a delay of ${milliseconds(delayMs)}`;
+    const played = `${milliseconds(latencyMs)} becomes a delay of ${milliseconds(delayMs)} in whole ticks`;
     return /latency\s*:/i.test(schedule)
       ? `On ${schedule}, a latency of ${played}, on average.`
       : `${played}.`;
@@ -183,7 +183,8 @@ export function runFacts(
   const facts = [
     `${metric}${scoreUnit && ` in ${scoreUnit.trim()}`}`,
     definition.better === "lower" && "lower is better",
-    definition.margin !== undefined && `margin ${definition.margin}${differenceUnit}`,
+    definition.margin !== undefined &&
+      `margin ${definition.margin}${differenceUnit} (the loss that you accept)`,
     describeSample(run),
   ];
   return [

@@ -49,11 +49,16 @@ export function renderText(view: View, isDetailed = false): string {
   const isBrief = summary !== undefined && !isDetailed;
   const blocks = isBrief ? summary : sections.flatMap(({ blocks = [] }) => blocks);
   const run = [...facts, ...present(...[...new Set(schedules)].slice(0, 3).map(explainSchedule))];
+  const body = [...findings.map((sentences) => paragraph(sentences.join(" "))), ...blocks.map(renderBlock)];
+  const hasIntervals = body.some((text) => /\d,\s-?\d[\d.]*\]/.test(text));
   return present(
     title,
-    ...findings.map((sentences) => paragraph(sentences.join(" "))),
-    ...blocks.map(renderBlock),
-    present(...run.map(paragraph), isBrief && "--details has every figure.").join("\n"),
+    ...body,
+    present(
+      ...run.map(paragraph),
+      isBrief &&
+        `${hasIntervals ? "Brackets are 95% confidence intervals. " : ""}--details prints every figure.`,
+    ).join("\n"),
     next && `${next.words}:\n  ${next.command}`,
   ).join("\n\n");
 }

@@ -7,18 +7,29 @@ import type { View } from "./view.js";
 function wordsOf(text: string): string | undefined {
   try {
     const spec = parseSchedule(text);
-    return `${kindOf(spec).words(spec.values)}${spec.isConverted ? ", in a world that waits" : ""}`;
+    return `${kindOf(spec).words(spec.values)}${spec.isConverted ? ", with no lag" : ""}`;
   } catch {
     return undefined;
   }
 }
 
 const TERMS: readonly (readonly [pattern: RegExp, term: string, meaning: string])[] = [
-  [/teacher/i, "teacher", "the policy that yours is measured against. It meets the same delays."],
-  [/\btick/i, "tick", "one step of the scene. An answer within a tick counts as no waiting."],
-  [/margin/i, "margin", "the largest loss that does not matter."],
+  [/teacher/i, "teacher", "a reference policy that yours is compared with, under the same delays."],
+  [/\btick/i, "tick", "one step of the environment."],
+  [
+    /zero.latency/i,
+    "zero latency",
+    "every answer arrives within a tick, while the environment keeps running.",
+  ],
+  [/\bpaused\b/, "paused", "the environment waits for every answer, as in a usual evaluation loop."],
+  [
+    /\blag\b/,
+    "lag",
+    "the ticks between an answer's arrival and its effect, which a control loop adds even at zero latency.",
+  ],
+  [/margin/i, "margin", "the largest loss that you accept."],
   [/\bpp\b/, "pp", "percentage points."],
-  [/\d, -?\d[\d.]*\]/, "[a, b]", "a 95% interval."],
+  [/\d, -?\d[\d.]*\]/, "[a, b]", "a 95% confidence interval."],
 ];
 
 /** The view's own terms, its schedules, and the usual terms that this text uses. */

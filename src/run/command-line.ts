@@ -58,5 +58,8 @@ export function commandLine(
 
 /** A result holds no machine's paths, so the interpreter is added where a command is shown. */
 export function withPython(command: string, context?: { readonly python?: string }): string {
-  return context?.python === undefined ? command : `${command} --python ${shellWord(context.python)}`;
+  const isPythonCall = command.startsWith("tickgap.");
+  return context?.python === undefined || isPythonCall
+    ? command
+    : `${command} --python ${shellWord(context.python)}`;
 }

@@ -1,4 +1,4 @@
-import { InputError, type Where } from "../io/input-error.js";
+import { type ErrorCode, InputError, type Where } from "../io/input-error.js";
 import type { Reads } from "../io/reads.js";
 import type { Machine } from "../loaders/machine.js";
 
@@ -44,7 +44,7 @@ export interface Probe {
 /** An error loses its class on the way between threads or machines, so bad input travels as a value. */
 export type JobReply = (
   | { readonly output: unknown }
-  | { readonly refusal: string; readonly where?: Where }
+  | { readonly refusal: string; readonly where?: Where; readonly code?: ErrorCode }
 ) & {
   /** The files that user code has read and that have not been reported yet. */
   readonly reads?: Reads;
@@ -74,7 +74,7 @@ export async function runJob({ kind, module, input }: Job, machine: Machine): Pr
   try {
     return { output: await run(input, machine) };
   } catch (error) {
-    if (error instanceof InputError) return { refusal: error.what, where: error.where };
+    if (error instanceof InputError) return { refusal: error.what, where: error.where, code: error.code };
     throw error;
   }
 }

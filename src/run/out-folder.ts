@@ -9,7 +9,7 @@ import {
   withFileError,
   writeAtomically,
 } from "../io/files.js";
-import { InputError } from "../io/input-error.js";
+import { codedError } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { lockFolder } from "./folder-lock.js";
 import { JOURNAL_FILE, Journal } from "./journal.js";
@@ -99,7 +99,10 @@ export async function openOutFolder(
   const admit = (what: string, saved: unknown, unit: unknown, read: Plan["files"] = {}): Plan => {
     const work = owned.safeParse(saved).data;
     if (!work)
-      throw new InputError(`${folder} holds ${what} of another plan: tickgap did not write it. ${ADVICE}`);
+      throw codedError(
+        "would-overwrite",
+        `${folder} holds ${what} of another plan: tickgap did not write it. ${ADVICE}`,
+      );
     const [found, given] = [work.plan, optionsOf(work, plan)];
     const options = "unit" in plan.options ? { unit, ...given } : given;
     const probes = corrected === "all" && work.version < TIMING_VERSION ? undefined : found.probes;
@@ -110,7 +113,7 @@ export async function openOutFolder(
     const versions = packageWarnings(then, plan, `for ${what} in the output folder`);
     if (changes.length > 0) {
       const cause = [`it differs in ${changes.join(", ")}.`, ...versions].join(" ");
-      throw new InputError(`${folder} holds ${what} of another plan: ${cause} ${ADVICE}`);
+      throw codedError("inputs-changed", `${folder} holds ${what} of another plan: ${cause} ${ADVICE}`);
     }
     warnings.push(...versions);
     return then;
@@ -127,7 +130,8 @@ export async function openOutFolder(
     const names = readdirSync(folder);
     const stranger = names.find((name) => OUTPUT_FILE.test(name));
     if (stranger && !hasResult && !unfinished) {
-      throw new InputError(
+      throw codedError(
+        "would-overwrite",
         `${join(folder, stranger)} belongs to no result, and would be overwritten. Choose another --out.`,
       );
     }
@@ -136,7 +140,8 @@ export async function openOutFolder(
     const expectSame = (episodes: Uint8Array): void => {
       if (!hasResult || !existsSync(episodesPath) || sha256OfFile(episodesPath) === sha256(episodes)) return;
       rmSync(join(folder, JOURNAL_FILE), { force: true });
-      throw new InputError(
+      throw codedError(
+        "inputs-changed",
         `${episodesPath} holds other episodes than ${Object.keys(plan.probes ?? {}).join(" and ") || "this run"} played now, so ` +
           `something that the plan cannot see has changed, such as weights that native code loads. ${ADVICE}`,
       );

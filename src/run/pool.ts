@@ -82,7 +82,10 @@ export function createPool(threads: number, given: Machine): JobRunner {
       .catch((error): TaskReply => {
         if (closed || error?.name === "DataCloneError") return { fault: error };
         const cause = hang.signal.aborted ? hang.signal.reason : describeDeath(error);
-        return { refusal: `${watch.place || `A job (${task.jobs[0].job.kind})`}: ${cause}` };
+        return {
+          refusal: `${watch.place || `A job (${task.jobs[0].job.kind})`}: ${cause}`,
+          code: "user-code-failed",
+        };
       });
     clearInterval(timer);
     // The task's result arrives on another channel, and may overtake the last replies.

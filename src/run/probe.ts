@@ -37,6 +37,7 @@ async function checkProbes(probes: readonly Probe[], machine: Machine): Promise<
     // A stochastic policy proves nothing either way, and the check at the end of the run warns of it.
     if (!found.has(hash) && found.size === 1) {
       return {
+        code: "inputs-changed",
         refusal:
           `${name} plays the first seed differently on one worker than when the run began, so the two have loaded ` +
           "different weights or scenes. Give every worker the same files, and change none during a run.",

@@ -1,8 +1,9 @@
 // Records the files, packages and probes that a result depends on.
+
 import { existsSync, realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { sha256OfFile, withFileError } from "../io/files.js";
-import { InputError } from "../io/input-error.js";
+import { codedError } from "../io/input-error.js";
 import type { Reads } from "../io/reads.js";
 import type { Probe } from "./job.js";
 import type { Plan } from "./result.js";
@@ -70,7 +71,8 @@ export class Provenance {
     const added = files.filter(([name]) => !this.files.has(name));
     for (const [name, hash] of files) {
       if ((this.files.get(name) ?? hash) !== hash) {
-        throw new InputError(
+        throw codedError(
+          "inputs-changed",
           where === undefined
             ? `${name} has changed since the run first read it, so episodes from before and after cannot be pooled. ` +
                 "Undo that, or start again with a copy that nothing writes to."
@@ -92,7 +94,7 @@ export class Provenance {
     const others = [...this.files].filter(([path, hash]) => {
       const name = Object.hasOwn(named, path) ? path : names.get(realPath(path));
       if (name !== undefined && named[name] !== hash)
-        throw new InputError(`${name} changed while it was being loaded.`);
+        throw codedError("inputs-changed", `${name} changed while it was being loaded.`);
       return name === undefined;
     });
     return { ...named, ...sorted(others) };

@@ -210,7 +210,7 @@ export class Session {
     // Checked first, since a changed file explains more than the failure that it caused.
     const added = reply.reads && this.provenance.add(reply.reads, reply.worker);
     if (added && !this.hasFailed) this.out?.journal.recordRead(added);
-    if ("refusal" in reply) throw new Refusal(reply.refusal, reply.where);
+    if ("refusal" in reply) throw new Refusal(reply.refusal, reply.where, reply.code);
     return reply.output;
   }
 

@@ -66,7 +66,7 @@ function readShare({ value, place }: Written): number {
 
 const paused: ScheduleKind<null> = {
   example: "paused",
-  words: () => "stops the world for every answer",
+  words: () => "pauses the environment for every answer",
   read: readNothing,
   timing: () => ({ gaps: constantGaps(1), lag: 0 }),
   commonGap: () => 1,
@@ -74,7 +74,7 @@ const paused: ScheduleKind<null> = {
 
 const none: ScheduleKind<null> = {
   example: "none",
-  words: () => "brings every answer within a tick",
+  words: () => "delivers every answer within a tick",
   read: readNothing,
   timing: (_, { lag }) => ({ gaps: constantGaps(1), lag }),
   commonGap: () => 1,
@@ -83,7 +83,7 @@ const none: ScheduleKind<null> = {
 
 const iid: ScheduleKind<number> = {
   example: "iid:8%",
-  words: () => "skips that share of ticks, at random",
+  words: () => "makes the policy miss that share of ticks, at random",
   read: readShare,
   timing: ({ values: share }, { lag }) => ({ gaps: independentGaps(share), lag, skipsTicks: true }),
   commonGap: ({ values: share }) => (share === 0 ? 1 : undefined),
@@ -94,7 +94,7 @@ const iid: ScheduleKind<number> = {
 
 const bursty: ScheduleKind<{ share: number; runTicks: number }> = {
   example: "bursty:10%,run=3",
-  words: ({ runTicks }) => `skips that share of ticks, in runs of ${runTicks} on average`,
+  words: ({ runTicks }) => `makes the policy miss that share of ticks, in runs of ${runTicks} on average`,
   settings: ["run"],
   read(written) {
     const share = readShare(written);
@@ -161,7 +161,8 @@ const fixed: ScheduleKind<RequestSettings> = {
 
 const latency: ScheduleKind<LogRequestSettings> = {
   example: "latency:FILE",
-  words: ({ isSlow }) => `delays the answers by ${isSlow ? "a slow version of " : ""}the log's latencies`,
+  words: ({ isSlow }) =>
+    `delays the answers by ${isSlow ? "a pessimistic resample of " : ""}the log's latencies`,
   settings: [...LOG_SETTINGS, ...WHAT_IF_SETTINGS],
   hasLatency: true,
   read: (written) => readRequestSettings(written, true) as LogRequestSettings,
@@ -170,7 +171,7 @@ const latency: ScheduleKind<LogRequestSettings> = {
   faster: fixed.faster,
   file: ({ source }) => source.path,
   notes: (spec) => [
-    `${spec.values.source.path}: intervals are given this log. They cover seeds, and not other runs of the server.`,
+    `${spec.values.source.path}: the intervals assume these latencies. They cover the variation between seeds, and not between runs of the server.`,
     ...summarizeLog(spec).warnings,
   ],
 };

@@ -54,7 +54,7 @@ function tailWarning(ascendingMs: Float64Array): string | undefined {
   while (carriedMs < tailMs / 2) carriedMs += excessesMs[carriers++];
   const advice = "so another run of the same server may give other figures. A longer log would help.";
   if (carriers < FEW_IN_TAIL && tailMs > SLIGHT_TAIL * sum(ascendingMs)) {
-    return `few samples carry its tail: half of the time above the median is in ${carriers} of ${samples} requests, ${advice}`;
+    return `its tail rests on few samples: half of the time above the median is in ${carriers} of ${samples} requests, ${advice}`;
   }
   return samples < FEW_SAMPLES ? `it has too few samples (${samples}) to show a tail, ${advice}` : undefined;
 }

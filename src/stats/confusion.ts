@@ -12,6 +12,8 @@ export interface ExampleState {
   readonly tick: number;
   /** The scene's sentence, or else the start of the observation's JSON. */
   readonly state: string;
+  /** Set where the episode had no further attempt, such as a shot, so that the error could not change a ratio. */
+  readonly isTooLate?: true;
 }
 
 /** One cell of the confusion table. */
@@ -33,12 +35,17 @@ function lotOf(seed: number, tick: number): number {
   return Math.imul(mixed ^ (mixed >>> 15), 0xc2b2_ae35);
 }
 
-/** Keeps the cases with the lowest lots, which is the same sample however the episodes are cut into jobs. */
-function offer(examples: ExampleState[], seed: number, tick: number, describe: () => string): void {
-  const lot = lotOf(seed, tick);
-  const place = examples.filter((other) => lotOf(other.seed, other.tick) <= lot).length;
-  if (place === EXAMPLES) return;
-  examples.splice(place, 0, { seed, tick, state: describe() });
+function rankOf({ seed, tick, isTooLate }: Omit<ExampleState, "state">): number {
+  return lotOf(seed, tick) + (isTooLate ? 2 ** 32 : 0);
+}
+
+function placeOf(examples: readonly ExampleState[], example: Omit<ExampleState, "state">): number {
+  return examples.filter((other) => rankOf(other) <= rankOf(example)).length;
+}
+
+/** Keeps the cases that rank first, which is the same sample however the episodes are cut into jobs. */
+function offer(examples: ExampleState[], example: ExampleState): void {
+  examples.splice(placeOf(examples, example), 0, example);
   examples.splice(EXAMPLES);
 }
 
@@ -48,7 +55,12 @@ export class Confusion {
   private readonly agreements = new Map<string, Tally>();
   private readonly byTeacher = new Map<string, Map<string, Tally>>();
 
-  /** Counts one decision. `describe` is called only if it becomes an example. */
+  private pending: { tally: Tally; example: ExampleState; attempts?: number }[] = [];
+
+  /** `attemptsSoFar` gives the denominator of the running episode's score, where that is a ratio. */
+  constructor(private readonly attemptsSoFar?: () => number | undefined) {}
+
+  /** Counts one decision. `describe` is called only if it may become an example. */
   count(
     choices: Kind & { readonly differ: boolean },
     seed: number,
@@ -59,7 +71,22 @@ export class Confusion {
     tally.decisions++;
     if (!tally.differ) return;
     if (tally.seeds.at(-1) !== seed) tally.seeds.push(seed);
-    offer(tally.examples, seed, tick, describe);
+    if (placeOf(tally.examples, { seed, tick }) < EXAMPLES)
+      this.pending.push({
+        tally,
+        example: { seed, tick, state: describe() },
+        attempts: this.attemptsSoFar?.(),
+      });
+  }
+
+  /** Chooses the episode's examples, now that it is known which came too late to matter. */
+  endEpisode(): void {
+    const total = this.attemptsSoFar?.();
+    for (const { tally, example, attempts } of this.pending.splice(0))
+      offer(
+        tally.examples,
+        total !== undefined && attempts === total ? { ...example, isTooLate: true } : example,
+      );
   }
 
   /** Adds the counts of other episodes. */
@@ -68,7 +95,7 @@ export class Confusion {
       const tally = this.tallyOf(other);
       tally.decisions += other.decisions;
       tally.seeds.push(...other.seeds);
-      for (const { seed, tick, state } of other.examples) offer(tally.examples, seed, tick, () => state);
+      for (const example of other.examples) offer(tally.examples, example);
     }
   }
 

@@ -28,7 +28,7 @@ export function sampleWarnings({
           ? "distinct games"
           : "seeds";
     return [
-      `Intervals and remedies need at least ${LEAST_UNITS} ${what}, but there ${units === 1 ? "is 1" : `are ${units}`}.`,
+      `Confidence intervals and verdicts need at least ${LEAST_UNITS} ${what}, but there ${units === 1 ? "is 1" : `are ${units}`}.`,
     ];
   }
   const isUnbounded = unit === "seed" && seen.low === seen.high && !Number.isFinite(range.high - range.low);
@@ -59,7 +59,7 @@ function denominatorWarnings(scores: Scores, label: string, schedule: string): s
   if (fewest.perEpisode === 0) return [`The score of ${fewest.name} is undefined: it has no ${per}.`];
   if (most.perEpisode <= DENOMINATOR_TOLERANCE * fewest.perEpisode) return [];
   return [
-    `The arms differ by more than 20% in ${per}: ${fewest.name} has ${fewest.perEpisode.toFixed(1)} an episode, and ` +
+    `The policies differ by more than 20% in ${per}: ${fewest.name} has ${fewest.perEpisode.toFixed(1)} an episode, and ` +
       `${most.name} ${most.perEpisode.toFixed(1)}. A ratio can look good on few ${per}, so check a count too.`,
   ];
 }
@@ -72,7 +72,7 @@ export function splitWarnings(scores: Scores, splits: readonly ScheduleSplit[]):
       const lead = scores.lead(scores.of(label, schedule), scores.of(TEACHER, schedule))?.interval();
       if ((lead?.low ?? lead?.estimate ?? 0) > 0) {
         warnings.push(
-          `${label} beats the teacher on ${schedule}, so imitating the teacher better would not help it.`,
+          `${label} beats the teacher on ${schedule}, so retraining it on this teacher would not help.`,
         );
       }
       warnings.push(...denominatorWarnings(scores, label, schedule));

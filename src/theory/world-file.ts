@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Chance } from "../emulator/markov-host.js";
 import { readText } from "../io/files.js";
-import { InputError, validate } from "../io/input-error.js";
+import { codedError, InputError, validate } from "../io/input-error.js";
 import { parseJson } from "../io/json-lines.js";
 import { sum } from "../stats/moments.js";
 import type { Effect, Table, World } from "./world.js";
@@ -53,7 +53,7 @@ function numbering(names: readonly string[], noun: string): (name: string, place
 }
 
 function limit(count: number, most: number, place: string): void {
-  if (count > most) throw new InputError(`${place}: there are ${count}, and the limit is ${most}.`);
+  if (count > most) throw codedError("over-limit", `${place}: there are ${count}, and the limit is ${most}.`);
 }
 
 /** The world that a file's JSON describes. `path` names it in messages. */

@@ -63,3 +63,10 @@ test("the labeller labels DAgger's rounds, and the teacher still gives the demon
   expect(other.rounds[1].disagreement).not.toBe(same.rounds[1].disagreement);
   await expectRefusal(`${QUICK} --labeller teacher`, /--labeller.*there are none/s);
 });
+
+test("--thin keeps a tenth of the rows with its text, and all others", async () => {
+  const rowsWith = async (flags) => (await tickgapJson([...QUICK.split(" "), ...flags])).rounds[0].rows;
+  const all = await rowsWith([]);
+  expect(await rowsWith(["--thin", "no such words"])).toBe(all);
+  expect((await rowsWith(["--thin", "health"])) / all).toBeCloseTo(0.1, 1);
+});

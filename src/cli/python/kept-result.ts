@@ -15,7 +15,7 @@ import { deserialize, serialize } from "node:v8";
 import { z } from "zod";
 import { htmlReport } from "../../commands/html-report.js";
 import { readBytes, withFileError, writeAtomically } from "../../io/files.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { formatEpisodes } from "../../run/episodes-csv.js";
 import { JOURNAL_FILE } from "../../run/journal.js";
 import { EPISODES_FILE, type Files, OUTPUT_FILE, RESULT_FILE } from "../../run/out-folder.js";
@@ -70,7 +70,8 @@ export function checkUnused(out: string, inputs: Files): void {
       (Object.hasOwn(inputs, name) && differs(join(out, name), inputs[name])),
   );
   if (taken)
-    throw new InputError(
+    throw codedError(
+      "would-overwrite",
       `${out} holds ${taken} of a run, and nothing can show that these objects are the same. Choose another folder, or delete that one.`,
     );
 }
@@ -81,7 +82,10 @@ export async function saveKept(out: string, kept: Kept): Promise<void> {
     ([name, content]) => [join(out, name), content] as const,
   );
   if (existsSync(join(out, JOURNAL_FILE)) || files.some(([path, content]) => differs(path, content)))
-    throw new InputError(`${out} holds another run. Choose another folder, or delete that one.`);
+    throw codedError(
+      "would-overwrite",
+      `${out} holds another run. Choose another folder, or delete that one.`,
+    );
   const written: string[] = [];
   try {
     for (const [path, content] of files.filter(([path]) => !existsSync(path))) {

@@ -73,7 +73,7 @@ function splitImported(
   const [policies, schedules] = [stillPlayed(chosenArms, "arm"), stillPlayed(chosenSchedules, "schedule")];
   if (schedules.length === 0) {
     throw new InputError(
-      `${source.name}: no schedule that waits was played on the same seeds as the others, so nothing pairs. Its schedules are ` +
+      `${source.name}: no schedule with latency was played on the same seeds as the others, so nothing pairs. Its schedules are ` +
         `${listNames(chosenSchedules, 5)}. If each episode has its own measured value there, give those of one condition one name.`,
     );
   }

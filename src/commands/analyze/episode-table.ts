@@ -1,6 +1,6 @@
 import type { Metric } from "../../engine/metric.js";
 import { MAX_EPISODES } from "../../experiment/play-trials.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { collectGarbageSooner, MANY_EPISODES } from "../../run/heap.js";
@@ -193,7 +193,8 @@ function readRows<Episode>(
       return;
     }
     if (episodes.length === MAX_EPISODES) {
-      throw new InputError(
+      throw codedError(
+        "over-limit",
         `${table.path} is over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
       );
     }
@@ -214,7 +215,8 @@ function readRows<Episode>(
     lines.push(row.line);
   });
   const keys = required.map(({ name }) => name).join(", ");
-  if (episodes.length === 0) throw new InputError(`${table.path}: no record has all of ${keys}.`);
+  if (episodes.length === 0)
+    throw codedError("invalid-table", `${table.path}: no record has all of ${keys}.`);
   if (strayLines.length > 0) {
     table.warnings.push(
       `${table.path}: records that lack one of ${keys} are left out (${table.grid.counting} ${listNames(strayLines, 5)}).`,
@@ -227,8 +229,9 @@ function findArmColumn(table: Table, given?: string): Column | undefined {
   if (given) return table.column(given);
   const [arm, policy, agent] = ["arm", "policy", "agent"].map((name) => table.find(name));
   if (!arm && policy && agent) {
-    throw new InputError(
-      `${table.path} has the columns ${policy.name} and ${agent.name}, and either could say who played. Choose with --arm-column.`,
+    throw codedError(
+      "invalid-table",
+      `${table.path} has the columns ${policy.name} and ${agent.name}, and either could name the policy. Choose with --arm-column.`,
     );
   }
   return arm ?? policy ?? agent;

@@ -6,7 +6,7 @@ import type { Metric } from "../../engine/metric.js";
 import { resolveMetric } from "../../experiment/metric.js";
 import type { MetricChoice } from "../../experiment/options.js";
 import { MAX_EPISODES } from "../../experiment/play-trials.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError, InputError } from "../../io/input-error.js";
 import { foldName, type Table } from "../../io/table/table.js";
 import { readEpisodes, readRunEpisodes } from "./episode-table.js";
 import type { EpisodeColumns } from "./options.js";
@@ -77,7 +77,8 @@ export function importRuns(runs: readonly NamedRun[], options: EpisodeColumns & 
     const sheet = readRunEpisodes(table, options, wanted, tool ? table.find(EPISODE_NUMBER) : undefined);
     count += sheet.episodes.length;
     if (count > MAX_EPISODES)
-      throw new InputError(
+      throw codedError(
+        "over-limit",
         `The files are over the limit of ${MAX_EPISODES.toLocaleString("en-US")} episodes.`,
       );
     return { ...run, ...sheet };

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { sum } from "../../stats/moments.js";
 import { bySeed, distinctBy, type EpisodeRow, groupBy, joined, keeping } from "../../stats/rows.js";
@@ -31,17 +31,19 @@ function withoutRepeats(source: Source, episodes: readonly TableEpisode[]): read
     bySeries.set(series, firsts);
     const first = firsts[seed];
     if (first && !isDeepStrictEqual(first.counts, counts)) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${source.name}, ${source.linesOf([first, episode])}: ${arm} on ${schedule}, seed ${seed} is ` +
           "repeated with other figures. Delete one, or tell repetitions apart in a column named run." +
-          (arm === SOLE_POLICY ? " If a column says who played, name it with --arm-column." : ""),
+          (arm === SOLE_POLICY ? " If a column names the policy, name it with --arm-column." : ""),
       );
     }
     if (first) repeats.push(episode);
     else firsts[seed] = episode;
     const sameSeed = games[seed] ?? episode;
     if (sameSeed.game !== game) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${source.name}, ${source.linesOf([sameSeed, episode])}: seed ${seed} is in game ` +
           `${sameSeed.game} and in game ${game}, but a seed has one game.`,
       );
@@ -116,13 +118,15 @@ function keepPaired(
   const { name: path, warnings } = source;
   const cells = [...groupBy(withoutRepeats(source, episodes), ({ arm }) => arm).values()].flatMap(cellsOfArm);
   if (cells.length > MAX_CELLS) {
-    throw new InputError(
-      `${path} has ${cells.length} pairs of arm and schedule, and the limit is ${MAX_CELLS}. Check ` +
+    throw codedError(
+      "over-limit",
+      `${path} has ${cells.length} pairs of policy and schedule, and the limit is ${MAX_CELLS}. Check ` +
         "--arm-column and --schedule-column.",
     );
   }
   const core = cells.filter((cell) => !isContext(cell.episodes[0]));
-  if (core.length === 0) throw new InputError(`${path}: no episode is of the chosen arms and schedules.`);
+  if (core.length === 0)
+    throw codedError("invalid-table", `${path}: no episode is of the chosen arms and schedules.`);
   const largest = Math.max(...core.map(({ seeds }) => seeds.size));
   // A mistyped name makes an arm of a row or two, which must not take every other seed with it.
   const deciding = core.filter(({ seeds }) => seeds.size >= Math.min(LEAST_UNITS, largest / 2));
@@ -131,9 +135,10 @@ function keepPaired(
   );
   if (paired.size === 0) {
     const examples = deciding.map(({ name, seeds }) => `${name} has ${listNames([...seeds], 2) || "none"}`);
-    throw new InputError(
-      `${path}: the rows are unpaired, since no seed is in every arm: ` +
-        `${examples.slice(0, 6).join("; ")}. Choose arms with --policy and --schedule.`,
+    throw codedError(
+      "invalid-table",
+      `${path}: the rows are unpaired, since no seed was played by every policy on every schedule: ` +
+        `${examples.slice(0, 6).join("; ")}. Choose among them with --policy and --schedule.`,
     );
   }
 

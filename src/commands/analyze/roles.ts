@@ -87,7 +87,7 @@ export function missingArmWarnings(
     ),
     ...splits.flatMap(({ schedule }) => (arms.includes(TEACHER) ? `${TEACHER} on ${schedule}` : [])),
     ...policies.flatMap((arm) =>
-      splits.some((split) => Object.hasOwn(split.policies, arm)) ? [] : `${arm} on any schedule that waits`,
+      splits.some((split) => Object.hasOwn(split.policies, arm)) ? [] : `${arm} on any schedule with latency`,
     ),
   ];
   const missing = [...new Set(needed)].filter((cell) => !played.has(cell));
@@ -95,10 +95,10 @@ export function missingArmWarnings(
   return [
     arms.includes(TEACHER)
       ? []
-      : `No arm is the teacher, ${effect} Name one of ${listNames(arms)} with --teacher.`,
+      : `No policy is named teacher, ${effect} Name one of ${listNames(arms)} with --teacher.`,
     schedules.includes(NO_WAITING)
       ? []
-      : `No schedule is the one with no waiting, ${effect} Name one of ${listNames(schedules)} with --no-waiting.`,
+      : `No schedule is named as the zero-latency one, ${effect} Name one of ${listNames(schedules)} with --no-waiting.`,
     missing.map((cell) => `There is no episode of ${cell}, ${effect}`),
   ].flat();
 }

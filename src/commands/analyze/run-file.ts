@@ -1,6 +1,7 @@
 // The file that a tool writes for one run, as a table with a row for each episode.
+
 import { z } from "zod";
-import { InputError, validate } from "../../io/input-error.js";
+import { codedError, validate } from "../../io/input-error.js";
 import { readTable, tableOfRecords } from "../../io/table/read-table.js";
 import { numbered } from "../../io/table/records.js";
 import { Table } from "../../io/table/table.js";
@@ -49,7 +50,7 @@ const harnessTasks = z.array(
 );
 
 function tableOfEpisodes(path: string, episodes: readonly object[]): Table {
-  if (episodes.length === 0) throw new InputError(`${path} holds no episode.`);
+  if (episodes.length === 0) throw codedError("invalid-table", `${path} holds no episode.`);
   return tableOfRecords(numbered(episodes, "episode"), path);
 }
 

@@ -1,7 +1,8 @@
 // Episodes from one file for each run, named on the command line as ARM@SCHEDULE=FILE.
+
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { listNames } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { groupBy, nameOfSide, type Side } from "../../stats/rows.js";
@@ -37,11 +38,12 @@ export function parseRuns(texts: readonly string[]): NamedRun[] | undefined {
   return texts.map((text) => {
     const run = parseRun(text);
     if (!run)
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${text}: with several files, say whose run each is, as in teacher@none=${text}. One table needs no such name.`,
       );
     const key = `${nameOfSide(run)}\n${resolve(run.path)}`;
-    if (seen.has(key)) throw new InputError(`${text} is given twice.`);
+    if (seen.has(key)) throw codedError("invalid-table", `${text} is given twice.`);
     seen.add(key);
     return run;
   });
@@ -81,7 +83,8 @@ export function joinRuns(
     runs.find(({ episodes }) => episodes.some(({ task }) => (task !== undefined) === has)),
   );
   if (tasked && untasked && new Set(tasked.episodes.map(({ task }) => task)).size > 1)
-    throw new InputError(
+    throw codedError(
+      "invalid-table",
       `${untasked.path} does not name each episode's task, so it cannot be paired with ${tasked.path}.`,
     );
   const bySeed = hasSeeds && sharesSeeds(sides);

@@ -56,8 +56,8 @@ function describeBias(result: BiasResult): Finding {
   const [worst] = result.runs.filter(misleads).sort((one, other) => sizeOf(other) - sizeOf(one));
   return present(
     worst
-      ? "Matching only the share misleads here."
-      : "On these games no run length has a sure bias beyond what its share explains.",
+      ? "Comparing policies at the same share of skipped ticks misleads here, unless the skips also come in equally long runs."
+      : "On these seeds, the length of the runs of skipped ticks adds no significant bias.",
     worst &&
       `With the teacher on ${worst.schedule} and the policy on independent skips, quality would come out ` +
         `${formatOf(result).amount(sizeOf(worst))} too ${(worst.bias.estimate ?? 0) > 0 ? "large" : "small"}.`,
@@ -81,7 +81,9 @@ export function biasView(result: BiasResult): View {
   return {
     facts: [`${scene}: the teacher, ${describeSample(result)}`, describeTiming(result.timing)],
     schedules: [independent.schedule],
-    summary: [table(runCells(result), { caption: "One share, in runs of different mean lengths" })],
+    summary: [
+      table(runCells(result), { caption: "The same skipped share, in runs of different mean lengths" }),
+    ],
     terms: [
       [
         "bias",
@@ -90,7 +92,7 @@ export function biasView(result: BiasResult): View {
       ["κ allows", "as much bias as the small difference in shares explains."],
     ],
     next: {
-      words: "Next, give teacher and policy one schedule, and not only one share",
+      words: "Next, play teacher and policy on the same schedule",
       command: "tickgap split --help",
     },
     sections: [
@@ -100,10 +102,10 @@ export function biasView(result: BiasResult): View {
           {
             name: "bias",
             title: `The bias of matching ${independent.schedule} by its share alone`,
-            caption: "The upright strokes enclose all the bias that the difference in shares explains.",
+            caption: "The vertical strokes enclose all the bias that the difference in shares explains.",
             chart: { rows: runs, axis: axisLabel(`bias in ${metric}`, format.differenceUnit) },
           },
-          table(runCells(result), { caption: "One share, in runs of different mean lengths" }),
+          table(runCells(result), { caption: "The same skipped share, in runs of different mean lengths" }),
         ],
       },
       {

@@ -69,8 +69,8 @@ export function boundsView(result: BoundsResult): View {
       ]),
     ],
     terms: [
-      ["time", "what lateness costs the teacher."],
-      ["quality", "how far the policy is behind the teacher when both wait."],
+      ["time", "what latency costs the teacher."],
+      ["quality", "how far the policy is behind the teacher at the same latency."],
       ["σ", "the share of ticks that are skipped."],
     ],
     next: { words: "Next, measure that bias on a real scene", command: "tickgap bias" },
@@ -79,7 +79,7 @@ export function boundsView(result: BoundsResult): View {
         passed ? "Both propositions hold." : "A proposition fails.",
         mismatches.some(({ kappaBound }) => !kappaBound.holds) &&
           "Where |bias| is over κ |Δσ|, that bound's premise is not met: the teacher's return does not follow the skipped share " +
-            "as it does among independent hosts. Give both arms one schedule, and not only one share.",
+            "as it does among independent hosts. Play teacher and policy on the same schedule, and not only with the same share of skipped ticks.",
       ),
     ],
   };

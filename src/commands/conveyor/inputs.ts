@@ -5,7 +5,7 @@ import { z } from "zod";
 import { LINES, type Line, lineSchema } from "../../conveyor/line.js";
 import type { Given } from "../../experiment/inspect-job.js";
 import { experimentOptions, metricOptions } from "../../experiment/options.js";
-import { InputError, option, type Where, within } from "../../io/input-error.js";
+import { codedError, InputError, option, type Where, within } from "../../io/input-error.js";
 import { parseDurationMs } from "../../io/quantities.js";
 import { readYaml } from "../../io/yaml.js";
 import { type Arm, needsEmulator, parseArms } from "../../loaders/arms.js";
@@ -81,7 +81,7 @@ export function resolveLine(source: string, folder = "."): Line {
 
 export function parseDelayMs(text: string, where: Where): number {
   const delayMs = parseDurationMs(text, where);
-  if (delayMs > MAX_DELAY_MS) throw new InputError(`${text} is over the limit of one day.`, where);
+  if (delayMs > MAX_DELAY_MS) throw codedError("over-limit", `${text} is over the limit of one day.`, where);
   return delayMs;
 }
 

@@ -2,6 +2,8 @@ import { CAUSES } from "../../conveyor/tally.js";
 import { describeUnseen } from "../../report/caveats.js";
 import { type Estimate, fixed, percent } from "../../report/numbers.js";
 import { type Cells, table, type View } from "../../report/view.js";
+import { commandLine, withPython } from "../../run/command-line.js";
+import type { RunContext } from "../../run/context.js";
 import type { Interval } from "../../stats/interval.js";
 import { groupBy } from "../../stats/rows.js";
 import { waterfall } from "../split/plots.js";
@@ -9,6 +11,7 @@ import { featuredSplit } from "../split/split.js";
 import { claimsEnough, describeAdvice, nameRemedy } from "../split/words.js";
 import type { ConveyorResult } from "./conveyor.js";
 import type { ConveyorCell } from "./grid.js";
+import { conveyorOptions } from "./inputs.js";
 import { causes, delayPlots } from "./plots.js";
 import {
   CAUSE_NAMES,
@@ -16,6 +19,7 @@ import {
   describeDelay,
   describeLine,
   describePerception,
+  describeRoundTrip,
   describeRun,
   describeSplits,
   describeTolerances,
@@ -45,20 +49,20 @@ function cellRows(result: ConveyorResult): Cells {
   const causes = CAUSES.filter((cause) => cells.some((cell) => cell.causes[cause] > 0));
   const rows = cells.map((cell) => [
     rowHead(cell),
+    format.plain(cell.costPerPart),
     percent(cell.lateShare),
     percent(cell.escapeShare),
     fixed(cell.partsPerMinute, 1),
-    format.plain(cell.costPerPart),
     ...causes.map((cause) => fixed(cell.causes[cause], format.decimals)),
   ]);
   return [
-    ["", "Late", "Defects", "Parts a", "Cost", ...causes.slice(0, 1).map(() => "of which")],
+    ["", "Cost", "Late", "Defects", "Parts a", ...causes.slice(0, 1).map(() => "Cost of")],
     [
       "Policy and delay",
+      "per part",
       "answers",
       "escaped",
       "minute",
-      "per part",
       ...causes.map((cause) => CAUSE_NAMES[cause]),
     ],
     ...rows,
@@ -76,32 +80,23 @@ function splitTableRows(result: ConveyorResult): Cells {
     const split = result.splits.find((other) => other.schedule === schedule)?.policies[policy];
     return [
       rowHead(cells[index]),
+      split ? nameRemedy(split, result.definition.margin) : "–",
       format.plain(time),
       format.plain(quality),
       estimate(split?.input),
       format.plain(interaction),
       estimate(split?.speedGain),
       estimate(split?.speedUpLeaves),
-      split ? nameRemedy(split, result.definition.margin) : "–",
     ];
   });
   return [
-    ["", "Teacher's loss", "Behind", "of which", "Extra loss", "Speed-up", "and"],
-    [
-      "Policy and delay",
-      "to lateness",
-      "the teacher",
-      "perception",
-      "to lateness",
-      "gains",
-      "leaves",
-      "Remedy",
-    ],
+    ["", "", "Teacher's loss", "Behind", "of which", "Extra loss", "Speed up:", "remaining"],
+    ["Policy and delay", "Fix", "to latency", "the teacher", "perception", "to latency", "gain", "loss"],
     ...rows,
   ];
 }
 
-export function conveyorView(result: ConveyorResult): View {
+export function conveyorView(result: ConveyorResult, context?: RunContext): View {
   // The first policy under test, where it loses most and at its first delay.
   const label = result.cells.find(({ quality }) => quality)?.policy ?? "";
   const splits = result.splits
@@ -114,21 +109,34 @@ export function conveyorView(result: ConveyorResult): View {
     facts: [`conveyor, ${describeLine(result)}`, describeRun(result)],
     summary: [table(briefCells(result))],
     next: {
-      words: "Next, see how the limits move when answers queue for a server",
-      command: "tickgap conveyor --servers 1",
+      words: `Next, see how the limits move ${result.servers ? "with one more server" : "when answers queue for a server"}`,
+      command: withPython(
+        commandLine("conveyor", conveyorOptions, {
+          ...result.plan.options,
+          servers: (result.servers ?? 0) + 1,
+        }),
+        context,
+      ),
     },
     sections: [
-      { title: result.belt === "running" ? "The cliff" : "Cost and pace", blocks: delayPlots(result) },
+      {
+        title: result.belt === "running" ? "Cost against delay" : "Cost and pace",
+        blocks: delayPlots(result),
+      },
       {
         title: "Where the loss comes from",
-        blocks: [...shown.map((split) => waterfall(split, analysis)), causes(result)],
+        blocks: [
+          describeRoundTrip(result),
+          ...shown.map((split) => waterfall(split, analysis)),
+          causes(result),
+        ],
       },
       {
         title: "All figures",
         blocks: [
           table(cellRows(result), { headRows: 2 }),
           shown.length > 0 && describeSplits(result),
-          table(splitTableRows(result), { headRows: 2 }),
+          table(splitTableRows(result), { headRows: 2, textColumns: 2 }),
           isAnyEnough && describeUnseen(result),
         ],
       },

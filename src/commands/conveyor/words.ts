@@ -57,7 +57,14 @@ export function describeRun({
 
 export function describeSplits({ definition: { margin } }: ConveyorFindings): string {
   const against = margin === undefined ? "" : `, with a margin of ${margin}`;
-  return `Cost per part above an instant teacher's${against}. Matching the teacher gains what a policy is behind it, and leaves the teacher's own loss. Perception is what is lost before a policy reads the sentence.`;
+  return `The next table has the cost per part above a zero-latency teacher's${against}. In it the teacher waits as long as the policy, round trip included. Perception is the loss from errors in the policy's input.`;
+}
+
+/** Why the teacher can have another cost in the split than in its own row at the same delay. */
+export function describeRoundTrip({ cells }: ConveyorFindings): string | undefined {
+  const roundTripMs = cells.find((cell) => cell.quality && cell.roundTripMs > 0)?.roundTripMs;
+  if (!roundTripMs) return undefined;
+  return `Here the teacher waits as long as the policy, which adds the policy's round trip of ${milliseconds(roundTripMs)} to the delay. Near the deadline that can make it late, whereas the teacher's own rows have no round trip.`;
 }
 
 /** Says so where the advice is to match the teacher, and training cannot. */
@@ -69,7 +76,7 @@ export function describePerception(result: ConveyorFindings): string[] {
     .slice(0, 1)
     .map(
       ({ input }) =>
-        `Perception loses ${costFormatOf(result).difference(input)}. Training cannot mend that: it needs a better camera.`,
+        `Perception errors cost ${costFormatOf(result).difference(input)}. Retraining cannot recover that: it needs a better camera.`,
     );
 }
 

@@ -261,8 +261,8 @@ function idealChanges({ teacher, described: { log } }: Circumstances): Change[] 
     apply,
   });
   return [
-    ideal(INSTANT, "Answer within a tick.", instantOf),
-    ideal("predict", "Answer as late, but see as fresh a state.", (now) =>
+    ideal(INSTANT, "Upper limit: no computing time at all.", instantOf),
+    ideal("predict", "Keep the latency, but predict the state perfectly.", (now) =>
       varied(unforecast(now), { rules: { predict: true } }),
     ),
     // Nobody can make a slow request finish. A real time-out loses its answer, which may well do harm.
@@ -277,7 +277,7 @@ function idealChanges({ teacher, described: { log } }: Circumstances): Change[] 
       : []),
     ...(teacher
       ? [
-          ideal("imitate", "Match the teacher, at today's latency.", ([own]) =>
+          ideal("imitate", "Retrain to the teacher's level, at today's latency.", ([own]) =>
             varied([own], { policy: teacher, model: undefined }),
           ),
         ]

@@ -60,8 +60,8 @@ function describeSpeedUp(label: string, own: PolicyCures, result: CureResult): s
   if (factor === null) {
     const verdict =
       slower?.factor === 1 && isUnsettled
-        ? `It is not settled whether ${label} needs a speed-up: waiting costs it ${cost}.`
-        : `Speed alone is not shown to fix it: even ${scan[0].factor} times faster, waiting may cost more than the margin.`;
+        ? `This run cannot show whether ${label} needs a speed-up: latency costs it ${cost}.`
+        : `Speed alone is not shown to fix it: even ${scan[0].factor} times faster, latency may cost more than the margin.`;
     const advice = slowLog
       ? describeSlowLog(slowLog)
       : isUnsettled && slower?.leaves.high !== null && "More seeds would narrow that.";
@@ -69,23 +69,26 @@ function describeSpeedUp(label: string, own: PolicyCures, result: CureResult): s
   }
   const isHarmless = lag.length === 0 && !mayMatter(loss, margin);
   const [, latency] = /^fixed:([\d.]+)ms$/.exec(schedule ?? "") ?? [];
+  const [, share] = /^iid:([\d.]+%)$/.exec(schedule ?? "") ?? [];
   const target = isInstant
     ? "every answer within a tick"
     : latency
       ? `the latency down to ${latency} ms`
-      : `to the schedule ${schedule}`;
+      : share
+        ? `the skipped ticks down to ${share}`
+        : `to the schedule ${schedule}`;
   const verdict =
     factor > 1
-      ? `To ${lag.length === 0 ? "fix it" : "remove the cost of waiting"} with speed alone, get ${target} (${factor} times faster).`
+      ? `To ${lag.length === 0 ? "fix it" : "remove the cost of latency"} with speed alone, get ${target} (${factor} times faster).`
       : isHarmless
         ? `${label} needs no speed-up: it is within the margin of its paused score.`
-        : `Waiting for answers costs ${label} less than the margin.`;
+        : `Latency itself costs ${label} less than the margin.`;
   const isLacking = factor === 1 && !isHarmless && lag.length === 0;
   return present(
     verdict,
     isUnsettled &&
       slowLog?.holds !== false &&
-      `A smaller speed-up may do: ${slower?.factor === 1 ? "today" : `at ${slower?.factor} times faster`}, waiting costs ${cost}.`,
+      `A smaller speed-up may do: ${slower?.factor === 1 ? "today" : `at ${slower?.factor} times faster`}, latency costs ${cost}.`,
     slowLog && describeSlowSpeedUp(slowLog, true),
     ...lag,
     isLacking &&
@@ -128,7 +131,7 @@ function describeRecommendation(label: string, own: PolicyCures, result: CureRes
       ? "That is within the margin of the paused score."
       : slowLog
         ? describeSlowLog(slowLog)
-        : `The remaining loss is ${format.difference(remainingLoss)}, which ${(remainingLoss.low ?? 0) > margin ? "is" : "may be"} more than the margin.`);
+        : `The remaining loss from the paused score is ${format.difference(remainingLoss)}, which ${(remainingLoss.low ?? 0) > margin ? "is" : "may be"} more than the margin.`);
   if (changes.length === 0)
     return present(
       `${standing}, and no change is worth making.`,
@@ -142,15 +145,22 @@ function describeRecommendation(label: string, own: PolicyCures, result: CureRes
         `The ideal ${ideal.name}, which cannot be deployed, would gain ${format.difference(ideal.gain)}.`,
     );
   const chosen = cures.find((cure) => cure.name === name);
+  const sign = result.definition.better === "higher" ? 1 : -1;
+  const before = plainly({ ...score, estimate: (score.estimate ?? 0) - sign * (gain.estimate ?? 0) });
+  const lead = (best?.gain.estimate ?? 0) - (chosen?.gain.estimate ?? 0);
   return present(
     `${standing}, and the recommended cure is ${name}.`,
     `To deploy it, ${listOf(recommended.takes.map((takes) => takes[0].toLowerCase() + takes.slice(1, -1)))}.`,
     `That needs ${EFFORT_WORDS[effort]}.`,
     matches.length > 0 && `The matching setting is ${listOf(matches)}.`,
     confirmed
-      ? `Confirmed on ${fresh}: it scores ${format.score(score)}, a gain of ${format.difference(gain)}.`
+      ? `Confirmed on ${fresh}: it scores ${format.score(score)}, against ${before} without the cure, a gain of ${format.difference(gain)}.`
       : `It was not confirmed on ${fresh}: it scores ${format.score(score)}, and its gain of ${format.difference(gain)} is not significant. Play more seeds before you rely on it.`,
     left,
+    best &&
+      best.effort !== effort &&
+      format.isGain(-lead) &&
+      `${best.name} takes more effort, and gains only ${format.amount(lead)} more.`,
     describeHarm(recommended) && `But it worsens ${describeHarm(recommended)}.`,
     chosen?.isJerkier &&
       `It makes the actions jerkier: they change by ${describeChange(chosen.actionChange)} in a tick, against ${describeChange(own.actionChange)} today.`,

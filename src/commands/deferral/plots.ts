@@ -17,7 +17,7 @@ export function deferralCurve(actor: ActorDeferral): PlotBlock {
     name: "deferral",
     title: `Accuracy as more is deferred: ${nameOf(actor)}`,
     caption:
-      "The band is the 95% interval of the paired gain over random deferral. Confidence is worth something where the band is clear of the grey line.",
+      "The band is the 95% interval of the paired gain over random deferral. Deferring by confidence helps where the whole band is above the grey line.",
     chart: {
       series: [
         {
@@ -25,8 +25,8 @@ export function deferralCurve(actor: ActorDeferral): PlotBlock {
           colour: BLUE,
           runs: along(({ byConfidence, random, intervals: { gain } }) => ({
             estimate: byConfidence,
-            low: gain.low === null ? null : random + gain.low,
-            high: gain.high === null ? null : random + gain.high,
+            low: gain.low === null ? null : Math.max(0, random + gain.low),
+            high: gain.high === null ? null : Math.min(1, random + gain.high),
           })),
         },
         {
@@ -58,7 +58,7 @@ export function reliability(actor: ActorDeferral): PlotBlock {
   return {
     name: "reliability",
     title: `Accuracy against confidence: ${nameOf(actor)}`,
-    caption: `Under the dashed line it is overconfident. Questions in each bin, from the left: ${sizes}.`,
+    caption: `Under the dashed line the actor is overconfident. Questions in each bin, from the left: ${sizes}.`,
     chart: {
       series: [
         { label: "bins of confidence", colour: BLUE, runs: [bins] },

@@ -3,7 +3,7 @@ import { COMMAND_SCENES } from "../../doom/commands/scenes.js";
 import { experimentOptions } from "../../experiment/options.js";
 import { batchesFor } from "../../experiment/play-trials.js";
 import { prepareExperiment } from "../../experiment/prepare.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, InputError, option } from "../../io/input-error.js";
 import { countSeeds, seedBatches } from "../../io/seeds.js";
 import { formatPolicy } from "../../loaders/arms.js";
 import { parseOptions, wholeFlag } from "../../run/options.js";
@@ -58,7 +58,8 @@ export async function askQuestions(
     policies.map((policy) => ({ policy, actor: policies.length > 1 ? formatPolicy(policy) : label })),
   );
   if (2 * actors.length * checked.perGame * countSeeds(seeds) > MAX_ANSWERS)
-    throw new InputError(
+    throw codedError(
+      "over-limit",
       `This run has over ${MAX_ANSWERS} answers, which is the limit. Use fewer --seeds or a lower --per-game.`,
     );
   const named = thinkerOf(checked, teacher);

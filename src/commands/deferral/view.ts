@@ -54,6 +54,7 @@ function describeHeldOut({
 }
 
 const DECIMALS = 4;
+const MAX_DRAWN_ACTORS = 12;
 
 function decimals(...values: readonly number[]): string[] {
   return values.map((value) => fixed(value, DECIMALS));
@@ -90,11 +91,11 @@ function curveCells({ curve }: ActorDeferral): Cells {
     .filter((_, step) => step % 2 === 0)
     .map(({ rate, byConfidence, random, errorsFirst, upperBound, intervals: { gain } }) => [
       percent(rate, 0),
-      ...decimals(byConfidence, random, errorsFirst, upperBound),
       formatInterval(gain, DECIMALS),
+      ...decimals(byConfidence, random, errorsFirst, upperBound),
     ]);
   return [
-    ["Deferred", "By confidence", "Random", "Errors first", "Upper bound", "Gain over random"],
+    ["Deferred", "Gain over random", "By confidence", "Random", "Errors first", "Upper bound"],
     ...rows,
   ];
 }
@@ -102,18 +103,18 @@ function curveCells({ curve }: ActorDeferral): Cells {
 function actorCells({ actors }: DeferralAnalysis): Cells {
   const rows = actors.map((actor) => [
     nameOf(actor),
+    formatInterval(actor.curve[HEADLINE_STEP].intervals.gain, DECIMALS),
     ...[actor.accuracy, actor.ece, actor.brier, actor.auroc, actor.withinCategoryAuroc].map((value) =>
       value === null ? "–" : fixed(value, 3),
     ),
-    formatInterval(actor.curve[HEADLINE_STEP].intervals.gain, DECIMALS),
   ]);
-  return [["Actor", "Accuracy", "ECE", "Brier", "AUROC", "Within", "Gain at 30%"], ...rows];
+  return [["Actor", "Gain at 30%", "Accuracy", "ECE", "Brier", "AUROC", "Within"], ...rows];
 }
 
-/** The first actor in full, and then a line for each. */
+/** The first actor in full, and then plots and a line for each. */
 export function deferralView(result: DeferralAnalysis): View {
   const { actors, heldOut, rankCorrelation } = result;
-  const [first] = actors;
+  const [first, ...others] = actors.slice(0, MAX_DRAWN_ACTORS);
   const all = [
     gains(result),
     table(actorCells(result)),
@@ -132,11 +133,15 @@ export function deferralView(result: DeferralAnalysis): View {
       ["ECE, Brier", "how far confidence is from accuracy. Less is better."],
     ],
     next: {
-      words: "Next, see whether asking pays while the world runs on",
+      words: "Next, see whether asking the thinker helps in real time",
       command: "tickgap switch --help",
     },
     sections: [
-      { title: "Deferring", blocks: [deferralCurve(first), table(curveCells(first), { textColumns: 0 })] },
+      {
+        title: "Deferring",
+        blocks: [deferralCurve(first), table(curveCells(first), { textColumns: 0 })],
+        details: () => others.map(deferralCurve),
+      },
       {
         title: "Confidence",
         blocks: [
@@ -144,6 +149,7 @@ export function deferralView(result: DeferralAnalysis): View {
           table(figureCells(first), { headRows: 0, textColumns: 2 }),
           table(categoryCells(first)),
         ],
+        details: () => others.map(reliability),
       },
       { title: "All actors", blocks: actors.length > 1 ? all : [] },
     ],

@@ -5,6 +5,7 @@ import { seenInTraining } from "../../decider/model.js";
 import { readModel } from "../../decider/model-file.js";
 import type { RunOutcome } from "../../emulator/scene-runner.js";
 import { type Referee, shadowed, withOtherSeed } from "../../emulator/shadow.js";
+import type { Episode } from "../../engine/scene.js";
 import { type ArmSpec, loadArm } from "../../experiment/loaded-arm.js";
 import { InputError } from "../../io/input-error.js";
 import { memoized } from "../../io/memo.js";
@@ -46,7 +47,13 @@ export const surveyJob = defineJob(
     const { sentences = {} } = scene;
     const write = sentences[model?.metadata.sentenceStyle ?? Object.keys(sentences)[0]] ?? readableJson;
 
-    const confusion = new Confusion();
+    const [{ per }] = Object.values(scene.metrics);
+    let running: Episode | undefined;
+    const wrapEpisode = (episode: Episode): Episode => {
+      running = episode;
+      return episode;
+    };
+    const confusion = new Confusion(() => (per === undefined ? undefined : running?.counts()[per]));
     // For a decider: the decisions on a sentence that it never trained on, and the disagreements among them.
     const unseen = { decisions: 0, disagreements: 0 };
     const outcomes: RunOutcome[] = [];
@@ -81,7 +88,10 @@ export const surveyJob = defineJob(
         memory.add(choices.policy);
         return driver;
       };
-      outcomes.push(await play(seed, { observer }, shadowed(scene, policy, teacher.policy, referee)));
+      outcomes.push(
+        await play(seed, { observer, wrapEpisode }, shadowed(scene, policy, teacher.policy, referee)),
+      );
+      confusion.endEpisode();
       openings.push({ decisions: decisions.slice(0, Math.max(0, ...Object.values(lengths))), lengths });
     }
     return {

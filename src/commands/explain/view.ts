@@ -30,7 +30,7 @@ const KINDS_WITH_EXAMPLES = 3;
 const KINDS_IN_BRIEF = 5;
 
 const GAINS_NOTE =
-  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once.";
+  "A gain can be negative, and gains need not add up. The intervals hold for all kinds at once, and allow for rare effects that no seed showed.";
 
 function formatOf({ definition, scores }: ExplainResult): MetricFormat {
   return new MetricFormat(definition, [scores.teacher, scores.policy]);
@@ -80,7 +80,7 @@ function nameOfKind({ teacher, policy }: Pick<ErrorKind, "teacher" | "policy">):
 function errorCells(result: ExplainResult, most?: number): Cells {
   const format = formatOf(result);
   return [
-    ["The policy chose", "Of decisions", "Games changed", "Fixing it gains"],
+    ["The policy chose", "Share of decisions", "Episodes changed", "Fixing it gains"],
     ...result.errors
       .slice(0, most)
       .map(({ teacher, policy, share, gamesChanged, gain }) => [
@@ -107,11 +107,11 @@ function examplesOf(kind: ErrorKind): ListBlock {
 function describeLikeliest(result: ExplainResult): string {
   const [{ gain, ...kind }] = result.errors;
   const { estimate, low } = gain;
-  if (estimate === null || estimate <= 0) return "On these games no single kind of error has a cost.";
-  const likeliest = `The likeliest costly error is that ${result.policy} ${describeKind(kind)}: fixing this gains ${formatOf(result).difference(gain)}, which is not yet sure.`;
+  if (estimate === null || estimate <= 0) return "On these seeds no single kind of error has a cost.";
+  const likeliest = `The likeliest costly error is that ${result.policy} ${describeKind(kind)}: fixing this gains ${formatOf(result).difference(gain)}, which is not significant.`;
   if (low === null) return likeliest;
   const widening = (POWER_FACTOR * (estimate - low)) / estimate;
-  return `${likeliest} Roughly ${grouped(Number((result.seeds * widening * widening).toPrecision(2)))} seeds would probably settle it.`;
+  return `${likeliest} About ${grouped(Number((result.seeds * widening * widening).toPrecision(2)))} seeds would probably settle it.`;
 }
 
 /** The costliest kind whose gain is sure, and what all the errors cost together. */
@@ -125,11 +125,12 @@ function describeErrors(result: ExplainResult): Finding {
     sure
       ? `${policy} ${describeKind(sure)}: fixing this gains ${format.difference(sure.gain)}.`
       : describeLikeliest(result),
-    harmful > 0 && `For ${plural(harmful, "kind")}, a fix of that kind alone does harm.`,
+    harmful > 0 &&
+      `For ${plural(harmful, "other kind")} of error (see --details), fixing that kind alone lowers the score.`,
     `Fixing every error gains ${format.difference(quality)}.`,
     controlDisagreement > 0 &&
-      `The teacher samples: it disagrees with a copy of itself at ${percent(controlDisagreement)} of decisions, and with ` +
-        `${policy} at ${percent(disagreement)}. So a gain counts only as far as the same fix does not gain that copy too.`,
+      `The teacher is stochastic: it disagrees with a copy of itself at ${percent(controlDisagreement)} of decisions, and with ` +
+        `${policy} at ${percent(disagreement)}. So each gain is reduced by what the same fix gains that copy.`,
   );
 }
 

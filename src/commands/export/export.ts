@@ -26,8 +26,8 @@ export const EXPORT_VERSION = 1;
 const SEEDS_PER_JOB = 5;
 
 export const exportOptions = z.strictObject({
-  teacher: textFlag("<policy>", "who labels the decisions (default: the scene's teacher)"),
-  policy: textFlag("<policy>", "your learner, which is then in control (default: the teacher)"),
+  teacher: textFlag("<policy>", "the policy that labels the decisions (default: the scene's teacher)"),
+  policy: textFlag("<policy>", "your learner, which then plays (default: the teacher)"),
   schedule: flag("<spec>", "a schedule, or a log's path", textOption).default(DEFAULT_SCHEDULE),
   seeds: textFlag("<first..last>", "the seeds to play, which you should not evaluate on").default(
     "700000..700099",
@@ -89,7 +89,9 @@ export async function exportDecisions(
       }));
       const parts = (await session.run(exportJob, inputs, "collecting")).filter(({ rows }) => rows > 0);
       if (parts.length === 0)
-        throw new InputError(`On ${schedule.text}, every episode ends before its first decision lands.`);
+        throw new InputError(
+          `On ${schedule.text}, every episode ends before its first decision takes effect.`,
+        );
       const version = wholeEntry(EXPORT_VERSION);
       const arrays = [...joinParts(parts), { ...version, name: "version", bytes: () => [version.bytes] }];
       const whole = join(folder, "whole");

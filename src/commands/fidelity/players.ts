@@ -24,9 +24,9 @@ export const playerOptions = z.strictObject({
   ),
   policy: listFlag(
     "<policy...>",
-    "[LABEL=]POLICY, which decides again for the episodes of that label or policy",
+    "[LABEL=]POLICY, to play again in the recorded episodes of that label or policy",
   ),
-  teacher: textFlag("<policy>", "who decides again for the teacher's episodes"),
+  teacher: textFlag("<policy>", "the policy to play again in the teacher's recorded episodes"),
   scene: textFlag("<file>", "the scene, for recordings of one that is not bundled"),
 });
 

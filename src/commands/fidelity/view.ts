@@ -26,7 +26,7 @@ function mismatchList({
       ? `timing, since the recorded answers do not reproduce ${replays ? "most of this policy's episodes" : "it either"}`
       : divergesAt === null
         ? "the policy or the scene does not repeat from its seed; the timing is right"
-        : `the policy, which chooses otherwise at tick ${divergesAt}; the recorded answers do reproduce it`;
+        : `the policy, which chooses another action at tick ${divergesAt}; the recorded answers do reproduce it`;
   return {
     caption: `${file}, line ${line}: ${policy}, seed ${seed}`,
     items: [figures.join("; "), `Likely cause: ${reason}.`],
@@ -41,15 +41,15 @@ export function fidelityView({ passed, policies, mismatches }: Omit<FidelityFind
   const blocks = [
     ...mismatches.slice(0, MISMATCHES_SHOWN).map(mismatchList),
     mismatches.length > MISMATCHES_SHOWN && `--json lists the other ${mismatches.length - MISMATCHES_SHOWN}.`,
-    table([["Policy", "Episodes", "Match by deciding again", "Match by replaying"], ...rows]),
+    table([["Policy", "Episodes", "Match with the policy", "Match with recorded answers"], ...rows]),
   ];
   const total = (key: "matched" | "episodes"): number =>
     sum(Object.values(policies).map((tally) => tally[key]));
   const verdict = passed
-    ? `The gate passed: the emulator reproduces ${total("matched")} of ${total("episodes")} live episodes, and at least ${GATE_PERCENT}% of each policy's.`
-    : `The gate failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
+    ? `The fidelity check passed: the emulator reproduces ${total("matched")} of ${total("episodes")} live episodes, and at least ${GATE_PERCENT}% of each policy's.`
+    : `The fidelity check failed: the emulator reproduces under ${GATE_PERCENT}% of the live episodes of ${failing.join(" and ")}.`;
   return {
-    sections: [{ title: "The fidelity gate", blocks }],
+    sections: [{ title: "The fidelity check", blocks }],
     findings: [[verdict]],
     next: { words: "Next, record live play of your own", command: "tickgap live --help" },
   };

@@ -22,7 +22,7 @@ import { pausedOf, trialsOf } from "../../experiment/trial.js";
 import { type About, MAX_FORECAST_TICKS } from "../../forecaster/model.js";
 import { parseForecaster, serializeForecaster } from "../../forecaster/model-file.js";
 import { readBytes, unusedPath, writeAtomically } from "../../io/files.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, InputError, option } from "../../io/input-error.js";
 import { formatSeeds, seedsOverlap } from "../../io/seeds.js";
 import { formatPolicy } from "../../loaders/arms.js";
 import { defaultPolicy } from "../../loaders/bundled.js";
@@ -90,7 +90,8 @@ export interface ForecastResult extends Result, SceneSummary, Sample, Omit<Train
 }
 
 function refuseTaken(file: string): never {
-  throw new InputError(
+  throw codedError(
+    "would-overwrite",
     `${file} exists, and is not the forecaster that these options train. Choose another, or delete it.`,
     option("out"),
   );
@@ -126,7 +127,8 @@ async function runForecast(
       option("policy"),
     );
   if (seedsOverlap(seeds, trainingSeedsOf(trainingSeed)))
-    throw new InputError(
+    throw codedError(
+      "training-seeds",
       `training uses seeds from ${formatSeeds(trainingSeedsOf(trainingSeed))}. Evaluate on others.`,
       option("seeds"),
     );

@@ -38,7 +38,7 @@ function diagnose({
   const isAccurate = errorShare !== null && errorShare < ACCURATE_SHARE;
   return present(
     errorShare !== null &&
-      `The forecast's error is ${percent(errorShare, 0)} of that of taking the late observation as it is.`,
+      `The forecast's error is ${percent(errorShare, 0)} of the error of using the late observation unchanged.`,
     !isAccurate && "The observation may hide part of the state, or the scene may be random.",
     passedThrough.length > 0 &&
       `Pictures and text (${listOf(passedThrough)}) are not forecast, so a policy that relies on them is still late.`,
@@ -61,7 +61,7 @@ export function forecastView(result: ForecastResult, context?: RunContext): View
   const helps = isAboveZero(gain);
   const verdict = helps
     ? `The forecaster takes ${label} from ${was} to ${is} on ${schedule}, against ${best} paused${recovered === null ? "" : `, and so recovers ${percent(recovered, 0)} of the loss`}.`
-    : `The forecaster is not shown to help: ${label} scores ${is} with it and ${was} without it on ${schedule}, against ${best} paused.`;
+    : `The forecaster makes no significant difference: ${label} scores ${is} with it and ${was} without it on ${schedule}, against ${best} paused.`;
   const scores = { Paused: paused, "Without the forecaster": before, "With the forecaster": after };
   const summary = table([
     ["", axisLabel("Score", format.scoreUnit)],
@@ -115,7 +115,7 @@ export function forecastView(result: ForecastResult, context?: RunContext): View
     findings: [
       present(
         verdict,
-        !isAboveZero(loss) && "The latency is not shown to cost it anything.",
+        !isAboveZero(loss) && "The latency has no significant cost here.",
         ...(isAboveZero(loss) && (!helps || (recovered ?? 0) < MOST_OF_THE_LOSS) ? diagnose(result) : []),
       ),
       present(

@@ -97,7 +97,7 @@ function skipWarnings(label: string, { skipMatch }: RunSplit): string[] {
   if (runs.length === 0) return [];
   return [
     `The skip ratio of the teacher to ${label} is outside ${SKIP_RATIO_BAND.join(" to ")} in run ${runs.join(", ")}, so quality ` +
-      "may hold some time there. Nothing is dropped. --impose gives both the same schedule.",
+      "may include some cost of latency there. No episode is dropped. --impose gives both the same schedule.",
   ];
 }
 

@@ -10,7 +10,7 @@ import { baselineOption, experimentOptions, metricOptions, sceneOptions } from "
 import { findGames, playTrials } from "../../experiment/play-trials.js";
 import { prepareExperiment } from "../../experiment/prepare.js";
 import { withFileError } from "../../io/files.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, InputError, option } from "../../io/input-error.js";
 import { countSeeds } from "../../io/seeds.js";
 import type { RunContext } from "../../run/context.js";
 import { folderForFiles } from "../../run/context.js";
@@ -29,7 +29,7 @@ export const controllerRules = sceneOptions.omit({ scene: true }).extend({
 export const liveOptions = experimentOptions
   .pick({ scene: true, policy: true, teacher: true, seeds: true })
   .extend({
-    runs: wholeFlag("<count>", "how often every arm plays every seed", 1, 1000).default(1),
+    runs: wholeFlag("<count>", "how often every policy plays every seed", 1, 1000).default(1),
     impose: textFlag("<spec>", "make the teacher and every policy keep to this schedule, such as iid:8%"),
     requests: textFlag(
       "<settings>",
@@ -44,7 +44,7 @@ export const liveOptions = experimentOptions
     ).default(1),
     engine: flag(
       "<name>",
-      "twin, or your own vizdoom through --python",
+      "for Doom scenes: twin, which is tickgap's simulation, or your own vizdoom through --python",
       z.enum(["twin", "vizdoom"]).default("twin"),
     ),
     ...metricOptions.shape,
@@ -88,7 +88,8 @@ function checkAnalysis(
 
 export function limitLiveEpisodes(episodes: number): void {
   if (episodes <= MAX_LIVE_EPISODES) return;
-  throw new InputError(
+  throw codedError(
+    "over-limit",
     `This run has ${episodes} live episodes, and the limit is ${MAX_LIVE_EPISODES}. Use fewer --seeds, --runs or policies.`,
   );
 }

@@ -115,7 +115,7 @@ export function liveView(result: LiveResult, context?: RunContext): View {
     ...splits.flatMap(({ schedule, policies }) =>
       Object.keys(policies).map((label) => table(checksTable(label, schedule, result), { textColumns: 2 })),
     ),
-    `The recordings are ${arms.map(({ file }) => file).join(", ")}. A remedy needs the policy with no waiting too, which ` +
+    `The recordings are ${arms.map(({ file }) => file).join(", ")}. A verdict also needs the policy's zero-latency score, which ` +
       "split plays: give it one of them as --schedule recorded:FILE.",
   ];
   return {
@@ -125,12 +125,7 @@ export function liveView(result: LiveResult, context?: RunContext): View {
     ],
     summary: [...splitSummary(result), clock[0]],
     next: nextStep(result, context),
-    sections: [
-      losses,
-      { title: "Whether the clock can be trusted", blocks: clock },
-      ...gate.sections,
-      ...others,
-    ],
+    sections: [losses, { title: "Checks of the timing", blocks: clock }, ...gate.sections, ...others],
     findings: [...splitFindings(result), ...predictionFindings(result), ...gate.findings],
   };
 }

@@ -61,7 +61,7 @@ export function scheduleView(result: ScheduleResult): View {
     findings: [
       [
         chunks
-          ? `${played} starves chunks of ${chunks.length} on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}.`
+          ? `${played} leaves the queue of ${chunks.length}-action chunks empty on ${percent(chunks.starvedShare)} of ticks of ${milliseconds(tickMs)}; the mean age of an action is ${describeAge(chunks.ageTicks, tickMs)}.`
           : `${played} skips ${percent(result.skippedShare)} of ticks of ${milliseconds(tickMs)}.`,
         ...describeDelays(result),
       ],

@@ -16,7 +16,7 @@ import type { Interval } from "../../stats/interval.js";
 import { type EpisodeRow, groupBy, NO_WAITING, TEACHER } from "../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import { unlessNothing } from "./tables.js";
-import { formatOf } from "./words.js";
+import { formatOf, nameFix } from "./words.js";
 
 /** Policies in one waterfall. The tables hold them all. */
 const MAX_DRAWN_POLICIES = 8;
@@ -57,12 +57,12 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
     ...(unlessNothing(loopLag)
       ? [
           ...level(`${who}, paused`, paused),
-          ...step(`${who}'s loss to a running world`, loopLag, GREY, paused, noWaiting),
+          ...step(`${who}'s loss to the loop's lag`, loopLag, GREY, paused, noWaiting),
         ]
       : []),
-    ...level(`${who}, no waiting`, noWaiting),
-    ...step(`${who}'s loss to lateness`, late, TIME, noWaiting, onSchedule),
-    ...level(`${who}, waiting`, onSchedule),
+    ...level(`${who}, zero latency`, noWaiting),
+    ...step(`${who}'s loss to latency`, late, TIME, noWaiting, onSchedule),
+    ...level(`${who}, with latency`, onSchedule),
   ];
   const policies = Object.entries(split.policies).slice(0, MAX_DRAWN_POLICIES);
   const { teacher } = split;
@@ -71,7 +71,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
         ...clocks("Teacher", teacher, split.loopLag, split.time),
         ...policies.flatMap(([label, { quality, scores }]) => [
           ...step(`${label} behind the teacher`, quality, QUALITY, teacher.onSchedule, scores.onSchedule),
-          ...level(`${label}, waiting`, scores.onSchedule),
+          ...level(`${label}, with latency`, scores.onSchedule),
         ]),
       ]
     : policies.flatMap(([label, { scores, loopLag, speedGain }]) =>
@@ -83,7 +83,7 @@ export function waterfall(split: ScheduleSplit, result: SplitAnalysis): PlotBloc
       name: "waterfall",
       title: teacher.onSchedule
         ? `From the ${unlessNothing(split.loopLag) ? "paused " : ""}teacher to ${subject}, on ${split.schedule}`
-        : `What the clock costs ${subject}, on ${split.schedule}`,
+        : `What latency costs ${subject}, on ${split.schedule}`,
       caption:
         "Dots are scores with their 95% intervals, and each bar is the step between two. A step's " +
         "interval is paired by seed, so it can be narrower than those of its ends.",
@@ -100,15 +100,15 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): PlotBlock |
   const group = (label: string, ...rows: ChartRow[][]): ChartRow[] =>
     rows.flat().length > 0 ? [{ label }, ...rows.flat()] : [];
   const rows = [
-    ...group("Teacher", row("its loss to lateness", split.time, TIME)),
+    ...group("Teacher", row("its loss to latency", split.time, TIME)),
     ...Object.entries(split.policies).flatMap(([label, policy]) =>
       group(
         label,
-        row("behind an instant teacher", policy.gap, INK),
-        row("matching the teacher gains", policy.quality, QUALITY),
-        row("matching the teacher leaves", policy.retrainLeaves, TIME),
-        row("answering within a tick gains", policy.speedGain, TIME),
-        row("answering within a tick leaves", policy.speedUpLeaves, QUALITY),
+        row("total loss", policy.gap, INK),
+        row(`${nameFix("retrain", policy)}: gain`, policy.quality, QUALITY),
+        row(`${nameFix("retrain", policy)}: remaining loss`, policy.retrainLeaves, TIME),
+        row("speed up: gain", policy.speedGain, TIME),
+        row("speed up: remaining loss", policy.speedUpLeaves, QUALITY),
         row(`improvement over ${result.baseline}`, policy.improvement, GREY),
       ),
     ),
@@ -116,10 +116,10 @@ export function forest(split: ScheduleSplit, result: SplitAnalysis): PlotBlock |
   return (
     rows.length > 0 && {
       name: "contrasts",
-      title: `What each remedy gains and leaves, on ${split.schedule}`,
+      title: `Gain and remaining loss of each fix, on ${split.schedule}`,
       caption:
-        "Paired differences with 95% intervals. Orange is lateness and blue is worse decisions. A " +
-        "remedy suffices when the whole interval of what it leaves is under the margin.",
+        "Paired differences with 95% intervals. Orange is the cost of latency, and blue the cost of worse decisions. " +
+        "A fix is enough when the whole interval of its remaining loss is under the margin.",
       chart: { rows, axis: lossAxis(result), rules: marginRule(result) },
     }
   );
@@ -135,12 +135,12 @@ function describePairs(pairs: readonly GamePair[], analysis: SplitAnalysis): str
     );
   const rest =
     games > pairs.length
-      ? ` The other ${plural(games - pairs.length, "game")} had no score on one side.`
+      ? ` The other ${plural(games - pairs.length, "episode")} had no score on one side.`
       : "";
-  return `Of ${plural(pairs.length, "game")}, it did worse in ${count(-1)}, the same in ${count(0)} and better in ${count(1)}.${rest}`;
+  return `Of ${plural(pairs.length, "episode")}, the policy did worse in ${count(-1)}, the same in ${count(0)} and better in ${count(1)}.${rest}`;
 }
 
-/** A policy against the teacher in each game, or without a teacher against itself with no waiting. */
+/** A policy against the teacher in each game, or without a teacher against itself at zero latency. */
 export function gamePairs(
   label: string,
   { schedule, teacher }: ScheduleSplit,
@@ -149,7 +149,7 @@ export function gamePairs(
 ): PlotBlock | false {
   const [reference, name] = teacher.onSchedule
     ? [{ arm: TEACHER, schedule }, "the teacher"]
-    : [{ arm: label, schedule: NO_WAITING }, "itself with no waiting"];
+    : [{ arm: label, schedule: NO_WAITING }, "itself at zero latency"];
   const pairs = pairGames(rows, result.definition, result.unit, reference, { arm: label, schedule });
   const axis = scoreAxis(result);
   return (
@@ -158,10 +158,10 @@ export function gamePairs(
       title: `${label} against ${name}, on ${schedule}`,
       caption:
         `${describePairs(pairs, result)} The two are equal on the dashed line, and a dot's ` +
-        "area counts the games at that place.",
+        "area shows how many episodes it stands for.",
       chart: {
         pairs,
-        xAxis: `${teacher.onSchedule ? TEACHER : "no waiting"}: ${axis}`,
+        xAxis: `${teacher.onSchedule ? TEACHER : "zero latency"}: ${axis}`,
         yAxis: `${label}: ${axis}`,
         colour: teacher.onSchedule ? QUALITY : TIME,
       },
@@ -188,9 +188,9 @@ export function components(result: SplitAnalysis): PlotBlock | false {
   const labels = [...new Set(splits.flatMap(({ policies }) => Object.keys(policies)))];
   const part = splits.some(({ time }) => time) ? "quality" : "speedGain";
   const series = [
-    { label: "the teacher's loss to lateness", colour: TIME, runs: runsOf(({ time }) => time) },
+    { label: "the teacher's loss to latency", colour: TIME, runs: runsOf(({ time }) => time) },
     ...labels.map((label, index) => ({
-      label: part === "quality" ? `${label} behind the teacher` : `${label}'s loss to lateness`,
+      label: part === "quality" ? `${label} behind the teacher` : `${label}'s loss to latency`,
       colour: seriesColour(index),
       runs: runsOf(({ policies }) => policies[label]?.[part]),
     })),

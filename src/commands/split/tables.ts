@@ -5,7 +5,7 @@ import type { Cells } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import { TEACHER } from "../../stats/rows.js";
 import type { ArmScores, PolicySplit, ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
-import { formatOf, nameRemedy, VERBS } from "./words.js";
+import { FIX_NAMES, formatOf, nameFix, nameRemedy } from "./words.js";
 
 type Figure = Interval | null | undefined;
 type Line = readonly [
@@ -30,39 +30,35 @@ function ifSentenceLoses({ input }: PolicySplit, part: Figure): Figure {
 /** Lines that are set in add up to the one above them. */
 const GROUPS: Readonly<Record<string, readonly Line[]>> = {
   Scores: [
-    ["Teacher, no waiting", "T0", (_, { teacher }) => teacher.noWaiting],
-    ["Teacher, waiting", "S", (_, { teacher }) => teacher.onSchedule],
-    ["Policy, no waiting", "D0", ({ scores }) => scores.noWaiting],
-    ["Policy, waiting", "D", ({ scores }) => scores.onSchedule],
+    ["Teacher, zero latency", "T0", (_, { teacher }) => teacher.noWaiting],
+    ["Teacher, with latency", "S", (_, { teacher }) => teacher.onSchedule],
+    ["Policy, zero latency", "D0", ({ scores }) => scores.noWaiting],
+    ["Policy, with latency", "D", ({ scores }) => scores.onSchedule],
+    ["Policy, paused", "paused", ({ scores }) => unlessAmong(scores.paused, scores.noWaiting)],
     [
-      "Policy, in a world that pauses",
-      "paused",
-      ({ scores }) => unlessAmong(scores.paused, scores.noWaiting),
-    ],
-    [
-      "Policy, with latency as skipped ticks",
+      "Policy, with latency but no lag",
       "converted",
       ({ scores }) => unlessAmong(scores.converted, scores.onSchedule, scores.paused, scores.noWaiting),
     ],
   ],
-  "The gap, by way of the waiting teacher (negative is a gain)": [
-    ["Behind an instant teacher", "gap", ({ gap }) => gap],
-    ["  The teacher's loss to lateness", "time", ({ gap }, { time }) => gap && time],
-    ["  Behind the teacher, both waiting", "quality", ({ quality }) => quality],
-    ["    lost in the sentence", "input", (policy) => ifSentenceLoses(policy, policy.input)],
+  "The total loss, split at the teacher with latency (negative is a gain)": [
+    ["Total loss from the zero-latency teacher", "gap", ({ gap }) => gap],
+    ["  The teacher's loss to latency", "time", ({ gap }, { time }) => gap && time],
+    ["  Behind the teacher at the same latency", "quality", ({ quality }) => quality],
+    ["    lost in the text observation", "input", (policy) => ifSentenceLoses(policy, policy.input)],
     ["    lost by the policy", "policy", (policy) => ifSentenceLoses(policy, policy.policy)],
   ],
-  "The same gap, by way of the policy with no waiting": [
-    ["The policy's loss to lateness", "speedGain", ({ speedGain }) => speedGain],
-    ["Behind the teacher, neither waiting", "qualityNoWait", ({ qualityNoWait }) => qualityNoWait],
+  "The same loss, split at the zero-latency policy": [
+    ["The policy's loss to latency", "speedGain", ({ speedGain }) => speedGain],
+    ["Quality gap at zero latency", "qualityNoWait", ({ qualityNoWait }) => qualityNoWait],
   ],
-  Besides: [
+  "Other losses": [
     [
-      "How much more lateness costs the policy",
+      "Its loss to latency, less the teacher's",
       "interaction",
       ({ interaction }) => unlessNothing(interaction),
     ],
-    ["The policy's loss to a running world", "loopLag", ({ loopLag }) => unlessNothing(loopLag)],
+    ["The policy's loss to the loop's lag", "loopLag", ({ loopLag }) => unlessNothing(loopLag)],
   ],
 };
 
@@ -77,13 +73,13 @@ export function figureCells(split: ScheduleSplit, result: SplitAnalysis): Cells 
         ? [[`  ${words}`, key, ...intervals.map((interval) => format.plain(interval))]]
         : [];
     });
-    const hasNoGap = title.startsWith("The same gap") && !policies.some(({ gap }) => gap);
+    const hasNoGap = title.startsWith("The same loss") && !policies.some(({ gap }) => gap);
     return shown.length > 0 ? [[hasNoGap ? "Losses (negative is a gain)" : title], ...shown] : [];
   });
   return [["", "", ...Object.keys(split.policies)], ...rows];
 }
 
-/** Each player with and without waiting, and its own loss. */
+/** Each policy with and without latency, and its own loss. */
 export function scoreCells({ teacher, time, policies }: ScheduleSplit, result: SplitAnalysis): Cells {
   const format = formatOf(result);
   const row = (name: string, { noWaiting, onSchedule }: ArmScores, loss: Figure): Cells =>
@@ -97,7 +93,7 @@ export function scoreCells({ teacher, time, policies }: ScheduleSplit, result: S
         ]
       : [];
   return [
-    [axisLabel(result.metric, format.scoreUnit), "No waiting", "Waiting", "Lost to lateness"],
+    [axisLabel(result.metric, format.scoreUnit), "Zero latency", "With latency", "Lost to latency"],
     ...row(TEACHER, teacher, time),
     ...Object.entries(policies).flatMap(([label, { scores, speedGain }]) =>
       label === TEACHER ? [] : row(label, scores, speedGain),
@@ -111,8 +107,8 @@ export function remedyCells({ policies }: ScheduleSplit, result: SplitAnalysis):
   const isOne = Object.keys(policies).length === 1;
   const rows = Object.entries(policies).flatMap(([label, policy]) => {
     const remedies = [
-      { name: VERBS["speed-up"], gains: policy.speedGain, leaves: policy.speedUpLeaves },
-      { name: VERBS.retrain, gains: policy.quality, leaves: policy.retrainLeaves },
+      { name: FIX_NAMES["speed-up"], gains: policy.speedGain, leaves: policy.speedUpLeaves },
+      { name: nameFix("retrain", policy), gains: policy.quality, leaves: policy.retrainLeaves },
     ].filter(({ gains }) => gains && policy.quality);
     remedies.sort((one, other) => (other.gains?.estimate ?? 0) - (one.gains?.estimate ?? 0));
     return remedies.map(({ name, gains, leaves }) => [
@@ -121,7 +117,7 @@ export function remedyCells({ policies }: ScheduleSplit, result: SplitAnalysis):
       format.difference(leaves),
     ]);
   });
-  return [["Remedy", "Gains", "Leaves to lose"], ...rows];
+  return [["Fix", "Gain", "Remaining loss"], ...rows];
 }
 
 export function taskCells({ schedule }: ScheduleSplit, result: SplitAnalysis): Cells {
@@ -130,11 +126,11 @@ export function taskCells({ schedule }: ScheduleSplit, result: SplitAnalysis): C
     const { policies } = splits.find((split) => split.schedule === schedule) as ScheduleSplit;
     return Object.entries(policies).map(([label, policy], _, all) => [
       all.length > 1 ? `${task}: ${label}` : task,
+      nameRemedy(policy, result.definition.margin),
       ...[policy.scores.onSchedule, policy.speedGain, policy.quality].map((interval) =>
         format.plain(interval),
       ),
-      nameRemedy(policy, result.definition.margin),
     ]);
   });
-  return [["Task", "Waiting", "Lost to lateness", "Behind the teacher", "Remedy"], ...rows];
+  return [["Task", "Fix", "Score", "Lost to latency", "Behind the teacher"], ...rows];
 }

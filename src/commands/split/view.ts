@@ -14,13 +14,14 @@ import {
   type View,
 } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
+import type { Verdict } from "../../stats/remedy.js";
 import type { EpisodeRow } from "../../stats/rows.js";
 import type { ScheduleSplit, SplitAnalysis } from "../../stats/split-types.js";
 import { describeRequirements, type RequirementChecks } from "../requirements.js";
 import { components, forest, gamePairs, waterfall } from "./plots.js";
 import { featuredSplit } from "./split.js";
 import { figureCells, remedyCells, scoreCells, taskCells } from "./tables.js";
-import { describeFinding, formatOf } from "./words.js";
+import { describeFinding, FIX_TERMS, formatOf } from "./words.js";
 
 /** A split from any source. Imported episodes come with no timing, and perhaps no scene. */
 export type AnySplit = SplitAnalysis &
@@ -34,6 +35,12 @@ export type AnySplit = SplitAnalysis &
     readonly rows?: readonly EpisodeRow[];
     readonly reportData?: ReportData;
   };
+
+const VERDICT_WORDS: Readonly<Record<Verdict, string>> = {
+  failure: "failure: no significant gain",
+  partial: "partial: a significant gain, but it may still be behind the teacher",
+  strong: "strong: a significant gain, which brings it within the margin of the teacher",
+};
 
 const MAX_PAIR_PLOTS = 3;
 /** Past this many schedules, only the featured one is drawn in full. */
@@ -50,13 +57,13 @@ function chunkCells(split: ScheduleSplit, result: AnySplit): Cells {
     describeAge(ageTicks, result.timing?.tickMs ?? Number.NaN),
     percent(expiredShare),
   ]);
-  return [["Chunks of", "Ticks starved", "Mean age of an action", "Expired on landing"], ...rows];
+  return [["Chunks of", "Queue empty", "Mean action age", "Expired on arrival"], ...rows];
 }
 
 /** The heading of a schedule's figures. With no policy under test, it is the whole finding. */
 function scheduleHeading(split: ScheduleSplit, result: AnySplit): string {
   if (Object.keys(split.policies).length === 0)
-    return `On ${split.schedule}, waiting costs the teacher ${formatOf(result).difference(split.time)}.`;
+    return `On ${split.schedule}, latency costs the teacher ${formatOf(result).difference(split.time)}.`;
   // A chunk plays on through ticks that are not observed, so their share says nothing of it.
   const skipped =
     split.skippedShare === null || chunksOn(split, result).length > 0
@@ -76,7 +83,7 @@ function headlineSplits({ splits }: AnySplit): Map<string, ScheduleSplit> {
 function describeImprovements(split: ScheduleSplit, result: AnySplit): string[] {
   return Object.entries(split.policies).flatMap(([label, { improvement, verdict }]) =>
     improvement
-      ? `Improvement of ${label} over ${result.baseline}: ${formatOf(result).difference(improvement)}${verdict ? `, verdict: ${verdict}` : ""}`
+      ? `Improvement of ${label} over ${result.baseline}: ${formatOf(result).difference(improvement)}${verdict ? ` (${VERDICT_WORDS[verdict]})` : ""}`
       : [],
   );
 }
@@ -93,9 +100,11 @@ export function splitSummary(result: AnySplit): Block[] {
       table(scoreCells(split, result), splits.length > 1 ? { caption: `On ${split.schedule}` } : {}),
       table(remedyCells(split, result)),
       table(chunkCells(split, result)),
-      table(taskCells(split, result), { lastIsText: true }),
+      table(taskCells(split, result), { textColumns: 2 }),
       { items: describeImprovements(split, result) },
     ]),
+    shown.some((split) => remedyCells(split, result).length > 1) &&
+      "The remaining loss is from the better zero-latency score of teacher and policy.",
     ...describeMatchups(result),
   ];
 }
@@ -110,7 +119,7 @@ function scheduleBlocks(split: ScheduleSplit, result: AnySplit): Block[] {
     table(figureCells(split, result), { caption, textColumns: 2, minorColumn: 1 }) ||
       (split !== featuredSplit(result.splits) && caption),
     table(chunkCells(split, result)),
-    table(taskCells(split, result), { lastIsText: true }),
+    table(taskCells(split, result), { textColumns: 2 }),
     table(remedyCells(split, result)),
     ...describeImprovements(split, result),
     ...notes,
@@ -152,7 +161,10 @@ export function splitSections(result: AnySplit): Section[] {
       title: "Where the loss comes from",
       blocks: drawn.flatMap((split) => [waterfall(split, result), forest(split, result)]),
     },
-    { title: "Game by game", details: () => paired.map((label) => gamePairs(label, featured, result, rows)) },
+    {
+      title: "Episode by episode",
+      details: () => paired.map((label) => gamePairs(label, featured, result, rows)),
+    },
     ...episodeSections(result.reportData),
     {
       title: "All figures",
@@ -173,6 +185,7 @@ export function splitView(result: AnySplit): View {
   return {
     facts: splitFacts(result),
     summary: [ranking, ...splitSummary(result)],
+    terms: result.splits.some(({ teacher }) => teacher.onSchedule) ? FIX_TERMS : [],
     schedules: [...headlineSplits(result).values()].map(({ schedule }) => schedule),
     sections: [
       { title: "Which policy to deploy", blocks: [plot, ranking] },

@@ -3,7 +3,7 @@
 import type { SceneSummary } from "../../experiment/experiment.js";
 import { describeLag, describeSlowLog, describeUnseen, mayMatter } from "../../report/caveats.js";
 import { grouped, MetricFormat } from "../../report/numbers.js";
-import { type Finding, present } from "../../report/view.js";
+import { type Finding, present, type View } from "../../report/view.js";
 import type { Interval } from "../../stats/interval.js";
 import type { Ideal } from "../../stats/remedy.js";
 import { TEACHER } from "../../stats/rows.js";
@@ -24,10 +24,13 @@ export function formatOf({ definition, splits }: SplitAnalysis): MetricFormat {
 type Run = SplitAnalysis & { readonly scene?: string | null } & Partial<Pick<SceneSummary, "timing">>;
 type Known = Interval & { readonly estimate: number };
 
-export const VERBS: Readonly<Record<Ideal, string>> = {
-  "speed-up": "answer within a tick",
-  retrain: "match the teacher",
-};
+/** Each fix in a table's cell. */
+export const FIX_NAMES: Readonly<Record<Ideal, string>> = { "speed-up": "speed up", retrain: "retrain" };
+
+export const FIX_TERMS: NonNullable<View["terms"]> = [
+  ["speed up", "make the policy answer within one tick."],
+  ["retrain", "make the policy's decisions as good as the teacher's, at the same latency."],
+];
 
 function gainOf(ideal: Ideal, { speedGain, quality }: PolicySplit): Interval | null {
   return ideal === "speed-up" ? speedGain : quality;
@@ -58,25 +61,38 @@ function fallsShortOfPaused(
   return mayMatter(loopLag, margin) || (remedy === "none" && mayMatter(overclaim.paused, margin));
 }
 
+/** Whether most of the gap to the teacher is lost before the policy reads its input. */
+function isPerception(policy: PolicySplit): boolean {
+  return needsBetterInput(policy) && (policy.input?.estimate ?? 0) > (policy.policy?.estimate ?? 0);
+}
+
 /** For a table's cell. */
+export function nameFix(ideal: Ideal, policy: PolicySplit): string {
+  return ideal === "retrain" && isPerception(policy) ? "improve perception" : FIX_NAMES[ideal];
+}
+
+/** For a sentence. */
+function nounOf(ideal: Ideal, policy: PolicySplit): string {
+  return ideal === "speed-up" ? "a speed-up" : isPerception(policy) ? "better perception" : "retraining";
+}
+
+/** The verdict, for a table's cell. */
 export function nameRemedy(policy: PolicySplit, margin: number | undefined): string {
-  const { remedy, first, input, policy: rest } = policy;
-  const isPerception = needsBetterInput(policy) && (input?.estimate ?? 0) > (rest?.estimate ?? 0);
-  const nameOf = (ideal: Ideal): string =>
-    ideal === "retrain" && isPerception ? "perceive better" : VERBS[ideal];
-  if (first && (remedy === "inconclusive" || remedy === null)) return `first ${nameOf(first)}`;
+  const { remedy, first } = policy;
+  if (first && (remedy === "inconclusive" || remedy === null))
+    return `${nameFix(first, policy)} (may not be enough)`;
   const [, harmless] = harmfulAlone(policy);
   if (remedy === "both" && harmless && (gainOf(harmless, policy)?.estimate ?? 0) >= 0)
-    return `both, first ${nameOf(harmless)}`;
-  if (remedy === "none" && fallsShortOfPaused(policy, margin)) return "cut the lag";
-  return remedy === "speed-up" || remedy === "retrain" ? nameOf(remedy) : (remedy ?? "–");
+    return `both, first ${nameFix(harmless, policy)}`;
+  if (remedy === "none" && fallsShortOfPaused(policy, margin)) return "only the loop's lag";
+  return remedy === "speed-up" || remedy === "retrain" ? nameFix(remedy, policy) : (remedy ?? "–");
 }
 
 function describeSettling({ seedsToSettle }: PolicySplit): string {
-  if (seedsToSettle === null) return "more seeds are not expected to settle it";
+  if (seedsToSettle === null) return "More seeds are unlikely to settle it.";
   // Rounded up to two digits, since it rests on estimates that more seeds will move.
   const step = 10 ** Math.max(0, String(seedsToSettle).length - 2);
-  return `roughly ${grouped(Math.ceil(seedsToSettle / step) * step)} seeds would probably settle it`;
+  return `About ${grouped(Math.ceil(seedsToSettle / step) * step)} seeds would probably settle it.`;
 }
 
 export function claimsEnough({ remedy }: PolicySplit): boolean {
@@ -86,48 +102,76 @@ export function claimsEnough({ remedy }: PolicySplit): boolean {
 function describeOrder(policy: PolicySplit): string | undefined {
   const [harmful, other] = harmfulAlone(policy);
   if (!harmful || !other) return undefined;
-  if ((gainOf(other, policy)?.estimate ?? 0) < 0) return "Do both at once, since either alone may do harm.";
+  if ((gainOf(other, policy)?.estimate ?? 0) < 0)
+    return "Do both at once, since either alone may lower the score.";
   const isSure = (gainOf(harmful, policy)?.high ?? 0) < 0;
-  return `First ${VERBS[other]}, since the other alone ${isSure ? "would" : "may"} do harm.`;
+  return `Start with ${nounOf(other, policy)}, since ${nounOf(harmful, policy)} alone ${isSure ? "would" : "may"} lower the score.`;
 }
 
-/** What a policy should do. The first sentence lacks its subject, and there is none where there is no advice. */
-function describeRemedy(policy: PolicySplit, format: MetricFormat, isEnough: boolean): string[] {
-  const { remedy, first, slowLog } = policy;
+/** The fix whose remaining loss is estimated to be within the margin, though its interval is not. */
+function likeliestFix(
+  { speedUpLeaves, retrainLeaves }: PolicySplit,
+  margin = 0,
+): readonly [Ideal, Interval] | undefined {
+  const left = [
+    ["speed-up", speedUpLeaves],
+    ["retrain", retrainLeaves],
+  ] as const;
+  return left
+    .flatMap(([ideal, loss]) => (loss && (loss.estimate ?? margin) < margin ? [[ideal, loss] as const] : []))
+    .sort(([, one], [, other]) => (one.estimate ?? 0) - (other.estimate ?? 0))[0];
+}
+
+/** What an inconclusive run does suggest. The first sentence lacks its subject. */
+function describeInconclusive(policy: PolicySplit, run: Run, opening?: string | null): string[] {
+  const [{ margin = 0 }, format] = [run.definition, formatOf(run)];
+  const settling = !policy.slowLog && describeSettling(policy);
+  if (opening) return present(opening, "This run cannot show whether that is enough.", settling);
+  if ([policy.gap, policy.speedGain].every((loss) => (loss?.estimate ?? margin) < margin))
+    return present("may need no fix, but this run cannot show that its loss is within the margin.", settling);
+  const [ideal, left] = likeliestFix(policy, margin) ?? [];
+  if (!ideal)
+    return present("loses too uncertain an amount to choose between a speed-up and retraining.", settling);
+  return present(
+    `may need only ${nounOf(ideal, policy)}, but this run cannot confirm that.`,
+    `The remaining loss would be ${format.difference(left)}.`,
+    settling,
+  );
+}
+
+/** What a policy needs. The first sentence lacks its subject, and there is none where there is no advice. */
+function describeRemedy(policy: PolicySplit, run: Run, isEnough: boolean): string[] {
+  const { remedy, first } = policy;
   const gaining = (ideal: Ideal): string =>
-    `${VERBS[ideal]}, which gains ${format.difference(gainOf(ideal, policy))}`;
-  const opening = first && `should first ${gaining(first)}.`;
+    `${nounOf(ideal, policy)}, which would gain ${formatOf(run).difference(gainOf(ideal, policy))}`;
+  const opening = first && `gains most from ${gaining(first)}.`;
+  const nearly = "bring it within the margin of its zero-latency score";
+  const retraining = nounOf("retrain", policy);
   switch (remedy) {
     case null:
       return present(opening);
     case "none":
       return [
         isEnough
-          ? "needs no remedy: its loss is within the margin."
-          : "comes within the margin of no waiting.",
+          ? "needs no fix: its loss is within the margin."
+          : "is within the margin of its zero-latency score.",
       ];
     case "either":
-      return [
-        `should ${VERBS["speed-up"]} or ${VERBS.retrain}: either ${isEnough ? "is enough" : "comes within the margin of no waiting"}.`,
-      ];
+      return [`needs a speed-up or ${retraining}: either ${isEnough ? "is enough" : `would ${nearly}`}.`];
     case "both":
       return present(
-        `should ${VERBS["speed-up"]} and ${VERBS.retrain}: neither is enough alone.`,
-        describeOrder(policy) ?? (first && `The larger step is to ${gaining(first)}.`),
+        `needs both a speed-up and ${retraining}.`,
+        "Neither is enough alone.",
+        describeOrder(policy) ?? (first && `The larger gain is from ${gaining(first)}.`),
       );
     case "inconclusive":
-      return [
-        opening ?? "has no sure remedy.",
-        `${opening ? "Whether that is enough" : "The result"} is inconclusive${slowLog ? "" : `: ${describeSettling(policy)}`}.`,
-      ];
+      return describeInconclusive(policy, run, opening);
     default:
-      return [
-        `should ${gaining(remedy)} and ${isEnough ? "is enough" : "comes within the margin of no waiting"}.`,
-      ];
+      return [`needs ${gaining(remedy)} and ${isEnough ? "be enough" : nearly}.`];
   }
 }
 
-/** The policy's own loss to lateness, and how it stands to the teacher. The teacher's loss is never given as its own. */
+/** The policy's own loss to latency, and how it compares with the teacher. The teacher's loss is never given as its own. */
 function describeLoss(
   label: string,
   policy: PolicySplit,
@@ -135,13 +179,13 @@ function describeLoss(
   analysis: SplitAnalysis,
 ): string {
   const format = formatOf(analysis);
-  const [speedGain, quality, unhurried] = [policy.speedGain, policy.quality, policy.qualityNoWait].map(
+  const [speedGain, quality, atZero] = [policy.speedGain, policy.quality, policy.qualityNoWait].map(
     (part) => (part?.estimate === null ? null : part) as Known | null,
   );
   const isOpen = ({ low, high }: Interval): boolean => (low ?? -1) < 0 && (high ?? 1) > 0;
-  const lateness = (loss: Known): string => {
+  const latencyCost = (loss: Known): string => {
     const [verb, link] = format.isGain(loss.estimate) ? ["gain", "from"] : ["lose", "to"];
-    return `${isOpen(loss) ? `seems to ${verb}` : `${verb}s`} ${format.amount(Math.abs(loss.estimate))} ${link} lateness`;
+    return `${isOpen(loss) ? `seems to ${verb}` : `${verb}s`} ${format.amount(Math.abs(loss.estimate))} ${link} latency`;
   };
   const standing = (loss: Known): string => {
     const side = format.isGain(loss.estimate) ? "ahead of" : format.isGain(-loss.estimate) && "behind";
@@ -149,22 +193,24 @@ function describeLoss(
     return `${isOpen(loss) ? "seems" : "is"} ${where} the teacher`;
   };
   const known = present(
-    speedGain && lateness(speedGain),
-    unhurried && label !== TEACHER && `with no waiting ${standing(unhurried)}`,
-    !unhurried && quality && `${standing(quality)} when both wait`,
+    speedGain && latencyCost(speedGain),
+    label !== TEACHER &&
+      (quality
+        ? `${standing(quality)} at the same latency`
+        : atZero && `${standing(atZero)} at zero latency`),
   );
   if (known.length === 0) return "cannot be split: a score that it needs is missing or undefined.";
   const lack = !split.teacher.onSchedule
-    ? "a --teacher"
-    : !speedGain || !unhurried
-      ? "scores of teacher and policy, with and without waiting"
+    ? "give a --teacher, which is a better policy to compare with"
+    : !speedGain || !atZero
+      ? "score both teacher and policy at zero latency too"
       : analysis.definition.margin === undefined
-        ? "a --margin"
-        : "intervals";
-  return `${known.join(", and ")}.${policy.remedy ? "" : ` A remedy needs ${lack}.`}`;
+        ? "give a --margin, which is the largest loss that you accept"
+        : "play enough seeds for intervals";
+  return `${known.join(", and ")}.${policy.remedy ? "" : ` To choose between a speed-up and retraining, ${lack}.`}`;
 }
 
-/** Why a remedy that reaches the score with no waiting may still not be enough. */
+/** Why a remedy that reaches the zero-latency score may still not be enough. */
 function describeShortfall(label: string, policy: PolicySplit, run: Run): string[] {
   const [{ margin }, format, { loopLag, overclaim }] = [run.definition, formatOf(run), policy];
   if (!claimsEnough(policy) || !fallsShortOfPaused(policy, margin)) return [];
@@ -179,7 +225,7 @@ export function describeAdvice(label: string, split: ScheduleSplit, run: Run): F
   const policy = split.policies[label];
   const shortfall = describeShortfall(label, policy, run);
   const [[remedy, ...more], loss] = [
-    describeRemedy(policy, formatOf(run), shortfall.length === 0),
+    describeRemedy(policy, run, shortfall.length === 0),
     describeLoss(label, policy, split, run),
   ];
   const opening = `On ${split.schedule}, ${label}`;
@@ -187,7 +233,7 @@ export function describeAdvice(label: string, split: ScheduleSplit, run: Run): F
   // The first sentence heads the page, where it must not stand without its shortfall.
   const [but, ...advice] = shortfall;
   const verdict = but ? `${remedy.slice(0, -1)}, b${but.slice(1)}` : remedy;
-  return [`${opening} ${verdict}`, ...more, `It ${loss}`, ...advice];
+  return [`${opening} ${verdict}`, ...more, `${label} ${loss}`, ...advice];
 }
 
 /** The same, with what it must not be taken to mean. */
@@ -196,7 +242,7 @@ export function describeFinding(label: string, split: ScheduleSplit, run: Run): 
   return present(
     ...describeAdvice(label, split, run),
     needsBetterInput(policy) &&
-      `Of the loss, ${formatOf(run).difference(policy.input)} is perception: it is lost before the policy reads its input, so training cannot mend it.`,
+      `Of the loss, ${formatOf(run).difference(policy.input)} comes from perception: the input of the policy lacks that information, so retraining cannot recover it.`,
     policy.slowLog && describeSlowLog(policy.slowLog),
     claimsEnough(policy) && describeUnseen(run),
   );

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
 import { readText, writeAtomically } from "../../io/files.js";
-import { InputError, validate } from "../../io/input-error.js";
+import { codedError, validate } from "../../io/input-error.js";
 import { parseJson } from "../../io/json-lines.js";
 import { addedFiles, changedFiles, changedPlay, packageWarnings } from "../../run/provenance.js";
 import { differingKeys } from "../../run/result.js";
@@ -52,7 +52,8 @@ export function checkFrozen(then: FreezeRecord, now: FreezeRecord, studyFile: st
         "checked, not what they import or read. To have both as they are today, freeze a copy.",
     ];
   }
-  throw new InputError(
+  throw codedError(
+    "inputs-changed",
     `${studyFile} has changed since it was frozen, in ${changes.join(" and ")}. Undo that, or copy it ` +
       "to a new study and freeze the copy.",
   );

@@ -1,6 +1,6 @@
 import { appendFileSync, statSync } from "node:fs";
 import { readBytes, withFileError } from "../../io/files.js";
-import { InputError, messageOf } from "../../io/input-error.js";
+import { codedError, messageOf } from "../../io/input-error.js";
 
 const LEDGER_VERSION = 1;
 /** How every entry begins. */
@@ -11,7 +11,8 @@ function openLedger(path: string): void {
   if (!withFileError("read", path, () => statSync(path, { throwIfNoEntry: false }))?.size) return;
   const text = readBytes(path).toString();
   if (!ENTRY.test(text))
-    throw new InputError(
+    throw codedError(
+      "would-overwrite",
       `${path} is not a ledger, so nothing is added to it. Name another file with --ledger.`,
     );
   if (!text.endsWith("\n")) withFileError("write", path, () => appendFileSync(path, "\n"));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { readBytes, readText, sha256 } from "../../io/files.js";
-import { InputError, type Where } from "../../io/input-error.js";
+import { type ErrorCode, InputError, specificCodeOf, type Where } from "../../io/input-error.js";
 import { faultInYaml, parseYaml } from "../../io/yaml.js";
 import { flagsOf } from "../../run/options.js";
 import { CONTRASTS, type Contrast } from "../../stats/hypothesis.js";
@@ -116,8 +116,9 @@ export class StudyFault extends InputError {
   constructor(
     readonly path: readonly (string | number)[],
     message: string,
+    code?: ErrorCode,
   ) {
-    super(message);
+    super(message, undefined, code);
   }
 }
 
@@ -153,6 +154,6 @@ export async function withPlaces<Value>(
   } catch (error) {
     if (!(error instanceof InputError) || (isPlaying && !error.where)) throw error;
     const path = error instanceof StudyFault ? error.path : error.where ? pathOf(error.where) : [];
-    throw faultInYaml(text, file, path, error.what);
+    throw faultInYaml(text, file, path, error.what, specificCodeOf(error));
   }
 }

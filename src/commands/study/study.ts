@@ -120,6 +120,7 @@ function prepare(
       throw new StudyFault(
         ["seeds"],
         `they overlap the training seeds ${formatSeeds(seen)}. Evaluate on others.`,
+        "training-seeds",
       );
     session.isStoredWork ||= (frozen?.version ?? FREEZE_VERSION) < TIMING_VERSION;
     // What was preregistered under version 1 was the analysis of that time.

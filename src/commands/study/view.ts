@@ -91,7 +91,7 @@ function hypothesisFigures(result: StudyResult): PlotBlock[] {
         title: areScores ? "Scores" : "Contrasts",
         caption:
           "With 95% " +
-          `intervals.${hasLines ? " Upright strokes are the verdict lines: a claim is supported when its whole interval lies on the claimed side." : ""}`,
+          `intervals.${hasLines ? " Vertical strokes are the verdict lines: a claim is supported when its whole interval lies on the claimed side." : ""}`,
         chart: {
           rows,
           keys,

@@ -25,7 +25,7 @@ import { describeRequirements } from "../requirements.js";
 import { components, lossAxis } from "../split/plots.js";
 import { featuredSplit } from "../split/split.js";
 import { describeMatchups, splitSections } from "../split/view.js";
-import { claimsEnough, formatOf, nameRemedy } from "../split/words.js";
+import { claimsEnough, FIX_TERMS, formatOf, nameRemedy } from "../split/words.js";
 import type { Budget, SpeedUp } from "./budget.js";
 import type { HorizonScan } from "./horizons.js";
 import type { SweepResult } from "./sweep.js";
@@ -35,18 +35,19 @@ function describeBudget(label: string, budget: Budget, analysis: SplitAnalysis, 
   const { latencyMs, ticks, tooSlowFromMs, end, scan } = budget;
   const last = scan.at(-1);
   if (latencyMs === null || ticks === null || !last)
-    return `${label} has no latency budget: that needs a --margin and intervals.`;
-  const within = `${label} is ${isSafe ? "safe" : "within the margin of no waiting"} up to ${millisecondsDown(latencyMs)} (${plural(ticks, "tick")})`;
+    return `${label} has no latency budget yet. Give a --margin, the largest loss that you accept, and at least 5 seeds.`;
+  const within = `${label} ${isSafe ? "loses less than the margin" : "stays within the margin of its zero-latency score"} at latencies up to ${millisecondsDown(latencyMs)} (${plural(ticks, "tick")})`;
   if (end === "beyond-range") return `${within}, the longest latency that was tried.`;
   if (tooSlowFromMs === null) {
     return (
-      `${label}'s latency budget is unsettled: no latency up to ${millisecondsDown(last.latencyMs)} is surely too slow. ` +
-      `${within}, and more seeds may show it to be so for longer.`
+      `${within}. Longer latencies are inconclusive: none up to ${millisecondsDown(last.latencyMs)} costs significantly more ` +
+      "than the margin, so more seeds may raise this budget."
     );
   }
-  const between = last.ticks > ticks + 1 ? " More seeds would narrow the range between." : "";
+  const between =
+    last.ticks > ticks + 1 ? " The latencies between are inconclusive, and need more seeds." : "";
   const cost = formatOf(analysis).difference(last.speedGain);
-  return `${within}, and surely too slow from ${millisecondsUp(tooSlowFromMs)}, which costs ${cost}.${between}`;
+  return `${within}. From ${millisecondsUp(tooSlowFromMs)}, where every answer takes ${plural(last.ticks, "tick")}, it loses significantly more than the margin: ${cost}.${between}`;
 }
 
 /** A policy's budget as the speed-up that a log needs. */
@@ -59,19 +60,19 @@ function describeSpeedUp(
   const last = scan.at(-1);
   const opening = `On ${schedule}, ${label}`;
   if (end === "undecided" || !last)
-    return `${opening} has no speed-up to aim for: that needs a --margin and intervals.`;
+    return `${opening} has no target speed-up yet. Give a --margin, and at least 5 seeds.`;
   const cost = formatOf(analysis).difference(last.speedGain);
-  const within = isSafe ? "safe" : "within the margin of no waiting";
+  const within = isSafe ? "within the margin" : "within the margin of its zero-latency score";
   if (speedUp === 1)
-    return `${opening} ${isSafe ? "needs no speed-up" : `is ${within}`}: waiting costs it ${cost}.`;
+    return `${opening} ${isSafe ? "needs no speed-up" : `is ${within}`}: latency costs it ${cost}.`;
   const safe =
     speedUp === null
-      ? `is surely ${within} at no speed-up that was tried`
+      ? `is not shown to be ${within} at any speed-up that was tried`
       : `is ${within} with a server ${grouped(speedUp)} times as fast`;
   if (tooSlowAt === null)
-    return `${opening} ${safe}. Whether it needs one is unsettled: as it is, waiting costs ${cost}.`;
-  const slow = tooSlowAt === 1 ? "as it is" : `at ${grouped(tooSlowAt)} times`;
-  return `${opening} ${safe}, and surely too slow ${slow}, where waiting costs ${cost}.`;
+    return `${opening} ${safe}. This run cannot show whether it needs a speed-up: today, latency costs ${cost}.`;
+  const slow = tooSlowAt === 1 ? "Today" : `At ${grouped(tooSlowAt)} times as fast`;
+  return `${opening} ${safe}. ${slow}, latency costs significantly more than the margin: ${cost}.`;
 }
 
 function describeBudgets(label: string, result: SweepResult): Finding {
@@ -106,24 +107,24 @@ function sweepCells(label: string, result: SweepResult): Cells {
       const comparison = isCompared ? [format.plain(improvement), verdict ?? ""] : [];
       return [
         schedule,
+        nameRemedy(policies[label], result.definition.margin),
         percent(starvedShare ?? skippedShare),
         ...figures,
-        nameRemedy(policies[label], result.definition.margin),
         ...comparison,
       ];
     });
   const words = [
     label,
-    chunks.length > 0 ? "Starved" : "Skipped",
+    "Fix",
+    chunks.length > 0 ? "Queue empty" : "Skipped",
     "Score",
-    "Answering within",
-    "and leaves",
-    "Matching the",
-    "and leaves",
-    "Remedy",
+    "Speed up:",
+    "remaining",
+    "Retrain:",
+    "remaining",
   ];
   if (isCompared) words.push(`Gain over ${result.baseline}`, "Verdict");
-  return [words, ["", "", "", "a tick gains", "", "teacher gains"], ...rows];
+  return [words, ["", "", "", "", "gain", "loss", "gain", "loss"], ...rows];
 }
 
 function briefCells(label: string, result: SweepResult): Cells {
@@ -136,7 +137,7 @@ function briefCells(label: string, result: SweepResult): Cells {
       format.plain(policy.speedGain),
       nameRemedy(policy, result.definition.margin),
     ]);
-  return [[label, axisLabel(result.metric, format.scoreUnit), "Lost to lateness", "Remedy"], ...rows];
+  return [[label, axisLabel(result.metric, format.scoreUnit), "Lost to latency", "Fix"], ...rows];
 }
 
 function budgetFigure(result: SweepResult): PlotBlock | false {
@@ -150,9 +151,9 @@ function budgetFigure(result: SweepResult): PlotBlock | false {
       name: "budget",
       title: "What a fixed latency costs",
       caption:
-        "Any latency up to one tick is no waiting, and the cost then moves in whole ticks. The scan " +
-        "stops when the whole 95% interval is past the margin. Upright dashes mark how far each " +
-        "policy is surely within the margin of no waiting.",
+        "A latency of up to one tick counts as zero, and longer ones round up to whole ticks. The scan " +
+        "stops when the whole 95% interval is past the margin. Vertical dashes mark each " +
+        "policy's budget, the longest latency whose whole interval is within the margin.",
       chart: {
         series: budgets.map(({ label, latencyMs, scan, colour }) => ({
           label: `${label}: a budget of ${millisecondsDown(latencyMs)}`,
@@ -171,7 +172,7 @@ function budgetFigure(result: SweepResult): PlotBlock | false {
 
 function speedUpFigure(label: string, { schedule, scan }: SpeedUp, result: SweepResult): PlotBlock | false {
   const rows = scan.map(({ speedUp, speedGain }) => ({
-    label: speedUp === 1 ? "as it is" : `${grouped(speedUp)} times as fast`,
+    label: speedUp === 1 ? "today" : `${grouped(speedUp)} times as fast`,
     interval: speedGain,
     colour: TIME,
     note: formatOf(result).plain(speedGain),
@@ -179,7 +180,7 @@ function speedUpFigure(label: string, { schedule, scan }: SpeedUp, result: Sweep
   return (
     rows.length > 1 && {
       name: "speed-up",
-      title: `What waiting would cost ${label} with a faster ${schedule}`,
+      title: `What latency would cost ${label} with a faster ${schedule}`,
       chart: { rows, axis: lossAxis(result), rules: marginRule(result) },
     }
   );
@@ -209,13 +210,13 @@ function horizonBlocks({ policy, schedule, setting, points }: HorizonScan, resul
         fromZero: false,
       },
     },
-    table([[`${setting}=`, "Score", "Gain over its own", "Starved"], ...rows], {
+    table([[`${setting}=`, "Score", "Gain over today", "Queue empty"], ...rows], {
       caption: title,
       textColumns: 0,
     }),
     best
       ? `Of these, ${setting}=${best.horizon} gains most: ${format.difference(best.gain)}.`
-      : `None of these is surely better than its own ${setting}=.`,
+      : `None of these is significantly better than today's ${setting}=.`,
   ];
 }
 
@@ -227,6 +228,7 @@ export function sweepView(result: SweepResult, context?: RunContext): View {
     budgets.some(([, { ticks }]) => (ticks ?? 0) > 1);
   return {
     facts: runFacts(result),
+    terms: result.splits.some(({ teacher }) => teacher.onSchedule) ? FIX_TERMS : [],
     schedules: result.splits.slice(-2).map(({ schedule }) => schedule),
     summary: [
       ...budgets.map(([label]) => table(briefCells(label, result), { lastIsText: true })),
@@ -235,20 +237,20 @@ export function sweepView(result: SweepResult, context?: RunContext): View {
     next: nextRun("cure", result.plan, { schedule: featuredSplit(result.splits).schedule }, context),
     sections: [
       {
-        title: "Across schedules",
-        blocks: [
-          components(result),
-          ...budgets.map(([label]) => table(sweepCells(label, result), { headRows: 2 })),
-          ...describeMatchups(result),
-        ],
-      },
-      {
         title: "The latency budget",
         blocks: [
           budgetFigure(result),
           ...budgets.flatMap(([label, { speedUps }]) =>
             speedUps.map((each) => speedUpFigure(label, each, result)),
           ),
+        ],
+      },
+      {
+        title: "Across schedules",
+        blocks: [
+          components(result),
+          ...budgets.map(([label]) => table(sweepCells(label, result), { headRows: 2, textColumns: 2 })),
+          ...describeMatchups(result),
         ],
       },
       {

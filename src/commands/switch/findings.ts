@@ -35,7 +35,7 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
   const rates = [gated.thoughtsPerMinute, random.thoughtsPerMinute];
   const failing = [gated, instant, random].find(({ failedThoughts }) => failedThoughts > 0);
   return [
-    gated.thoughts === 0 && "The gate never opened, so the gated arm is the actor alone.",
+    gated.thoughts === 0 && "The gate never opened, so the thinker was never asked.",
     gated.isBlind === true &&
       "The thinker's server takes no pictures, so it was asked in words alone. --no-frames sends none.",
     gated.judgeError !== undefined &&
@@ -49,7 +49,7 @@ function armWarnings({ gated, instant, random }: SwitchResult["arms"]): string[]
         "--min-hold or --window-scale.",
     Math.max(...rates) > RATE_TOLERANCE * Math.min(...rates) &&
       `The random gate opened ${rates[1].toFixed(1)} times a minute and the triggers ` +
-        `${rates[0].toFixed(1)}, so the two are not alike in cost.`,
+        `${rates[0].toFixed(1)}, so they do not ask the thinker equally often.`,
   ].filter((warning) => warning !== false);
 }
 

@@ -1,4 +1,4 @@
-import { axisLabel, BLUE, GREY, VERMILION } from "../../report/charts.js";
+import { axisLabel, BLUE, GREEN, GREY, VERMILION } from "../../report/charts.js";
 import {
   describeSample,
   describeTiming,
@@ -49,8 +49,13 @@ function describeThinker({ thinker: { name, thinkTime, errorRate } }: SwitchResu
 }
 
 function verdictOf({ low, high }: Interval): string {
-  if (low === null || high === null) return "Whether asking pays is undecided";
-  return low > 0 ? "Asking pays" : high < 0 ? "Asking does harm" : "Asking makes no sure difference";
+  if (low === null || high === null)
+    return "There are too few seeds to tell whether asking the thinker helps";
+  return low > 0
+    ? "Asking the thinker helps"
+    : high < 0
+      ? "Asking the thinker lowers the score"
+      : "Asking the thinker makes no significant difference";
 }
 
 function neverAnswered({ arms: { gated } }: SwitchResult): boolean {
@@ -59,8 +64,7 @@ function neverAnswered({ arms: { gated } }: SwitchResult): boolean {
 
 export function describeOutcome(result: SwitchResult): Finding {
   const format = switchFormat(result);
-  if (neverAnswered(result))
-    return ["The thinker never gave a usable answer, so nothing is known of whether asking pays."];
+  if (neverAnswered(result)) return ["The thinker never gave a usable answer, so its effect is unknown."];
   return [
     `${verdictOf(result.netGain)}: the gated thinker gains ${format.difference(result.netGain)} in ${result.metric}.`,
     `An instant thinker gains ${format.difference(result.instantGain)}, and thinking time takes back ${format.difference(result.timeCost)}.`,
@@ -72,14 +76,14 @@ function describeBreakEven(result: SwitchResult): string {
   if (neverAnswered(result)) return "There is no break-even thinking time.";
   if (end === "undecided") return "Without intervals there is no break-even thinking time.";
   if (end === "never-pays")
-    return "There is no break-even thinking time, since even an instant thinker brings no sure gain.";
+    return "There is no break-even thinking time, since even an instant thinker brings no significant gain.";
   const sure = surelyPaysUpToMs
-    ? `Asking surely pays up to a thinking time of ${millisecondsDown(surelyPaysUpToMs)}`
-    : "Asking surely pays for an instant thinker";
-  if (stopsPayingMs !== null) return `${sure}, and surely does not at ${millisecondsUp(stopsPayingMs)}.`;
+    ? `The gain is significant up to a thinking time of ${millisecondsDown(surelyPaysUpToMs)}`
+    : "The gain is significant for an instant thinker";
+  if (stopsPayingMs !== null) return `${sure}, and is gone at ${millisecondsUp(stopsPayingMs)}.`;
   if (end === "beyond-range") return `${sure}, the longest that was scanned.`;
   const longest = millisecondsDown(scan[scan.length - 1].thinkingMs);
-  return `${sure}. Where it stops is unsettled: at no time up to ${longest} is the gain surely gone.`;
+  return `${sure}. Longer times, up to ${longest}, are inconclusive.`;
 }
 
 function describeGate(result: SwitchResult): string | undefined {
@@ -92,8 +96,12 @@ function describeGate(result: SwitchResult): string | undefined {
   )
     return undefined;
   const standing =
-    overRandom.low > 0 ? "beats" : overRandom.high < 0 ? "does worse than" : "cannot be told from";
-  return `The gate ${standing} one that opens by chance: it gains ${switchFormat(result).difference(overRandom)} over it.`;
+    overRandom.low > 0
+      ? "beats"
+      : overRandom.high < 0
+        ? "does worse than"
+        : "does not differ significantly from";
+  return `The gate ${standing} one that opens at random: the difference is ${switchFormat(result).difference(overRandom)}.`;
 }
 
 function listCounts(counts: Readonly<Partial<Record<string, number>>>): string {
@@ -171,8 +179,18 @@ function scanPlot({ breakEven, arms: { gated }, thinker, timing }: SwitchResult,
       : [];
   const runs = [scan.map(({ thinkingMs, gain }) => ({ x: thinkingMs, ...gain }))];
   const xRules = [
-    ...(surelyPaysUpToMs ? [{ at: surelyPaysUpToMs, label: "surely pays" }] : []),
-    ...(stopsPayingMs === null ? [] : [{ at: stopsPayingMs, label: "surely does not" }]),
+    ...(surelyPaysUpToMs
+      ? [
+          {
+            at: surelyPaysUpToMs,
+            label: `a significant gain up to ${millisecondsDown(surelyPaysUpToMs)}`,
+            colour: GREEN,
+          },
+        ]
+      : []),
+    ...(stopsPayingMs === null
+      ? []
+      : [{ at: stopsPayingMs, label: `no gain at ${millisecondsUp(stopsPayingMs)}`, colour: GREY }]),
   ];
   return {
     name: "break-even",
@@ -201,8 +219,8 @@ export function switchView(result: SwitchResult, context?: RunContext): View {
   const arms = [
     {
       name: "arms",
-      title: "Each arm against the actor alone",
-      caption: "Paired differences with 95% intervals. The grey arms are there to compare with.",
+      title: "Each variant against the actor alone",
+      caption: "Paired differences with 95% intervals. The grey rows are controls.",
       chart: { rows, axis },
     },
     table(armCells(result)),
@@ -229,7 +247,7 @@ export function switchView(result: SwitchResult, context?: RunContext): View {
     sections: [
       { title: "What asking gains", blocks: arms },
       {
-        title: "One game on the map",
+        title: "One episode on the map",
         details: () => (result.reportData ? routeBlocks(result.reportData.routes, result.timing.tickMs) : []),
       },
       { title: "How long thinking may take", blocks: result.breakEven.scan.length > 1 ? scan : [] },

@@ -2,13 +2,14 @@ import { type Example, type Part, partOf } from "../../decider/examples.js";
 import type { Model } from "../../decider/model.js";
 import { serializeModel } from "../../decider/model-file.js";
 import type { Setup } from "../../experiment/loaded-arm.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, InputError, option } from "../../io/input-error.js";
 import { countSeeds, MAX_SEED, type SeedRange, seedBatches } from "../../io/seeds.js";
 import type { PolicySpec } from "../../loaders/policies.js";
 import type { InputOf } from "../../run/job.js";
 import type { Session } from "../../run/session.js";
 import { PAUSED_SCHEDULE } from "../../schedules/schedules.js";
 import type { ScheduleSpec } from "../../schedules/spec.js";
+import { sum } from "../../stats/moments.js";
 import { TEACHER } from "../../stats/rows.js";
 import { collectJob, type Hindsight } from "./job.js";
 
@@ -22,8 +23,8 @@ const GAMES_PER_WAVE = 300;
 export interface Collection {
   readonly seeds: SeedRange;
   readonly examples: readonly Example[];
-  /** Rows on which the one in control chose otherwise than the teacher. */
-  readonly disagreements: number;
+  /** The share of decisions at which the policy in control chose another action than its label. */
+  readonly disagreement: number;
 }
 
 /** Plays games on consecutive seeds, each seed once, and has the teacher label them. */
@@ -39,8 +40,12 @@ export class Collector {
       readonly style: string;
       readonly hindsight?: Hindsight;
     },
-    /** It labels the states that a model reaches. `source.policy` gives the demonstrations. */
-    private readonly labeller: PolicySpec,
+    private readonly rules: {
+      /** It labels the states that a model reaches. `source.policy` gives the demonstrations. */
+      readonly labeller: PolicySpec;
+      /** Only one in ten of the rows whose sentence has this text is kept. */
+      readonly thin?: string;
+    },
     private readonly firstSeed: number,
   ) {
     this.nextSeed = firstSeed;
@@ -61,7 +66,12 @@ export class Collector {
     const learner = Buffer.from(serializeModel({ ...model, sentenceHashes: new Uint32Array() })).toString(
       "base64",
     );
-    return this.collect(games, { schedule, arm: "the decider in training", learner, policy: this.labeller });
+    return this.collect(games, {
+      schedule,
+      arm: "the decider in training",
+      learner,
+      policy: this.rules.labeller,
+    });
   }
 
   /** New demonstrations with exactly as many rows in each part as `others` has. Surplus rows are dropped. */
@@ -74,7 +84,7 @@ export class Collector {
       const more = await this.demonstrations(4 * GAMES_PER_JOB);
       for (const example of more.examples) if (missing[example.part]-- > 0) examples.push(example);
     }
-    return { seeds: { first, last: this.nextSeed - 1 }, examples, disagreements: 0 };
+    return { seeds: { first, last: this.nextSeed - 1 }, examples, disagreement: 0 };
   }
 
   private async collect(
@@ -90,7 +100,8 @@ export class Collector {
     }
     this.nextSeed += games;
     const examples: Example[] = [];
-    let disagreements = 0;
+    const { thin } = this.rules;
+    let [decisions, disagreements] = [0, 0];
     for (const wave of seedBatches(seeds, GAMES_PER_WAVE)) {
       const inputs = seedBatches(wave, GAMES_PER_JOB).map((batch) => ({
         ...this.source,
@@ -99,9 +110,12 @@ export class Collector {
       }));
       for (const output of await this.session.run(collectJob, inputs, "collecting")) {
         disagreements += output.disagreements;
+        decisions += sum(output.games.map(({ labels }) => labels.length));
+        const isThinned = output.sentences.map((sentence) => thin !== undefined && sentence.includes(thin));
         for (const { seed, sentences, lists, labels } of output.games) {
           const part = partOf(seed - this.firstSeed);
           for (let row = 0; row < labels.length; row++) {
+            if (isThinned[sentences[row]] && row % 10 !== 0) continue;
             examples.push({
               sentence: output.sentences[sentences[row]],
               candidates: output.lists[lists[row]],
@@ -113,7 +127,8 @@ export class Collector {
       }
       const expected = this.rows + (examples.length * games) / countSeeds({ ...seeds, last: wave.last });
       if (expected > MAX_ROWS) {
-        throw new InputError(
+        throw codedError(
+          "over-limit",
           `These games give about ${Math.round(expected / 1e5) / 10} million rows, and the limit is ` +
             `${MAX_ROWS / 1e6} million. Use fewer --seeds or rounds.`,
         );
@@ -121,6 +136,6 @@ export class Collector {
     }
     if (examples.length === 0) throw new InputError("The scene's games end before the first decision.");
     this.rows += examples.length;
-    return { seeds, examples, disagreements };
+    return { seeds, examples, disagreement: disagreements / decisions };
   }
 }

@@ -57,6 +57,7 @@ export const trainOptions = z.strictObject({
     100,
   ),
   labeller: textFlag("<policy>", "the policy that labels the states of those rounds (default: the teacher)"),
+  thin: textFlag("<text>", "keep only one in ten of the rows whose sentence has this text"),
   daggerGames: wholeFlag(
     "<count>",
     `games in each round (default: ${IMITATION.daggerGames}, or ${HINDSIGHT.daggerGames} in hindsight)`,
@@ -146,6 +147,7 @@ export function recipeOf(settings: TrainSettings): ModelMetadata["recipe"] {
     steps,
     seeds,
     teacher,
+    thin: settings.thin,
     tick,
     idle,
     period,

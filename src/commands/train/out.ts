@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ModelOrigin } from "../../decider/model.js";
 import { parseModel } from "../../decider/model-file.js";
 import { readBytes, withFileError } from "../../io/files.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError, type InputError } from "../../io/input-error.js";
 
 export const MODEL_FILE = "model.safetensors";
 
@@ -14,7 +14,8 @@ export function modelPathOf(out: string): string {
 }
 
 function taken(path: string): InputError {
-  return new InputError(
+  return codedError(
+    "would-overwrite",
     `${path} exists, and is not the model that these options train. Choose another --out, or delete it.`,
   );
 }

@@ -125,7 +125,7 @@ async function runRounds(
   const rounds: TrainingRound[] = [];
   const note = (
     kind: TrainingRound["kind"],
-    { seeds, examples, disagreements }: Collection,
+    { seeds, examples, disagreement }: Collection,
     fit?: Fit,
   ): void => {
     rounds.push({
@@ -133,7 +133,7 @@ async function runRounds(
       schedule: kind === "dagger" || hindsight ? schedule.text : PAUSED,
       seeds: formatSeeds(seeds),
       rows: examples.length,
-      disagreement: disagreements / examples.length,
+      disagreement,
       agreement: fit?.report.validation.agreement ?? null,
     });
   };
@@ -175,7 +175,12 @@ export async function train(options: TrainOptions = {}, context: RunContext = {}
   let trained: Model | undefined;
   const result = await Session.open(outIsFile ? { ...context, out: undefined } : context, async (session) => {
     const { origin, source, labeller, schedule } = await prepare(session, settings, modelPath);
-    const collector = new Collector(session, source, labeller, parseSeeds(settings.seeds).first);
+    const collector = new Collector(
+      session,
+      source,
+      { labeller, thin: settings.thin },
+      parseSeeds(settings.seeds).first,
+    );
     const { model, report, rounds } = await runRounds(collector, settings, schedule, (examples) =>
       fitWithProgress(context, examples, {
         ...origin,

@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { bundledTracePaths, type TraceMismatch, verifyTraceFile } from "../../doom/verify.js";
 import { withFileError } from "../../io/files.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, option } from "../../io/input-error.js";
 import { countSeeds, listSeeds, parseSeeds } from "../../io/seeds.js";
 import { vizdoomTraces } from "../../live/vizdoom-paused.js";
 import { DEFAULT_SCENE } from "../../loaders/bundled.js";
@@ -46,12 +46,17 @@ export async function recordTraces(
   const range = parseSeeds(seeds);
   const total = countSeeds(range);
   if (total > MAX_TRACES)
-    throw new InputError(
+    throw codedError(
+      "over-limit",
       `a file takes ${MAX_TRACES} traces at most, but found ${total} seeds.`,
       option("seeds"),
     );
   if (existsSync(path))
-    throw new InputError(`${path} exists, and is not overwritten. Choose another name.`, option("record"));
+    throw codedError(
+      "would-overwrite",
+      `${path} exists, and is not overwritten. Choose another name.`,
+      option("record"),
+    );
   let done = 0;
   for await (const trace of vizdoomTraces(scene, listSeeds(range), machineOf(context).machine)) {
     context.signal?.throwIfAborted();

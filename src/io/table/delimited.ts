@@ -1,5 +1,5 @@
 import Papa from "papaparse";
-import { InputError } from "../input-error.js";
+import { codedError } from "../input-error.js";
 import { changeLines } from "../lines.js";
 import type { Grid, Row } from "./grid.js";
 import { isNumber } from "./written-number.js";
@@ -103,10 +103,10 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
   if (separator === " ")
     text = changeLines(text, (lines) => lines.replace(/[ \t]+/g, " ").replace(/^ | $/gm, ""));
   const sample = sampleOf(text, separator);
-  if (sample.length === 0) throw new InputError(`${path} is empty.`);
+  if (sample.length === 0) throw codedError("invalid-table", `${path} is empty.`);
   const header = findHeader(sample, likelyName);
   const firstRow = sample.find((row) => (header ? row.line > header.line : hasNumber(row)));
-  if (!firstRow) throw new InputError(`${path} has no rows below its header.`);
+  if (!firstRow) throw codedError("invalid-table", `${path} has no rows below its header.`);
   const width = header?.cells.length ?? modeOf(sample.map(({ cells }) => cells.length)).value;
 
   return {
@@ -120,9 +120,10 @@ export function parseDelimited(source: string, path: string, likelyName?: RegExp
           return false;
         // Files that were joined end to end repeat their header.
         if (header?.cells.every((name, index) => name === cells[index])) return false;
-        if (fault) throw new InputError(`${path}, line ${line}: ${fault.toLowerCase()}.`);
+        if (fault) throw codedError("invalid-table", `${path}, line ${line}: ${fault.toLowerCase()}.`);
         if (cells.length > width && cells.slice(width).some((cell) => cell.trim() !== "")) {
-          throw new InputError(
+          throw codedError(
+            "invalid-table",
             `${path}, line ${line}: the row has ${cells.length} cells, but the table has ${width} ` +
               "columns. Put quotes around a value that holds the separator.",
           );

@@ -1,4 +1,4 @@
-import { InputError } from "../input-error.js";
+import { codedError } from "../input-error.js";
 import { isOpenObject, type JsonLine, parseJson, parseJsonLines } from "../json-lines.js";
 import type { Grid, Row } from "./grid.js";
 
@@ -35,7 +35,8 @@ export function gridOfRecords(records: JsonRecords, path: string): Grid {
   let keys = 0;
   const fill = (row: { line: number; cells: unknown[] }, key: Key, value: unknown, depth: number): Row => {
     if (depth > MAX_DEPTH || keys > MAX_KEYS) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${path}, ${counting} ${row.line}: a table may have ${MAX_KEYS} keys, nested ${MAX_DEPTH} deep, and this has more.`,
       );
     }
@@ -64,7 +65,7 @@ export function gridOfRecords(records: JsonRecords, path: string): Grid {
     // A row costs about as much as eight cells.
     if (kept && kept.push(row) * (names.length + 8) > MAX_KEPT_CELLS) kept = undefined;
   }
-  if (names.length === 0) throw new InputError(`${path} is empty.`);
+  if (names.length === 0) throw codedError("invalid-table", `${path} is empty.`);
   const scan: Grid["scan"] = (visit) => {
     if (kept) return void kept.some(visit);
     for (const record of records) if (visit(rowOf(record))) return;
@@ -86,7 +87,8 @@ function refuseTooManyValues(text: string, path: string): void {
   let values = 0;
   for (let at = text.indexOf(","); at >= 0 && text.length > MAX_VALUES; at = text.indexOf(",", at + 1)) {
     if (++values < MAX_VALUES) continue;
-    throw new InputError(
+    throw codedError(
+      "over-limit",
       `${path} is one JSON value with over ${MAX_VALUES.toLocaleString("en-US")} parts, which is the limit. Save it as JSON lines or CSV.`,
     );
   }

@@ -1,4 +1,4 @@
-import { InputError } from "../input-error.js";
+import { codedError, type InputError } from "../input-error.js";
 import type { Grid, Row } from "./grid.js";
 import { scanWithoutTotals } from "./totals.js";
 import { AMBIGUOUS_NUMBER, type DecimalMark, markOf, readNumber } from "./written-number.js";
@@ -61,7 +61,7 @@ export class Table {
       if (matches?.length === 1) return matches[0];
       if (matches) {
         const found = listNames(matches.map((column) => column.name));
-        throw new InputError(`${this.path}: several columns could be "${name}": ${found}.`);
+        throw codedError("invalid-table", `${this.path}: several columns could be "${name}": ${found}.`);
       }
     }
     return undefined;
@@ -76,7 +76,10 @@ export class Table {
   column(name: string, advice = ""): Column {
     const column = this.findOrNumbered(name);
     if (column) return column;
-    throw new InputError(`${this.path} has no column "${name}". ${this.describeColumns()} ${advice}`.trim());
+    throw codedError(
+      "invalid-table",
+      `${this.path} has no column "${name}". ${this.describeColumns()} ${advice}`.trim(),
+    );
   }
 
   describeColumns(): string {
@@ -92,7 +95,10 @@ export class Table {
   /** Every row. One of totals is refused. */
   forEach(visit: (row: Row) => void): void {
     scanWithoutTotals(this.grid, visit, (row, word) => {
-      throw new InputError(`${this.placeOf(row)}: "${word}" sums up other rows. Delete that row.`);
+      throw codedError(
+        "invalid-table",
+        `${this.placeOf(row)}: "${word}" sums up other rows. Delete that row.`,
+      );
     });
   }
 
@@ -140,7 +146,7 @@ export class Column {
     const missing = this.value(row) === null ? "found null, NaN or Infinity" : "the cell is empty";
     const shown = Array.isArray(this.value(row)) ? "a list" : JSON.stringify(text.slice(0, 60));
     const found = text === "" ? missing : `found ${shown}`;
-    return new InputError(`${this.placeOf(row)}: expected ${expected}, but ${found}.`);
+    return codedError("invalid-table", `${this.placeOf(row)}: expected ${expected}, but ${found}.`);
   }
 
   /** A finite number, or NaN. `text` stands in for the cell's, where that holds more than the number. */
@@ -207,7 +213,8 @@ export class Column {
     const [decimal, thousands] = [text.replace(",", "."), text.replace(found, "")];
     const isUsual = found === (separator === ";" ? "," : ".");
     if (!isUsual && (hasWholes || separator === ",")) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${this.placeOf(row)}: "${text}" could be ${decimal} or ${thousands}. Save numbers without ` +
           "thousands separators, or with a fourth decimal.",
       );

@@ -29,7 +29,7 @@ export class CallError extends InputError {
       readonly retryAfterMs?: number;
     } = {},
   ) {
-    super(`${url.origin}${url.pathname}: ${reason}`);
+    super(reason, `${url.origin}${url.pathname}`, "server-failed");
   }
 }
 

@@ -1,4 +1,4 @@
-import { InputError } from "../../io/input-error.js";
+import { codedError, type ErrorCode, type InputError } from "../../io/input-error.js";
 import { noteReads, type Reads } from "../../io/reads.js";
 import type { Machine } from "../machine.js";
 import { connectToCaller, type Link, startPython } from "./link.js";
@@ -10,6 +10,7 @@ const BEAT_MS = 50;
 interface Reply {
   readonly value?: unknown;
   readonly error?: string;
+  readonly code?: ErrorCode;
   readonly reads?: Partial<Reads>;
 }
 
@@ -61,11 +62,11 @@ export class PythonProcess {
   private receive(reply: Reply | undefined): void {
     // An empty line is a beat.
     if (reply) {
-      const { value, error, reads } = reply;
+      const { value, error, code = "user-code-failed", reads } = reply;
       if (reads) noteReads(reads);
       const pending = this.pending.shift();
       if (error === undefined) pending?.resolve(value);
-      else pending?.reject(new InputError(error));
+      else pending?.reject(codedError(code, error));
     }
     this.restartTimer();
   }
@@ -86,7 +87,7 @@ export class PythonProcess {
   }
 
   private fail(message: string): void {
-    this.failure ??= new InputError(message);
+    this.failure ??= codedError("user-code-failed", message);
     clearTimeout(this.timer);
     for (const { reject } of this.pending.splice(0)) reject(this.failure);
     this.link.release();

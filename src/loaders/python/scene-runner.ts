@@ -11,7 +11,7 @@ import type {
 import type { Schedule } from "../../emulator/timeline.js";
 import type { Policy } from "../../engine/policy.js";
 import { lagOf, type Picture, periodTicksOf } from "../../engine/scene.js";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, InputError, option } from "../../io/input-error.js";
 import { NdArray } from "../../io/nd-array.js";
 import type { Bridge } from "./bridge.js";
 import { pictureOf, pythonCamera } from "./camera.js";
@@ -78,7 +78,7 @@ class PythonSceneRunner implements SceneRunner {
       return await this.serve(policy, schedule, seeds, options);
     } catch (error) {
       if (!(error instanceof InputError && error.what.endsWith(NO_WAITING_RULE))) throw error;
-      throw new InputError(NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
+      throw codedError("needs-waiting-rule", NO_WAITING_RULE, { ...option("onSkip"), isImplied: true });
     } finally {
       this.bridge.present = undefined;
     }

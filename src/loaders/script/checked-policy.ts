@@ -11,7 +11,7 @@ import {
 } from "../../engine/policy.js";
 import { placeAmong } from "../../engine/questions.js";
 import type { Candidate } from "../../engine/scene.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 
 const MOST_LISTED = 20;
 
@@ -21,7 +21,7 @@ export function show(value: unknown): string {
 
 /** A decision waits for its tick, by when the policy may have refilled the array that it returned. */
 function copyAction(action: unknown): unknown {
-  if (Number.isNaN(action)) throw new InputError("The policy's action holds NaN.");
+  if (Number.isNaN(action)) throw codedError("user-code-failed", "The policy's action holds NaN.");
   if (typeof action !== "object" || action === null) return action;
   if (Array.isArray(action) || ArrayBuffer.isView(action)) return (action as unknown[]).map(copyAction);
   if (Object.getPrototypeOf(action) !== Object.prototype) return action;
@@ -52,11 +52,17 @@ function readAction(
   onlyNamed: boolean,
 ): unknown {
   if (action === undefined || (action === null && idle !== null))
-    throw new InputError("The policy gave no action. Is a return missing?");
+    throw codedError("user-code-failed", "The policy gave no action. Is a return missing?");
   if (typeof action === "function")
-    throw new InputError("The policy gave a function. Export a factory by seed under the name makePolicy.");
+    throw codedError(
+      "user-code-failed",
+      "The policy gave a function. Export a factory by seed under the name makePolicy.",
+    );
   if (!offered && isRowsOfActions(action, idle))
-    throw new InputError(`The policy's action ${show(action)} is a list of actions. ${CHUNK_ADVICE}`);
+    throw codedError(
+      "user-code-failed",
+      `The policy's action ${show(action)} is a list of actions. ${CHUNK_ADVICE}`,
+    );
   if (!offered) return copyAction(action);
   if (isSameAction(idle, action)) return idle;
   const found =
@@ -69,7 +75,8 @@ function readAction(
   const isOffered = (first: unknown): boolean =>
     offered.some((each) => isSameAction(each.action, first) || each.name === first);
   const advice = isList(action) && isOffered(action[0]) ? ` ${CHUNK_ADVICE}` : "";
-  throw new InputError(
+  throw codedError(
+    "user-code-failed",
     `The policy's action ${show(action)} is outside the scene's actions: ` +
       `${listed.join(", ")}${offered.length > MOST_LISTED ? ", …" : "."}${advice}`,
   );

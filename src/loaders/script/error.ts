@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { packagePath } from "../../io/files.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError, InputError } from "../../io/input-error.js";
 
 const OUR_CODE = packagePath("dist/");
 const NOT_THEIRS = [
@@ -19,5 +19,5 @@ export function userError(error: unknown): InputError {
     (line) => !(/^\s+at /.test(line) && NOT_THEIRS.some((part) => line.includes(part))),
   );
   // The loader marks each path with a query.
-  return new InputError(theirs.join("\n").replace(/\?(tsx-)?namespace=tickgap/g, ""));
+  return codedError("user-code-failed", theirs.join("\n").replace(/\?(tsx-)?namespace=tickgap/g, ""));
 }

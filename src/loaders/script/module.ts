@@ -4,7 +4,7 @@ import { pathToFileURL } from "node:url";
 import { register as registerRequire } from "tsx/cjs/api";
 import { type NamespacedUnregister, register as registerImport } from "tsx/esm/api";
 import { readBytes, readText } from "../../io/files.js";
-import { InputError, messageOf } from "../../io/input-error.js";
+import { codedError, messageOf } from "../../io/input-error.js";
 import { noteRead, trackReadsOf } from "./read-tracker.js";
 import { LOADING, watch } from "./watch.js";
 
@@ -49,6 +49,6 @@ export async function loadModule<Value>(
     const hint = cause.includes("Top-level await")
       ? "\nName the file .mts or .mjs, or await inside makePolicy or makeScene."
       : "";
-    throw new InputError(`${path}: ${cause}${hint}`);
+    throw codedError("user-code-failed", `${path}: ${cause}${hint}`);
   }
 }

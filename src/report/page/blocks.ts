@@ -1,8 +1,10 @@
 // A view's notes, lists and tables as HTML.
 
+import { sum } from "../../stats/moments.js";
 import type { Estimate } from "../numbers.js";
-import { type ListBlock, present, type Shown, type TableBlock } from "../view.js";
+import { type Cells, type ListBlock, present, type Shown, type TableBlock } from "../view.js";
 import { type Content, type Markup, markup } from "./markup.js";
+import { WIDE } from "./plots/svg.js";
 
 export function paragraph(text: Content): Markup {
   return markup`<p>${text}</p>`;
@@ -22,6 +24,35 @@ export function folded(summary: string, content: Content): Markup {
 const MAX_TABLE_ROWS = 200;
 /** A cell of more characters than this may wrap. */
 const LONG_CELL = 20;
+
+/** Pixels for a character of a table, for a cell's padding, and for a table on a phone. They err on the wide side. */
+const [CHARACTER_PX, PADDING_PX, PHONE_PX] = [7.6, 14, 350];
+
+/** No script may measure the page, so a table's width is estimated from the parts of its cells that cannot wrap. */
+function scrollCue(rows: Cells): Markup | false {
+  const full = rows.filter((row) => row.length > 1);
+  const widthPx = (lengthOf: (cell: Shown) => number): number =>
+    sum(
+      Array.from({ length: Math.max(0, ...full.map((row) => row.length)) }, (_, column) => {
+        const longest = Math.max(...full.map((row) => lengthOf(row[column] ?? "")));
+        return PADDING_PX + CHARACTER_PX * Math.min(LONG_CELL, longest);
+      }),
+    );
+  const onPhone = widthPx((cell) =>
+    typeof cell === "string" ? cell.length : Math.max(cell.value.length, cell.bounds?.length ?? 0),
+  );
+  const kind = widthPx((cell) => String(cell).length) > WIDE ? "cue" : onPhone > PHONE_PX && "cue narrow";
+  return kind && markup`<div class="${kind}">If the table is cut off, scroll it sideways.</div>`;
+}
+
+/** A command that wraps only between its options. */
+export function commandMarkup(pieces: readonly string[]): Markup {
+  return markup`<code class="command">${pieces.map((piece) => markup`<span>${piece}</span> `)}</code>`;
+}
+
+export function piecesOf(command: string): string[] {
+  return command.split(/ (?=--\w)/);
+}
 
 export function tableMarkup({
   cells,
@@ -53,10 +84,10 @@ export function tableMarkup({
   const isDense = body.some((row) => row.filter(hasBounds).length > 4);
   const left = cells.length - head.length - body.length;
   if (left > 0) body.push([`and ${left} more in result.json`]);
-  return markup`${caption && markup`<h3>${caption}</h3>`}<div class="scroll" tabindex="0"><table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
+  return markup`${caption && markup`<h3>${caption}</h3>`}${scrollCue([...head, ...body])}<div class="scroll" tabindex="0"><table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
 }
 
 export function listMarkup({ caption, items, isCode }: ListBlock): Markup | false {
-  const shown = list(items.map((item) => (isCode ? markup`<code>${item}</code>` : item)));
+  const shown = list(items.map((item) => (isCode ? commandMarkup(piecesOf(item)) : item)));
   return shown && markup`${caption && paragraph(caption)}${shown}`;
 }

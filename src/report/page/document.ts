@@ -4,7 +4,7 @@ import type { Plan, Result } from "../../run/result.js";
 import type { Chart } from "../charts.js";
 import { termsOf } from "../terms.js";
 import type { Block, PlotBlock, View } from "../view.js";
-import { folded, list, listMarkup, paragraph, tableMarkup } from "./blocks.js";
+import { commandMarkup, folded, list, listMarkup, paragraph, piecesOf, tableMarkup } from "./blocks.js";
 import { Markup, markup } from "./markup.js";
 import { drawLines } from "./plots/lines.js";
 import { drawMap } from "./plots/map.js";
@@ -40,7 +40,7 @@ function rerunMarkup({ tickgap, files }: Plan, command: readonly string[]): Mark
   );
   return markup`<section><h2>Run it again</h2>
 ${paragraph(`With tickgap ${tickgap}. Add --out and a folder to get this page.`)}
-<pre class="command"><code>${command.map((piece) => markup`<span>${piece}</span> `)}</code></pre>
+<pre class="rerun">${commandMarkup(command)}</pre>
 ${hashes.length > 0 && markup`<h3>SHA-256 of what it read</h3><dl>${hashes}</dl>`}
 </section>`;
 }
@@ -107,7 +107,7 @@ ${shortList(
 )}
 ${opening}
 ${terms.length > 0 && markup`<ul class="terms">${terms}</ul>`}
-${next && markup`<p>${next.words}:</p><pre><code>${next.command}</code></pre>`}
+${next && markup`<p>${next.words}:</p><pre>${commandMarkup(piecesOf(next.command))}</pre>`}
 <p class="faint">${facts.join("\n")}</p>
 ${shortList(
   warnings.map((warning) => `Warning: ${warning}`),

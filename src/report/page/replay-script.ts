@@ -188,5 +188,7 @@ slider.addEventListener("input", () => {
   draw();
 });
 chooser?.addEventListener("change", draw);
+// After Back, a browser may restore the controls only once this script has run.
+addEventListener("pageshow", draw);
 matchMedia("(prefers-color-scheme:dark)").addEventListener("change", draw);
 draw();

@@ -116,7 +116,7 @@ export function replayMarkup(replay: Replay): Markup {
   const panels = tracks.slice(0, 2).map(({ arm }, index) => {
     const name =
       index === 1 && tracks.length > 2
-        ? markup`<select aria-label="Policy">${options.slice(1)}</select>`
+        ? markup`<select aria-label="Policy" autocomplete="off">${options.slice(1)}</select>`
         : arm;
     return markup`<div><header>${name}</header><canvas width="${film.width}" height="${film.height}" role="img" aria-label="${pictures ? "The scene" : "The scene from above"}"></canvas><output class="faint" aria-live="off"></output></div>`;
   });
@@ -129,24 +129,29 @@ export function replayMarkup(replay: Replay): Markup {
   const choice =
     typicalIn === null
       ? "the first seed"
-      : `a typical episode, in that ${typical} is the nearest to its mean`;
+      : `a typical episode, chosen because ${typical} is nearest to the mean`;
+  const sides =
+    tracks.length > 1 &&
+    `. Top row: ${tracks[0].arm}. Bottom row: ${tracks.length > 2 ? "the chosen policy" : tracks[1].arm}.`;
   const cut = tracks.some((track) => lastFilmedTick(track) < track.ticks);
   const ticksApart = Math.max(...tracks.map((track) => track.pictures?.ticksApart ?? 1));
   const notes = present(
-    cut && `Only the start of a long game is kept, here ${grouped(last)} ticks.`,
+    cut && `Only the start of a long episode is kept, here ${grouped(last)} ticks.`,
     ticksApart > 1 && `Pictures are up to ${ticksApart} ticks apart.`,
     pictures &&
-      "A tick is stale when its action rests on an older observation than it would with no waiting.",
-    marks.length > 1 && "A starved tick is one that no chunk had an action for.",
+      "A tick is stale when its action is based on an older observation than it would be at zero latency.",
+    marks.length > 1 && "On a starved tick, the queue of actions was empty.",
   );
   return markup`<figure><div class="replay" id="replay">
 <div class="panels${film.width > FLAT * film.height && " flat"}">${panels}</div>
 <div class="key">${key}</div>
 <div class="controls"><button type="button">Play</button><span id="now"></span></div>
 <input type="range" min="0" max="${last}" value="0" aria-label="Tick" autocomplete="off">
-<canvas class="strip" width="1600" height="36" role="img" aria-label="The ${marked} ticks of the whole game"></canvas>
+<div class="strip-label">The whole episode${sides}</div>
+<canvas class="strip" width="1600" height="36" role="img" aria-label="The ${marked} ticks of the whole episode"></canvas>
+<div class="strip-label">The 41 ticks around this one</div>
 <canvas class="near" width="1640" height="52" role="img" aria-label="The ticks around this one"></canvas>
 <noscript>The replay needs JavaScript.</noscript>
-</div><figcaption>Seed ${seed}${task && ` of ${task}`} on ${schedule}: ${[`${choice}.`, ...notes].join(" ")} Under the slider are the ${marked} ticks of the whole game, and then the 41 ticks around this one, with a row for each side. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
+</div><figcaption>Seed ${seed}${task && ` of ${task}`} on ${schedule}: ${[`${choice}.`, ...notes].join(" ")} The strips mark the ${marked} ticks. On the slider, the arrow keys step and the space bar plays.</figcaption></figure>
 ${embedJson("film", film)}`;
 }

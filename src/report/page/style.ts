@@ -46,6 +46,9 @@ tr>:first-child:not(.group),.group span{position:sticky;left:0;background:var(--
 .terms{padding:0;color:var(--faint);font-size:13.5px;list-style:none}
 .terms li{margin:1px 0}
 dfn{color:var(--ink);font-style:normal;font-weight:600}
+.cue,.strip-label{color:var(--faint);font-size:12px}
+.cue{text-align:right;max-width:none}
+.strip-label{margin:6px 8px 0}
 .text{text-align:left}
 .group{padding-top:10px}
 pre{padding:12px;white-space:pre-wrap}
@@ -65,7 +68,7 @@ figcaption span{white-space:nowrap}
 .replay button,.replay select{max-width:100%;padding:4px 8px;font:inherit}
 .replay button{flex:none;width:76px}
 .replay .strip{width:calc(100% - 16px);height:18px;margin:0 8px}
-.replay .near{height:26px;margin-top:8px}
+.replay .near{height:26px}
 .controls{display:flex;align-items:center;gap:12px;margin-top:8px;font-variant-numeric:tabular-nums}
 @media (max-width:${PHONE}px){
   body{padding-top:16px}h1{font-size:19px}.wide,.minor{display:none}small{display:block}.narrow{display:block}
@@ -75,5 +78,5 @@ figcaption span{white-space:nowrap}
 @media print{figure,.scroll{break-inside:avoid}h2,h3{break-after:avoid}
 .scroll{max-height:none;overflow:visible;background:none}table{width:100%;font-size:9.5px}small{display:block;font-size:8.5px}
 th,td,.long{min-width:0;padding:2px 3px;white-space:normal}td:first-child{white-space:pre-wrap;overflow-wrap:anywhere}
-thead,tr>:first-child:not(.group){position:static}.controls,.replay input{display:none}}
+thead,tr>:first-child:not(.group){position:static}.controls,.replay input,.cue{display:none}}
 `;

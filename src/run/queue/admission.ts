@@ -2,7 +2,7 @@ import { realpathSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { z } from "zod";
 import { readBytes, sha256, withFileError } from "../../io/files.js";
-import { InputError, validate } from "../../io/input-error.js";
+import { codedError, validate } from "../../io/input-error.js";
 import { type PolicySpec, policyFiles } from "../../loaders/policies.js";
 import { type SceneSpec, sceneFile } from "../../loaders/scenes.js";
 import { scheduleFile } from "../../schedules/schedules.js";
@@ -36,7 +36,7 @@ function filesNamedIn(value: unknown): (string | undefined)[] {
 export function admit(data: unknown, ownBuild: string): QueuedJob {
   const queued = validate(queuedJob, data, "The job");
   if (queued.build !== ownBuild)
-    throw new InputError("it has another build of tickgap. Install the same one everywhere.");
+    throw codedError("queue-failed", "it has another build of tickgap. Install the same one everywhere.");
   const jobs = [queued.job, ...queued.probes.map((probe) => probe.job)];
   for (const name of new Set([
     ...jobs.flatMap(({ input }) => filesNamedIn(input)).filter((name) => name !== undefined),
@@ -47,9 +47,9 @@ export function admit(data: unknown, ownBuild: string): QueuedJob {
       withFileError("read", name, () => realpathSync(name)),
     );
     if (isAbsolute(path) || path.split(sep)[0] === "..")
-      throw new InputError(`${name} lies outside its folder.`);
+      throw codedError("queue-failed", `${name} lies outside its folder.`);
     if (sha256(readBytes(path)) !== queued.files[name])
-      throw new InputError(`its copy of ${name} differs from the run's.`);
+      throw codedError("queue-failed", `its copy of ${name} differs from the run's.`);
   }
   return queued;
 }

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Redis } from "ioredis";
 import { packagePath, readBytes, sha256 } from "../../io/files.js";
-import { InputError, messageOf, option } from "../../io/input-error.js";
+import { codedError, InputError, messageOf, option } from "../../io/input-error.js";
 import type { Job, Probe } from "../job.js";
 
 export const QUEUE_NAME = "tickgap";
@@ -73,7 +73,8 @@ export async function connectRedis(url: string, reconnect: boolean): Promise<Red
   } catch (error) {
     connection.disconnect();
     const reason = cause ?? error;
-    throw new InputError(
+    throw codedError(
+      "queue-failed",
       `Cannot reach Redis at ${address}: ${messageOf(reason) || (reason as NodeJS.ErrnoException).code}`,
     );
   } finally {

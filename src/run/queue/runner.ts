@@ -37,7 +37,7 @@ export async function createQueueRunner(
   };
   let ended: JobReply | undefined;
   const end = (refusal: string): void => {
-    ended ??= { refusal };
+    ended ??= { refusal, code: "queue-failed" };
     for (const jobId of waiting.keys()) answer(jobId, ended);
   };
   const lose = (cause: unknown): void =>
@@ -47,7 +47,7 @@ export async function createQueueRunner(
 
   events.on("completed", ({ jobId, returnvalue }) => answer(jobId, returnvalue as unknown as JobReply));
   events.on("failed", ({ jobId, failedReason }) =>
-    answer(jobId, { refusal: `A worker failed: ${failedReason}` }),
+    answer(jobId, { refusal: `A worker failed: ${failedReason}`, code: "queue-failed" }),
   );
   events.on("error", lose);
   queue.on("error", lose);

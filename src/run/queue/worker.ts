@@ -72,7 +72,7 @@ export async function worker(context: RunContext & { readonly signal: AbortSigna
       if (!(error instanceof InputError)) throw error;
       const refusal = `The worker on ${hostname()} refused a job: ${error.message}`;
       context.onNotice?.(refusal);
-      return { refusal };
+      return { refusal, code: "queue-failed" };
     }
   };
   const settings = {

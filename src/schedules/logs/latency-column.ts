@@ -1,5 +1,5 @@
 // Which column of a table holds the latencies.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import type { Column, Table } from "../../io/table/table.js";
 import { isSummaryName, refuseSummaryName } from "./summaries.js";
 import { unitOfName } from "./units.js";
@@ -72,7 +72,8 @@ export function findLatencyColumn(table: Table): Column {
     !clocks && stages.length > 1 && `For a sum of stages, write column=${stages[0].name}+${stages[1].name}`,
     commas && "If the commas are decimal commas, put a header such as latency_ms above the numbers.",
   ];
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${table.path}: which column holds the latencies? ${advice.filter(Boolean).join(" ")}`,
   );
 }

@@ -1,5 +1,5 @@
 // From a row's cells to its latency in milliseconds.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { MS_PER_UNIT } from "../../io/quantities.js";
 import type { Column, Row, Table } from "../../io/table/table.js";
 import type { Term } from "./latency-column.js";
@@ -41,7 +41,8 @@ function amountIn(
   }
   if (!(amount >= 0)) throw column.fault(row, "a latency of 0 or more");
   if (unit === undefined) {
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${table.placeOf(row)}: what unit is ${column.text(row)} in? Add unit=s, unit=ms, unit=us or ` +
         `unit=ns to the schedule, as in latency:${table.path},unit=ms.`,
     );
@@ -93,7 +94,8 @@ export function latencyReader(table: Table, terms: readonly Term[], unitOf: Unit
         (BigInt(Math.round(sign * factor * 1e9)) * termNs(table, column, row, units[index])) / 1_000_000_000n;
     const latencyMs = Number(totalNs) / 1e6;
     if (latencyMs >= 0 && latencyMs <= MAX_LATENCY_MS) return latencyMs;
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${table.placeOf(row)}: the columns give ${latencyMs} ms, but a latency lies between 0 and a day. Check their order and unit=.`,
     );
   };

@@ -1,5 +1,5 @@
 import { readText } from "../../io/files.js";
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { collectK6, type RowReader } from "./k6.js";
 import { findLatencyColumn, LEAST_SORTED_ROWS, parseTerms, type Term } from "./latency-column.js";
@@ -115,7 +115,7 @@ function arrange(
 ): Pick<LatencyLog, "latenciesMs" | "failed"> {
   const { count, latenciesMs: all, failed: marks, lostLines } = requests;
   if (skip >= count)
-    throw new InputError(`${table.path}: skip=${skip} leaves none of its ${count} requests.`);
+    throw codedError("invalid-log", `${table.path}: skip=${skip} leaves none of its ${count} requests.`);
   const order = requests.order()?.subarray(skip);
   const indexOf = (place: number): number => order?.[place] ?? skip + place;
   const latenciesMs = new Float64Array(count - skip).map((_, place) => all[indexOf(place)]);
@@ -124,7 +124,8 @@ function arrange(
   if (firstLost < 0) return { latenciesMs, failed };
   if (lostMs === undefined) {
     const line = lostLines.get(indexOf(firstLost));
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${line === undefined ? table.path : table.placeOf({ line })}: this request has no time, or failed in none. Say how long your client waits ` +
         "for such a one before it tries again, as in lost=2s, or lost=0 if it really fails at once.",
     );
@@ -171,7 +172,8 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
       filter && `"${filter}"`,
       aboveMs && `${aboveMs} ms or more`,
     ].filter(Boolean);
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${path} holds no request${wanted.length > 0 ? ` with ${wanted.join(" and ")}` : ""}.`,
     );
   }
@@ -184,7 +186,10 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
   const sorted =
     tool?.sorted ?? (!requests.isDated && whole.length >= LEAST_SORTED_ROWS && isMonotone(whole));
   if (sorted && settings.skip)
-    throw new InputError(`${path} is sorted by latency, so skip= cannot tell which requests came first.`);
+    throw codedError(
+      "invalid-log",
+      `${path} is sorted by latency, so skip= cannot tell which requests came first.`,
+    );
 
   const caveats = [
     ...notes,
@@ -225,7 +230,8 @@ function readRequests(table: Table, settings: LogSettings): LatencyLog {
 /** Reads a load tool's log, or any table with a column of latencies. An unknown unit is asked for, never guessed. */
 export function readLatencyLog(path: string, settings: LogSettings = {}): LatencyLog {
   if (settings.unit !== undefined && !unitOfWord(settings.unit))
-    throw new InputError(`${path}: unit= is s, ms, us or ns, but found "${settings.unit}".`);
-  if ((settings.lostMs ?? 0) > MAX_LATENCY_MS) throw new InputError(`${path}: lost= is a day at most.`);
+    throw codedError("invalid-log", `${path}: unit= is s, ms, us or ns, but found "${settings.unit}".`);
+  if ((settings.lostMs ?? 0) > MAX_LATENCY_MS)
+    throw codedError("invalid-log", `${path}: lost= is a day at most.`);
   return withLog(readText(path), path, settings, (table) => readRequests(table, settings));
 }

@@ -1,6 +1,6 @@
 // Logs in which only some rows are requests. Replayed as they are, they would make a slow server look fast.
 
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 
 /** The start of a log shows its pattern. */
@@ -52,7 +52,8 @@ export function refuseMixedStages(
     const slowestMs = Math.max(...mediansMs);
     if (!(slowestMs >= STAGE_RATIO * Math.min(...mediansMs))) continue;
     const stages = listNames(names.map((name, index) => `${name} (${shortMs(mediansMs[index])})`));
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${table.path}: column ${column.name} mixes rows of ${stages}. Which are the requests? Choose with filter=, as in ` +
         `filter=${names[mediansMs.indexOf(slowestMs)]}. Stages that add up need a row with their total. If every row is a request, write filter=*.`,
     );
@@ -74,7 +75,8 @@ export function refuseQueuedCalls(path: string, all: Float64Array): void {
     slow.map((index) => latenciesMs[index]),
     0.5,
   );
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${path}: one row in ${usual} takes about ${shortMs(slowMs)} and the others ${shortMs(fastMs)}, as when every select_action call is logged and ` +
       `most come from a queue. Which rows are the requests? Keep the slow ones with above=${Number(leastSlowMs.toPrecision(2))}ms, or all with above=0ms.`,
   );

@@ -1,5 +1,5 @@
 // Records or numbers that lie inside a JSON value.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { isRecord, type JsonRecords, numbered } from "../../io/table/records.js";
 import { listNames } from "../../io/table/table.js";
 
@@ -58,6 +58,9 @@ export function recordsAt(records: JsonRecords, path: string, file: string): Jso
       warnings.add(`${file}: the numbers of ${listsOfNumbers} lists at ${path} are pooled.`);
   }
   if (items().next().done)
-    throw new InputError(`${file} has nothing at records=${path}. ${suggestRecords(records) ?? ""}`.trim());
+    throw codedError(
+      "invalid-log",
+      `${file} has nothing at records=${path}. ${suggestRecords(records) ?? ""}`.trim(),
+    );
   return { ...numbered({ [Symbol.iterator]: items }), warnings };
 }

@@ -1,4 +1,4 @@
-import { InputError } from "../../io/input-error.js";
+import { codedError, InputError } from "../../io/input-error.js";
 import { withExactIntegers } from "../../io/json-lines.js";
 import { parseDelimited } from "../../io/table/delimited.js";
 import { tableOfRecords, tableText } from "../../io/table/read-table.js";
@@ -47,7 +47,7 @@ const XML_ESCAPES: Readonly<Record<string, string>> = { amp: "&", lt: "<", gt: "
 const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
 
 function tableOf(path: string, counting: string, records: readonly unknown[]): Table {
-  if (records.length === 0) throw new InputError(`${path} holds no request.`);
+  if (records.length === 0) throw codedError("invalid-log", `${path} holds no request.`);
   return tableOfRecords(numbered(records, counting), path);
 }
 
@@ -62,7 +62,8 @@ function chooseRun<Run>(
   const names = listNames(
     runs.map((each, index) => `run=${index + 1} (${String(nameOf(each) ?? "unnamed").slice(0, 24)})`),
   );
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${path} holds ${runs.length === 1 ? "1 run" : `${runs.length} runs`}. Choose among ${names}.`,
   );
 }
@@ -105,7 +106,10 @@ function hyperfineRequests({ times, exit_codes: codes, measurements }: Record<st
 function vllmRequests(path: string, field: (name: string) => unknown[]): object[] {
   const [latencies, ttfts, itls, errors] = ["latencies", "ttfts", "itls", "errors"].map(field);
   if (latencies.length === 0 && (ttfts.length === 0 || itls.length !== ttfts.length)) {
-    throw new InputError(`${path} has only vLLM's summary. Run the benchmark again with --save-detailed.`);
+    throw codedError(
+      "invalid-log",
+      `${path} has only vLLM's summary. Run the benchmark again with --save-detailed.`,
+    );
   }
   return (latencies.length > 0 ? latencies : ttfts).map((first, index) => {
     const latency =
@@ -174,7 +178,7 @@ function requestsIn(file: Table, run?: number): Table {
   refuseSummaryTable(file);
   const unpacked = unpackDocument(file, run);
   if (!unpacked && run !== undefined)
-    throw new InputError(`${file.path}: run= is only for logs of hyperfine and vLLM.`);
+    throw codedError("invalid-log", `${file.path}: run= is only for logs of hyperfine and vLLM.`);
   unpacked?.warnings.push(...file.warnings);
   return unpacked ?? withKnownHeader(file);
 }
@@ -184,7 +188,7 @@ function withAdvice<Value>(advise: () => string | undefined, read: () => Value):
     return read();
   } catch (error) {
     const advice = error instanceof InputError && advise();
-    throw advice ? new InputError(`${error.message} ${advice}`) : error;
+    throw advice ? codedError("invalid-log", `${error.message} ${advice}`) : error;
   }
 }
 
@@ -198,13 +202,14 @@ export function withLog<Value>(
   const { column, records: inside, after, run } = settings;
   refuseSummaryText(source, path);
   if (after !== undefined && (column ?? inside ?? run) !== undefined)
-    throw new InputError(
+    throw codedError(
+      "invalid-log",
       `${path}: after= reads lines of text, and does not go with column=, records= or run=.`,
     );
   const { text, json } = tableText(source);
   if (after !== undefined) return read(tableAfter(text, after, path));
   if (json === undefined && inside !== undefined)
-    throw new InputError(`${path}: records= is for JSON, and this is none.`);
+    throw codedError("invalid-log", `${path}: records= is for JSON, and this is none.`);
   if (/^\s*(<\?xml|<testResults)/.test(text))
     return read(requestsIn(tableOf(path, "sample", jmeterSamples(text)), run));
   if (json === undefined) {
@@ -225,7 +230,10 @@ export function withLog<Value>(
     () => {
       // A key such as "duration" beside the list would otherwise pass for a log of one request.
       if (!file.first(({ line }) => line > 1) && suggestRecords(records))
-        throw new InputError(`${path} is one JSON record, where a log needs one for each request.`);
+        throw codedError(
+          "invalid-log",
+          `${path} is one JSON record, where a log needs one for each request.`,
+        );
       return read(file);
     },
   );

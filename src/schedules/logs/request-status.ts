@@ -1,4 +1,4 @@
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import type { Column, Row, Table } from "../../io/table/table.js";
 import type { Tool } from "./tools.js";
 
@@ -69,7 +69,8 @@ function isMeasurement(table: Table, column: Column): boolean {
   if (isMeasured)
     table.warnings.push(`${table.path}: ${column.name} holds measurements, so it marks no failures.`);
   if (telling || !odd) return isMeasured;
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${table.placeOf(odd)}: is ${column.text(odd)} in ${column.name} the code of a failure, or a measurement? ` +
       `Give status=${column.name} if all but 0 are failures, and otherwise status=none or another column.`,
   );
@@ -147,7 +148,7 @@ export function readStatus(
   const named = status === undefined ? undefined : status === "none" ? [] : [table.column(status)];
   const columns = named ?? preset ?? findStatusColumns(table, latencies);
   if (ok !== undefined && columns.length !== 1) {
-    throw new InputError(`${table.path}: ok= needs status=, to name the column that it is about.`);
+    throw codedError("invalid-log", `${table.path}: ok= needs status=, to name the column that it is about.`);
   }
   const successes = ok?.split("|").map((value) => value.trim().toLowerCase());
   const tests = columns.map((column) => failureTest(table, column, tool !== undefined, successes));

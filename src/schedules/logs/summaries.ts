@@ -1,5 +1,5 @@
 // Files and columns that sum up requests. Replayed as requests, they would hide every slow one.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { foldName, type Table } from "../../io/table/table.js";
 
 const LOCUST =
@@ -31,7 +31,8 @@ const SUMMARY_WORD =
   /(?<![a-z\d])(avg|averages?|mean|median|med|max|percentiles?|quantiles?|pctl?|[pq] ?(25|50|75|9\d+)|\d+(th\b| ?%))(?![a-z])/i;
 
 function refuse(path: string, what: string, advice: string): never {
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${path} is ${what}: a summary, where a log needs one row for each request. ${advice}`,
   );
 }
@@ -54,7 +55,8 @@ export function isSummaryName(name: string): boolean {
 
 export function refuseSummaryName(name: string, path: string): void {
   if (!isSummaryName(name)) return;
-  throw new InputError(
+  throw codedError(
+    "invalid-log",
     `${path}: "${name}" is by its name a summary of many requests, which hides the slow ones. Log one row for each ` +
       "request, or rename it if that is what it holds.",
   );

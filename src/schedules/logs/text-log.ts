@@ -1,5 +1,5 @@
 // A program's own log, in which a latency follows some words.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { linesOf } from "../../io/lines.js";
 import { Table } from "../../io/table/table.js";
 import { printable } from "../../io/terminal-text.js";
@@ -32,7 +32,10 @@ export function tableAfter(text: string, after: string, path: string): Table {
     else if (content.trim() !== "") others++;
   }
   if (found === 0)
-    throw new InputError(`${path}: no line holds "${after}". Give after= the text just before the number.`);
+    throw codedError(
+      "invalid-log",
+      `${path}: no line holds "${after}". Give after= the text just before the number.`,
+    );
   return new Table(path, {
     names: [after, LINE],
     counting: "line",

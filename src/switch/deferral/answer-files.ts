@@ -1,5 +1,5 @@
 import { basename, dirname, parse, resolve } from "node:path";
-import { InputError, option } from "../../io/input-error.js";
+import { codedError, option } from "../../io/input-error.js";
 import { readTable } from "../../io/table/read-table.js";
 import { type Column, listNames, type Row, type Table } from "../../io/table/table.js";
 import { groupBy } from "../../stats/rows.js";
@@ -61,7 +61,8 @@ function keepKind(entries: Entry[], path: string, wanted: string | undefined, wa
   if (wanted === undefined && (kinds.length < 2 || chosen === undefined)) return entries;
   const kept = entries.filter(({ kind }) => kind !== undefined && kind === chosen);
   if (kept.length === 0)
-    throw new InputError(
+    throw codedError(
+      "invalid-table",
       `${path} has no questions of the kind "${wanted}". It has ${listNames(kinds) || "no kinds"}.`,
       option("kind"),
     );
@@ -171,7 +172,10 @@ export function readAnswers(
     const answerOf = answerReader(table, names, thinker, questions);
     const groups = groupBy(keepKind(readEntries(table, names), path, companions.kind, warnings), setOf);
     if (groups.size * paths.length > MAX_SETS)
-      throw new InputError(`${path} makes over ${MAX_SETS} pairs of actor and order, which is the limit.`);
+      throw codedError(
+        "over-limit",
+        `${path} makes over ${MAX_SETS} pairs of actor and order, which is the limit.`,
+      );
     const own = [...groups.values()].map((group) => ({
       path,
       actor: group[0].actor ?? names.actor.of(parse(path).name),

@@ -1,5 +1,5 @@
 // What the rows of any file of records say of their questions, and how two files are joined by them.
-import { InputError } from "../../io/input-error.js";
+import { codedError } from "../../io/input-error.js";
 import { type Column, foldName, type Row, type Table } from "../../io/table/table.js";
 import { printableName } from "../../io/terminal-text.js";
 import { type Answer, MAX_ANSWERS } from "./answers.js";
@@ -27,7 +27,8 @@ export function need(table: Table, names: readonly string[], advice = ""): Colum
   if (column) return column;
   const { counting } = table.grid;
   const first = table.first()?.line ?? 2;
-  throw new InputError(
+  throw codedError(
+    "invalid-table",
     `${table.path}, ${counting} ${table.grid.separator === undefined ? first : Math.max(1, first - 1)}: there is no column ` +
       `${names.map((name) => `"${name}"`).join(" or ")}. ${table.describeColumns()}${advice}`,
   );
@@ -64,7 +65,7 @@ export function readEntries(table: Table, names: Vocabulary): Entry[] {
   let rows = 0;
   const entries = table.map((row) => {
     if (++rows > MAX_ANSWERS)
-      throw new InputError(`${table.path} has over ${MAX_ANSWERS} rows, which is the limit.`);
+      throw codedError("over-limit", `${table.path} has over ${MAX_ANSWERS} rows, which is the limit.`);
     const who = {
       actor: actor && namesakes.has(actor.text(row)) ? actor.text(row) : names.actor.of(filled(actor, row)),
       order: names.order.of(filled(order, row)),
@@ -81,7 +82,7 @@ export function readEntries(table: Table, names: Vocabulary): Entry[] {
       label: names.optionOf(label?.text(row) || undefined),
     };
   });
-  if (rows === 0) throw new InputError(`${table.path} has no rows.`);
+  if (rows === 0) throw codedError("invalid-table", `${table.path} has no rows.`);
   return entries;
 }
 
@@ -95,7 +96,8 @@ export function byIndex(table: Table, entries: readonly Entry[]): Map<number, En
   for (const entry of entries) {
     const earlier = found.get(entry.index);
     if (earlier) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${table.placeOf(entry.row)}: question ${entry.index} is on ${table.grid.counting} ` +
           `${earlier.row.line} too. Tell actors apart with a column "actor".`,
       );
@@ -112,9 +114,11 @@ export function joinWith(table: Table, entries: readonly Entry[]): Join {
   const found = byIndex(table, entries);
   return ({ index, label }, place) => {
     const other = found.get(index);
-    if (!other) throw new InputError(`${place}: ${table.path} has no record of question ${index}.`);
+    if (!other)
+      throw codedError("invalid-table", `${place}: ${table.path} has no record of question ${index}.`);
     if (label !== undefined && other.label !== undefined && label !== other.label) {
-      throw new InputError(
+      throw codedError(
+        "invalid-table",
         `${place}: question ${index} has the label "${label}", but "${other.label}" in ` +
           `${table.placeOf(other.row)}. The files are about different questions.`,
       );

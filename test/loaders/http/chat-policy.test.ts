@@ -15,8 +15,8 @@ test("a chat model plays as the same rule does in code, with the user's prompt, 
     tickgapJson(`${PLAY} --policy ${policy}`, { env: { TICKGAP_API_KEY: "made-up" } }),
     tickgapJson(`${PLAY} --policy examples/catch/chaser.ts`),
   ]);
-  expect(asked.cells[0].score).toEqual(coded.cells[0].score);
-  expect(asked.cells[0].score.estimate).toBeGreaterThan(0);
+  expect(asked.metrics.caught).toEqual(coded.metrics.caught);
+  expect(asked.metrics.caught.estimate).toBeGreaterThan(0);
   expect(calls[0]).toMatchObject({
     authorization: "Bearer made-up",
     body: { model: "m", reasoning_effort: "low", messages: [{ content: "Catch it." }, {}] },

@@ -1,6 +1,6 @@
 import * as Plot from "@observablehq/plot";
 import { INK, type LineChart, PAPER } from "../../charts.js";
-import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, shorten } from "./svg.js";
+import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, shorten, tickWidth } from "./svg.js";
 
 /** Series differ in shape as well as in colour. */
 const SYMBOLS: readonly Plot.SymbolName[] = [
@@ -22,11 +22,11 @@ export function axes(
   x: [string, number[]],
   y: [string, number[]],
 ): ReturnType<Drawing> & { marks: Plot.Markish[] } {
-  const [ticks, marginLeft] = [width <= NARROW ? 4 : 8, 54];
+  const [ticks, marginLeft] = [width <= NARROW ? 4 : 8, Math.max(54, 16 + tickWidth(y[1]))];
   return {
     height: width <= NARROW ? 280 : 330,
     marginTop: 44,
-    marginRight: 24,
+    marginRight: Math.max(24, tickWidth(x[1]) / 2),
     marginBottom: 44,
     marginLeft,
     x: { domain: x[1], nice: 4 * ticks, ticks, tickFormat: formatTick, label: null, inset: 12 },

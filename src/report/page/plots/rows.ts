@@ -10,6 +10,7 @@ import {
   NARROW,
   PADDING,
   shortener,
+  tickWidth,
 } from "./svg.js";
 
 const MAX_ROWS = 60;
@@ -35,8 +36,21 @@ export function drawRows({
       0.36 * width,
       Math.max(...rows.map(({ label, note }) => (note === undefined ? 0 : widthOf(label))), 0),
     );
+    const endMargin = Math.max(
+      PADDING + 8,
+      4 +
+        tickWidth(
+          rows.flatMap(({ interval, bars = [] }) => [
+            interval?.low ?? 0,
+            interval?.high ?? 0,
+            interval?.estimate ?? 0,
+            ...bars.map(({ to }) => to),
+          ]),
+        ) /
+          2,
+    );
     const [marginLeft, marginRight] = stacked
-      ? [PADDING + 8, PADDING + 8]
+      ? [endMargin, endMargin]
       : [labelWidth + 2 * PADDING + 4, noteWidth + 2 * PADDING + 4];
     const [marginTop, marginBottom] = [rules.some(({ label }) => label) ? 22 : 4, 44];
 

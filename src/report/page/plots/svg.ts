@@ -128,6 +128,12 @@ export function formatTick(value: number): string {
   return (value + 0).toLocaleString("en-US", { notation, maximumSignificantDigits: 6 }).replace("-", "−");
 }
 
+/** Pixels for the widest label of an axis over these values. The axis is rounded outward, and may need a further digit. */
+export function tickWidth(values: readonly number[]): number {
+  const lengths = values.map((value) => formatTick(Number((1.3 * value).toPrecision(2))).length);
+  return Math.ceil(CHARACTER_WIDTH * Math.max(1, ...lengths));
+}
+
 /** The title of the x axis, under its numbers. */
 export function axisTitle(label: string, width: number): Plot.Markish {
   return Plot.text([shorten(label, width)], {
