@@ -37,7 +37,7 @@ it("reads a result back to its own figures, and sizes a study from it", async ()
 });
 
 it.each([
-  ["result", /walker should answer within a tick and match the teacher/],
+  ["result", /walker needs both a speed-up and retraining/],
   ["study-result", /Of 1 preregistered claim, 1 is supported/],
 ])("makes a page from %s", async (folder, finding) => {
   const { "report.html": page } = await htmlReport(JSON.parse(stored().read(`${folder}/result.json`)));

@@ -28,7 +28,7 @@ function stored() {
 const withoutDecisions = (csv) => csv.replace(/,40,\d+,/g, ",");
 
 it.each([
-  ["split-result", /planner should/],
+  ["split-result", /planner needs both/],
   ["cure-result", /planner scores 77\.3, and the best cure is/],
   ["study-result", /Of 1 preregistered claim, 1 is supported/],
 ])("makes a page from %s", async (folder, finding) => {

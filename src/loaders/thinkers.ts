@@ -1,3 +1,4 @@
+import { memoized } from "../io/memo.js";
 import type { Commanded } from "../switch/commanded.js";
 import { absentThinker } from "../switch/kept-replies.js";
 import { oracleThinker, type Thinker } from "../switch/thinker.js";
@@ -14,6 +15,9 @@ export type ThinkerSpec =
   | ({ readonly kind: "chat"; readonly url: string; readonly reasoning?: boolean } & ChatOptions)
   | { readonly kind: "replay"; readonly path: string };
 
+/** One for each thread, which then finds out only once what the server takes. */
+const openChat = memoized(chatThinker);
+
 export async function resolveThinker(
   spec: ThinkerSpec,
   scene: Commanded,
@@ -21,7 +25,7 @@ export async function resolveThinker(
   machine: Machine,
 ): Promise<Thinker> {
   if (spec.kind === "chat")
-    return chatThinker(spec.url, { ...spec, effort: spec.effort ?? (spec.reasoning ? "medium" : undefined) });
+    return openChat(spec.url, { ...spec, effort: spec.effort ?? (spec.reasoning ? "medium" : undefined) });
   if (spec.kind === "replay") return absentThinker(spec.path);
   const { policy, stopwatch: own } = await resolvePolicy(spec.policy, sceneSpec, machine);
   if (spec.kind === "oracle") return oracleThinker(scene, policy, spec.errorRate);

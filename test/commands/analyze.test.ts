@@ -106,7 +106,7 @@ it.each([
   [[...EPISODES, "mine,slow,1,7"], {}, /lines 5, 26: mine on slow, seed 1 is repeated with other figures/],
   [[...EPISODES, "mine,slow,7,"], {}, /line 26, column return/],
   [[...EPISODES, "mine,slow,7.5,1"], {}, /line 26, column seed/],
-  [["teacher,none,1,1", "mine,slow,2,1"], {}, /no seed is in every arm/],
+  [["teacher,none,1,1", "mine,slow,2,1"], {}, /rows are unpaired/],
   [EPISODES, { metric: "hits/shots" }, /no column "hits".*--metric/],
   [EPISODES, { teacher: "expert" }, /--teacher: the table has no "expert". It has teacher, mine/],
   [EPISODES, { teacher: "mine" }, /another arm of the table is named "teacher"/],

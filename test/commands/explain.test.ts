@@ -139,7 +139,7 @@ describe("explain on a finite world", () => {
 
   it("takes another teacher, and then finds that fixes do harm", async () => {
     const { stdout } = await tickgap(`${TRACKING} --policy student --teacher student,stale=2`);
-    expect(stdout).toMatch(/does\sharm/);
+    expect(stdout).toMatch(/lowers\sthe\sscore/);
   });
 
   it("finds nothing wrong with the teacher itself", async () =>

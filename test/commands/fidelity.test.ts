@@ -29,7 +29,7 @@ test("every bundled episode from ViZDoom matches", async () => {
 test.each([0, 2])("lag %i fails the gate with exit code 1, and timing is blamed", async (lag) => {
   const { code, stdout } = await tickgap(`fidelity --threads 1 --lag ${lag}`);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/^The gate failed(?=.*Likely\scause:\stiming).*teacher +10 +0 /s);
+  expect(stdout).toMatch(/^The fidelity check failed(?=.*Likely\scause:\stiming).*teacher +10 +0 /s);
 });
 
 test("another policy on the right ticks is blamed on the policy", async () => {

@@ -33,5 +33,5 @@ it("gives a sweep's budget as the speed-up that a log needs", async () => {
     { speedUp: 1, end: "beyond-range", slowLog: { holds: true } },
   ]);
   expect(budgets.teacher.speedUps[0].scan.at(-2)).toMatchObject({ speedUp: 2.5, speedGain: { high: 0 } });
-  expect(warnings.join()).toMatch(/intervals are given this log/);
+  expect(warnings.join()).toMatch(/intervals assume these latencies/);
 });

@@ -39,7 +39,7 @@ describe("split", () => {
       );
       runs.push({ stdout, files: contentsOf(out) });
     }
-    expect(runs[0].stdout).toMatch(/^On iid:8%, original should .*Lost to lateness.*\n {2}tickgap cure /s);
+    expect(runs[0].stdout).toMatch(/^On iid:8%, original .*Lost to latency.*\n {2}tickgap (cure|split) /s);
     expect(runs[0].stdout.trimEnd().split("\n").length).toBeLessThanOrEqual(24);
     expect(runs[0].files["episodes.csv"]).toMatch(/^arm,schedule,seed,game,ticks,decisions,shots,hits/);
     expect(runs[1]).toEqual(runs[0]);
@@ -62,7 +62,7 @@ describe("split", () => {
     const { warnings } = await tickgapJson(
       "split --policy ranked --schedule iid:8% --schedule fixed:60s --seeds 1..6",
     );
-    expect(warnings.filter((warning) => /idling/.test(warning))).toEqual([
+    expect(warnings.filter((warning) => /doing nothing/.test(warning))).toEqual([
       expect.stringMatching(/^On fixed:60s/),
     ]);
   });
@@ -167,7 +167,7 @@ describe("sweep", () => {
 
   it("rounds each end of the budget so that it stays true", async () => {
     const { stdout } = await tickgap("sweep --policy teacher --schedule none --seeds 1..10");
-    expect(stdout.replace(/\s+/g, " ")).toContain("up to 28.5 ms (1 tick), and surely too slow from 28.6 ms");
+    expect(stdout.replace(/\s+/g, " ")).toContain("up to 28.5 ms (1 tick). From 28.6 ms");
   });
 
   it("sets no limit on a policy whose loss is only noise", async () => {
@@ -187,9 +187,7 @@ describe("sweep", () => {
     );
     const sweep = `sweep --scene ${scene} --policy echo --schedule none --seeds 1..12 --budget-ticks 5`;
     expect((await tickgapJson(sweep)).budgets.echo).toMatchObject({ end: "unsettled", tooSlowFromMs: null });
-    expect((await tickgap(sweep)).stdout).toMatch(
-      /budget is unsettled: no latency up to 100 ms is surely too slow/,
-    );
+    expect((await tickgap(sweep)).stdout).toMatch(/inconclusive: none up to 100 ms/);
   });
 });
 
@@ -210,7 +208,7 @@ describe("where waiting pays", () => {
   it("puts a negative component as a gain, and does not advise what would do harm", async () => {
     const { stdout } = await tickgap("split --scene deadly-corridor --policy teacher --schedule fixed:60ms");
     const text = stdout.replaceAll("\n", " ");
-    expect(text).toMatch(/gains? [\d.]+ points from lateness/);
-    expect(text).toMatch(/teacher has no sure remedy/);
+    expect(text).toMatch(/gains? [\d.]+ points from latency/);
+    expect(text).toMatch(/teacher may need no fix, but this run cannot show/);
   });
 });

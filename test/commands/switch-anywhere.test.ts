@@ -145,5 +145,5 @@ it("gates a scene that says nothing of commands", async () => {
   const { code, stdout } = await tickgap(
     "switch --scene examples/catch/scene.ts --policy idle --teacher examples/catch/chaser.ts --think-time 0 --seeds 1..30 --scan 0",
   );
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/Asking pays/)]);
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/Asking the thinker helps/)]);
 });

@@ -27,9 +27,9 @@ describe("the lag", () => {
     const { timing, delays } = await tickgapJson(`play ${AGE} --schedule fixed:60ms`, project);
     expect([timing.lag, delays]).toEqual([1, undefined]);
     expect(await said(`play ${AGE} --schedule fixed:60ms --lag 0`, project)).toContain(
-      "60 ms is played as a delay of 40 ms",
+      "60 ms becomes a delay of 40 ms",
     );
-    expect(await said("schedule fixed:50ms --tick 20ms")).toContain("50 ms is played as a delay of 60 ms");
+    expect(await said("schedule fixed:50ms --tick 20ms")).toContain("50 ms becomes a delay of 60 ms");
   });
 
   it.each(["cure", "split", "sweep --budget-ticks 2"])(
@@ -37,9 +37,9 @@ describe("the lag", () => {
     async (command) => {
       const run = `${command} ${AGE} --schedule fixed:19ms`;
       const [costly, cheap] = [await said(run, inScene({ cost: 30 })), await said(run, inScene())];
-      expect(costly).toMatch(/one tick of delay already costs teacher 30\.\d/);
-      expect(costly).not.toMatch(/needs no|is enough|safe/);
-      expect(cheap).toMatch(/needs no|is safe/);
+      expect(costly).toMatch(/1 tick late, which costs teacher 30\.\d/);
+      expect(costly).not.toMatch(/needs no|is enough|loses less than the margin/);
+      expect(cheap).toMatch(/needs no|loses less than the margin/);
     },
   );
 
@@ -100,11 +100,9 @@ describe("a short log", () => {
     });
     expect(await remedyIn(long)).toMatchObject({ remedy: "none", slowLog: { holds: true } });
     expect(await said(`cure ${run}`, short)).toMatch(
-      /not settled whether teacher needs a speed-up.*not surely on a slow version/,
+      /cannot show whether teacher needs a speed-up.*may not be on a pessimistic resample/,
     );
-    expect(await said(`cure ${run}`, long)).toMatch(
-      /needs no speed-up.*stall that strikes under 0.1% of them/,
-    );
+    expect(await said(`cure ${run}`, long)).toMatch(/needs no speed-up.*stall that hits under 0.1% of them/);
     const { budgets } = await tickgapJson(`sweep ${run} --budget-ticks 2`, short);
     expect(budgets.teacher.speedUps[0]).toMatchObject({
       end: "unsettled",
@@ -216,9 +214,7 @@ describe.skipIf(!pythonHas("gymnasium"))("a Python scene", () => {
       (await tickgapJson(`play ${run} --seeds 1..5 --tick ${tick}`)).warnings.join();
     expect(await warningsAt("10ms")).toMatch(/tick of 10 ms is no whole multiple of the 20 ms/);
     expect(await warningsAt("40ms")).not.toMatch(/multiple/);
-    expect(await said(`cure ${run} --seeds 1..20 --tick 20ms --margin 25`)).toMatch(
-      /one tick of delay.*--period/,
-    );
+    expect(await said(`cure ${run} --seeds 1..20 --tick 20ms --margin 25`)).toMatch(/1 tick late.*--period/);
   });
 
   it.each(["repeat", "keep:0"])(

@@ -43,14 +43,14 @@ describe.skipIf(!pythonHas("gymnasium"))("the replay of an environment that rend
   }
 
   it("sets a lone policy beside itself with no waiting, and marks its stale and starved ticks", async () => {
-    const { tracks, rows } = await replayOf("chunks.py,execute=4");
+    const { tracks, rows, seed } = await replayOf("chunks.py,execute=4");
     const [prompt, late] = tracks;
     expect([prompt.starved, prompt.stale.slice(0, 4)]).toEqual([[], [1, 2, 3, 5]]);
     expect([late.starved.slice(0, 4), late.stale.slice(0, 5)]).toEqual([
       [0, 1, 6, 7],
       [2, 3, 4, 5, 8],
     ]);
-    expect(late.counts).toEqual([[30, { return: rows[0].counts.return }]]);
+    expect(late.counts).toEqual([[30, { return: rows[seed - 1].counts.return }]]);
     expect(late.pictures.files.map((file) => Math.round(decoded(file).data[0] / 8))).toEqual([
       ...Array(31).keys(),
     ]);

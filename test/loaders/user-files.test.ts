@@ -92,7 +92,9 @@ describe("a user's TypeScript or JavaScript", () => {
     async (file) => {
       const cwd = projectWith({ [file]: "type Any = unknown;\n\nexport default (view) => view.no.such;" });
       const { code, stderr } = await tickgap(`play --policy ${file} --seeds 7 --threads 1`, { cwd });
-      expect(stderr).toMatch(/^error: mine on none, seed 7: TypeError.*\n +at .*mine\..ts:3:\d+\)\n$/);
+      expect(stderr).toMatch(
+        /^error: mine on none, seed 7: TypeError.*\n +at .*mine\..ts:3:\d+\) \[user-code-failed\]\n$/,
+      );
       expect(code).toBe(2);
     },
   );

@@ -322,7 +322,7 @@ def test_the_page_on_deploying_runs(tmp_path):
     page = (Path(__file__).parents[2] / "docs/deploy.md").read_text()
     blocks = [block.split("```")[0] for block in page.split("```python\n")[1:]]
     done = subprocess.run([sys.executable, "-c", "\n".join(blocks)], cwd=tmp_path, capture_output=True, text=True)
-    assert "The gate passed" in done.stdout, done.stderr
+    assert "check passed" in done.stdout, done.stderr
 
 
 def test_the_switch_is_a_command_of_the_package():

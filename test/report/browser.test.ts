@@ -87,7 +87,7 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
 
   it("shows live play with its gate", async () => {
     const { page, faults } = await open("live --scene deadly-corridor --policy idle --seeds 1 --runs 1");
-    expect(await page.locator("header").first().innerText()).toMatch(/The gate passed/);
+    expect(await page.locator("header").first().innerText()).toMatch(/check passed/);
     expect(faults).toEqual([]);
   });
 
@@ -95,7 +95,9 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
     const { page, faults, files } = await open(
       "split --policy wide-cone idle --schedule fixed:50ms --seeds 1..5",
     );
-    expect(await page.locator("h1").innerText()).toMatch(/^On fixed:50ms, wide-cone should .*\.$/);
+    expect(await page.locator("h1").innerText()).toMatch(
+      /^On fixed:50ms, wide-cone (needs|gains|may need) .*\.$/,
+    );
     const slider = page.getByRole("slider");
     const views = () =>
       page.locator(".panels canvas").evaluateAll((all) => all.map((view) => view.toDataURL()));

@@ -45,7 +45,7 @@ describe("htmlReport", () => {
     [
       "a full square",
       resultOf(SQUARE),
-      /It loses 2\d.* to lateness, and with no waiting is [\d.]+ behind the teacher/,
+      /mine loses 2\d.* to latency, and is [\d.]+ behind the teacher at the same latency/,
     ],
     ["a policy that beats its teacher", resultOf({ teacher: [90, 80], mine: [99, 95] }), /\(a gain\)/],
     [
@@ -56,27 +56,27 @@ describe("htmlReport", () => {
     [
       "worse decisions that lateness hides",
       resultOf({ teacher: [90, 50], mine: [70, 50] }),
-      /neither is enough alone/,
+      /Neither is enough alone/,
     ],
     [
       "worse decisions that lateness causes",
       resultOf({ teacher: [90, 90], mine: [90, 50] }),
-      /mine should first .*, which gains 40.*Whether that is enough is inconclusive/s,
+      /mine gains most from .*, which would gain 40.*cannot show whether that is enough/s,
     ],
     [
       "a remedy that alone does harm",
       resultOf({ teacher: [90, 70], mine: [50, 60] }, {}, 100),
-      /First match the teacher, since the other alone would do harm/,
+      /Start with retraining, since a speed-up alone would lower the score/,
     ],
-    ["no teacher", resultOf({ mine: [85, 60] }), /against itself with no waiting/],
-    ["no policy", resultOf({ teacher: [90, 80] }), /waiting costs the teacher/],
+    ["no teacher", resultOf({ mine: [85, 60] }), /against itself at zero latency/],
+    ["no policy", resultOf({ teacher: [90, 80] }), /latency costs the teacher/],
     [
       "no episodes without waiting",
       resultOf({ teacher: [null, 80], mine: [null, 60] }),
-      /behind the teacher when both wait/,
+      /behind the teacher at the same latency/,
     ],
     ["an undefined ratio", resultOf(SQUARE, { per: "never" }), /cannot be split/],
-    ["one game", resultOf(SQUARE, {}, 1), /A remedy needs intervals/],
+    ["one game", resultOf(SQUARE, {}, 1), /play enough seeds for intervals/],
     ["40 policies with long labels", resultOf({ ...SQUARE, ...MANY }), /more in result\.json/],
   ])("shows %s", async (_, result, expected) => {
     const files = await htmlReport(result);
@@ -98,7 +98,7 @@ describe("htmlReport", () => {
   it("stays small with 100,000 games", async () => {
     const rows = rowsOf({ teacher: [null, 80], mine: [null, 60] }, 100_000);
     const { "report.html": page } = await htmlReport({ ...resultOf(SQUARE), games: 100_000, rows });
-    expect(page).toContain("Of 100,000 games, it did worse in 100,000");
+    expect(page).toContain("Of 100,000 episodes, the policy did worse in 100,000");
     expect(page.length).toBeLessThan(200_000);
   });
 

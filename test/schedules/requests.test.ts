@@ -54,7 +54,7 @@ it("resamples a sorted log unless told to replay it, and says so", () => {
   const rises = (waits) => waits.filter((wait, index) => wait === waits[index - 1] + 1).length / waits.length;
   expect(rises(waitsOf(spec, 4000))).toBeCloseTo(7 / 64, 1);
   expect(rises(waitsOf(`${spec},order=replay`, 4000))).toBeCloseTo(7 / 8, 2);
-  expect(latencyNotes(spec).join()).toMatch(/given this log.*resampled and not replayed/);
+  expect(latencyNotes(spec).join()).toMatch(/assume these latencies.*resampled and not replayed/);
 });
 
 it("warns when few samples carry the tail, and only then", () => {
@@ -62,8 +62,8 @@ it("warns when few samples carry the tail, and only then", () => {
     latencyNotes(
       logOf(successes(Array.from({ length: 1000 }, (_, index) => (index % every === 7 ? 900 : 5)))),
     );
-  expect(notesWith(250).join()).toMatch(/few samples carry its tail.* 2 of 1000/);
-  expect(notesWith(10)).toEqual([expect.stringMatching(/given this log/)]);
+  expect(notesWith(250).join()).toMatch(/tail rests on few samples.* 2 of 1000/);
+  expect(notesWith(10)).toEqual([expect.stringMatching(/assume these latencies/)]);
   expect(latencyNotes("iid:8%")).toEqual([]);
 });
 

@@ -59,10 +59,14 @@ export async function tickgapJson(command: string | string[], options = {}) {
   return JSON.parse(stdout);
 }
 
-/** Asserts the contract for bad input: exit code 2, the message, no output and no stack trace. */
-export async function expectRefusal(command: string | string[], message: RegExp, options = {}) {
+/**
+ * Asserts the contract for bad input: exit code 2, the message, no output and no stack trace. The message is a pattern,
+ * or an error's code and then the facts that it must name.
+ */
+export async function expectRefusal(command: string | string[], message: RegExp | string[], options = {}) {
   const { code, stdout, stderr } = await tickgap(command, options);
-  expect(stderr).toMatch(message);
+  if (message instanceof RegExp) expect(stderr).toMatch(message);
+  else for (const part of [` [${message[0]}]\n`, ...message.slice(1)]) expect(stderr).toContain(part);
   expect(stderr).not.toMatch(/^\s+at /m);
   expect({ code, stdout }).toEqual({ code: 2, stdout: "" });
 }

@@ -137,8 +137,10 @@ export class Dialect {
     };
     const known = this.forms.get(key);
     if (known) return ask(known);
+    const best: Form = Object.assign({}, ...choicesFor(wishes).map(([first]) => first));
     try {
-      return await ask(Object.assign({}, ...choicesFor(wishes).map(([best]) => best)));
+      // A 500 may be a passing fault, which must not cost the later calls a field.
+      return await ask(best).catch((error) => (hasStatus(error, [500]) ? ask(best) : Promise.reject(error)));
     } catch (error) {
       const form =
         hasStatus(error, REFUSALS) && (await findForm(wishes, (each) => send(each, MAX_TOKENS.direct)));

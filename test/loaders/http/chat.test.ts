@@ -104,10 +104,10 @@ test.each([
   ],
   [{ body: { choices: [] } }, /not valid: choices/],
 ])("an error is a failure in the server's words: %j", async (shape, error) => {
-  const { reply, calls } = await ask([shape, shape, shape], { effort: "medium" });
+  const { reply, calls } = await ask(Array(4).fill(shape), { effort: "medium" });
   expect(reply).toMatchObject({ failure: "server", error: expect.stringMatching(error) });
-  // A refusal is followed by the barest request, under each name of the token limit.
-  expect(calls).toHaveLength(shape.status ? 3 : 1);
+  // A refusal is followed by the barest request, under each name of the token limit. A 500 is first repeated.
+  expect(calls).toHaveLength({ 400: 3, 500: 4 }[shape.status] ?? 1);
 });
 
 const refusal = (message: string, status = 400) => ({ status, body: { error: { message } } });

@@ -109,7 +109,7 @@ def make_policy(seed):
     const { stdout, stderr } = await tickgap(command, { cwd, isChild: true });
     expect(stderr).toMatch(/loading\n\{/);
     expect(JSON.parse(stdout).warnings.join("\n")).toMatch(
-      /noisy does not repeat.*Only noisy answered in chunks.*no better than idling/s,
+      /noisy does not repeat.*Only noisy answered in chunks.*no better than doing nothing/s,
     );
   });
 

@@ -63,7 +63,7 @@ describe("a policy server", () => {
     const cwd = projectWith({
       "scene.mjs": FILES["scene.mjs"].replace("[this.tick]", "{ tick: this.tick }"),
     });
-    await expectRefusal(playing(url), /heeds only one observation in 5/, { cwd });
+    await expectRefusal(playing(url), ["hidden-queue", "queue=5"], { cwd });
   });
 
   it.each([
@@ -144,7 +144,9 @@ describe("a policy server", () => {
     await guarded.close();
     await expectRefusal(playing(guarded.url), /ws:.*connection refused/, project);
     const echoing = await serving(() => `bad key ${KEY}`);
-    expect((await tickgap(playing(echoing.url), project)).stderr).toMatch(/bad key \*\*\*\n$/);
+    expect((await tickgap(playing(echoing.url), project)).stderr).toMatch(
+      /bad key \*\*\* \[server-failed\]\n$/,
+    );
     await expectRefusal(playing(`${echoing.url}?key=1`), /no user name, password or query/, project);
   });
 });
