@@ -2,7 +2,8 @@
 title: "Section 6.2: one schedule imposed on every arm"
 notes: >-
   The paper imposed gaps that it had recorded, which skipped 8.8% of ticks and are not published. We skip that
-  share independently, with the same gaps in every arm.
+  share independently, with the same gaps in every arm. [Live play](live.md#measured-agreement) has a small run
+  on ViZDoom, and the last table here has the disagreement.
 scene: defend-the-center
 arms:
   O: original

@@ -2,7 +2,8 @@
 title: "Third reading: Table 4"
 notes: >-
   The demonstrations hold fire with an empty gun, while DAgger's labeller ignores the ammunition. The paper does
-  not say so. It is an inference from its shot counts, and was chosen with its figures in view.
+  not say so. It is an inference from its shot counts, and was chosen with its figures in view. One in ten of the rows
+  with no enemy in view is kept. Five training seeds gain 0.5 [-0.4, 1.4] from DAgger.
 scene: defend-the-center-timer
 arms:
   O: third-original

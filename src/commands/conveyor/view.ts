@@ -6,6 +6,7 @@ import { commandLine, withPython } from "../../run/command-line.js";
 import type { RunContext } from "../../run/context.js";
 import type { Interval } from "../../stats/interval.js";
 import { groupBy } from "../../stats/rows.js";
+import type { PolicySplit } from "../../stats/split-types.js";
 import { waterfall } from "../split/plots.js";
 import { featuredSplit } from "../split/split.js";
 import { claimsEnough, describeAdvice, nameRemedy } from "../split/words.js";
@@ -24,6 +25,13 @@ import {
   describeSplits,
   describeTolerances,
 } from "./words.js";
+
+/** Late answers hide what perception costs, so a fix is named by the delay at which that cost shows. */
+function withPerception(own: PolicySplit, label: string, { splits }: ConveyorResult): PolicySplit {
+  const { limitedByInput, input, policy } =
+    splits.find(({ policies }) => policies[label]?.limitedByInput)?.policies[label] ?? own;
+  return { ...own, limitedByInput, input, policy };
+}
 
 function rowHead(cell: ConveyorCell): string {
   return `${cell.policy}, ${describeDelay(cell)}`;
@@ -80,7 +88,7 @@ function splitTableRows(result: ConveyorResult): Cells {
     const split = result.splits.find((other) => other.schedule === schedule)?.policies[policy];
     return [
       rowHead(cells[index]),
-      split ? nameRemedy(split, result.definition.margin) : "–",
+      split ? nameRemedy(withPerception(split, policy, result), result.definition.margin) : "–",
       format.plain(time),
       format.plain(quality),
       estimate(split?.input),
@@ -120,7 +128,7 @@ export function conveyorView(result: ConveyorResult, context?: RunContext): View
     },
     sections: [
       {
-        title: result.belt === "running" ? "Cost against delay" : "Cost and pace",
+        title: result.belt === "running" ? "What a delay costs" : "Cost and pace",
         blocks: delayPlots(result),
       },
       {
@@ -143,7 +151,13 @@ export function conveyorView(result: ConveyorResult, context?: RunContext): View
     ],
     findings: [
       describeTolerances(result),
-      ...shown.map((split) => describeAdvice(label, split, analysis)),
+      ...shown.map((split) =>
+        describeAdvice(
+          label,
+          { ...split, policies: { [label]: withPerception(split.policies[label], label, result) } },
+          analysis,
+        ),
+      ),
       ...describePerception(result).map((sentence) => [sentence]),
     ],
   };

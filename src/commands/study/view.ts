@@ -140,7 +140,7 @@ export function studyView(result: StudyResult): View {
     next:
       result.study.status === "exploratory"
         ? {
-            words: "Next, to preregister it, choose new seeds and freeze it",
+            words: "Next, to preregister it, choose new seeds and freeze it in its folder",
             command: `tickgap study freeze ${shellWord(String(result.plan.options.study))}`,
           }
         : undefined,

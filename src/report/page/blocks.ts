@@ -28,8 +28,8 @@ const LONG_CELL = 20;
 /** Pixels for a character of a table, for a cell's padding, and for a table on a phone. They err on the wide side. */
 const [CHARACTER_PX, PADDING_PX, PHONE_PX] = [7.6, 14, 350];
 
-/** No script may measure the page, so a table's width is estimated from the parts of its cells that cannot wrap. */
-function scrollCue(rows: Cells): Markup | false {
+/** The style shows this cue only where the table overflows. Browsers that cannot tell go by an estimate of its width. */
+function scrollCue(rows: Cells): Markup {
   const full = rows.filter((row) => row.length > 1);
   const widthPx = (lengthOf: (cell: Shown) => number): number =>
     sum(
@@ -41,8 +41,9 @@ function scrollCue(rows: Cells): Markup | false {
   const onPhone = widthPx((cell) =>
     typeof cell === "string" ? cell.length : Math.max(cell.value.length, cell.bounds?.length ?? 0),
   );
-  const kind = widthPx((cell) => String(cell).length) > WIDE ? "cue" : onPhone > PHONE_PX && "cue narrow";
-  return kind && markup`<div class="${kind}">If the table is cut off, scroll it sideways.</div>`;
+  const kind =
+    widthPx((cell) => String(cell).length) > WIDE ? "cue-wide" : onPhone > PHONE_PX && "cue-narrow";
+  return markup`<div class="cue ${kind}">Scroll sideways for more columns →</div>`;
 }
 
 /** A command that wraps only between its options. */
@@ -84,7 +85,7 @@ export function tableMarkup({
   const isDense = body.some((row) => row.filter(hasBounds).length > 4);
   const left = cells.length - head.length - body.length;
   if (left > 0) body.push([`and ${left} more in result.json`]);
-  return markup`${caption && markup`<h3>${caption}</h3>`}${scrollCue([...head, ...body])}<div class="scroll" tabindex="0"><table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
+  return markup`${caption && markup`<h3>${caption}</h3>`}<div class="scroll" tabindex="0">${scrollCue([...head, ...body])}<table${isDense && markup` class="dense"`}><thead>${head.map((row) => line(row, "th"))}</thead><tbody>${body.map((row) => line(row, "td"))}</tbody></table></div>`;
 }
 
 export function listMarkup({ caption, items, isCode }: ListBlock): Markup | false {

@@ -47,7 +47,14 @@ tr>:first-child:not(.group),.group span{position:sticky;left:0;background:var(--
 .terms li{margin:1px 0}
 dfn{color:var(--ink);font-style:normal;font-weight:600}
 .cue,.strip-label{color:var(--faint);font-size:12px}
-.cue{text-align:right;max-width:none}
+.cue{display:none;position:sticky;left:0;padding:0 7px;text-align:right}
+.cue-wide{display:block}
+@media (max-width:${PHONE}px){.cue-narrow{display:block}}
+/* A scroll timeline is active only while there is something to scroll. */
+@supports (animation-timeline:scroll()){
+  .cue{display:block;height:0;overflow:clip;animation:cue linear both;animation-timeline:scroll(nearest inline)}
+  @keyframes cue{from,to{height:20px}}
+}
 .strip-label{margin:6px 8px 0}
 .text{text-align:left}
 .group{padding-top:10px}
@@ -71,12 +78,12 @@ figcaption span{white-space:nowrap}
 .replay .near{height:26px}
 .controls{display:flex;align-items:center;gap:12px;margin-top:8px;font-variant-numeric:tabular-nums}
 @media (max-width:${PHONE}px){
-  body{padding-top:16px}h1{font-size:19px}.wide,.minor{display:none}small{display:block}.narrow{display:block}
+  body{padding-top:16px}.long{min-width:7em}h1{font-size:19px}.wide,.minor{display:none}small{display:block}.narrow{display:block}
   tr>:first-child:not(.group){min-width:7.5em;max-width:34vw;white-space:pre-wrap;overflow-wrap:anywhere}
 .panels output{min-height:7.5em;font-size:12px}.panels.flat output{min-height:3em}
 }
 @media print{figure,.scroll{break-inside:avoid}h2,h3{break-after:avoid}
 .scroll{max-height:none;overflow:visible;background:none}table{width:100%;font-size:9.5px}small{display:block;font-size:8.5px}
 th,td,.long{min-width:0;padding:2px 3px;white-space:normal}td:first-child{white-space:pre-wrap;overflow-wrap:anywhere}
-thead,tr>:first-child:not(.group){position:static}.controls,.replay input,.cue{display:none}}
+thead,tr>:first-child:not(.group){position:static}.controls,.replay input,.cue{display:none!important}}
 `;

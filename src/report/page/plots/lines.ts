@@ -1,6 +1,16 @@
 import * as Plot from "@observablehq/plot";
 import { INK, type LineChart, PAPER } from "../../charts.js";
-import { axisTitle, type Drawing, extentOf, formatTick, NARROW, PADDING, shorten, tickWidth } from "./svg.js";
+import {
+  axisTitle,
+  type Drawing,
+  extentOf,
+  formatTick,
+  NARROW,
+  PADDING,
+  phoneTicks,
+  shorten,
+  tickWidth,
+} from "./svg.js";
 
 /** Series differ in shape as well as in colour. */
 const SYMBOLS: readonly Plot.SymbolName[] = [
@@ -22,7 +32,10 @@ export function axes(
   x: [string, number[]],
   y: [string, number[]],
 ): ReturnType<Drawing> & { marks: Plot.Markish[] } {
-  const [ticks, marginLeft] = [width <= NARROW ? 4 : 8, Math.max(54, 16 + tickWidth(y[1]))];
+  const [ticks, marginLeft] = [
+    width <= NARROW ? phoneTicks(tickWidth(x[1])) : 8,
+    Math.max(54, 16 + tickWidth(y[1])),
+  ];
   return {
     height: width <= NARROW ? 280 : 330,
     marginTop: 44,

@@ -9,6 +9,7 @@ import {
   formatTick,
   NARROW,
   PADDING,
+  phoneTicks,
   shortener,
   tickWidth,
 } from "./svg.js";
@@ -87,7 +88,7 @@ export function drawRows({
       : [[0, depth]];
     const upright = (x: number, style: Plot.RuleXOptions): Plot.Markish =>
       Plot.ruleX(spans, { x: () => x, y1: "0", y2: "1", ...style });
-    const ticks = stacked ? 4 : 6;
+    const ticks = stacked ? phoneTicks(tickWidth(domain)) : 6;
     const left = { frameAnchor: "left", y: "textY", dx: PADDING - marginLeft } as const;
 
     return {

@@ -130,8 +130,15 @@ export function formatTick(value: number): string {
 
 /** Pixels for the widest label of an axis over these values. The axis is rounded outward, and may need a further digit. */
 export function tickWidth(values: readonly number[]): number {
-  const lengths = values.map((value) => formatTick(Number((1.3 * value).toPrecision(2))).length);
+  const lengths = values.flatMap((value) =>
+    [1, 2].map((factor) => formatTick(Number((factor * value).toPrecision(2))).length),
+  );
   return Math.ceil(CHARACTER_WIDTH * Math.max(1, ...lengths));
+}
+
+/** How many labels of this width in pixels to ask for on a phone. Plot may draw half as many again. */
+export function phoneTicks(labelWidth: number): number {
+  return labelWidth > 36 ? 2 : 4;
 }
 
 /** The title of the x axis, under its numbers. */
