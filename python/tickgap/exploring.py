@@ -34,7 +34,7 @@ def _bounds(space: Any, layout: Layout) -> tuple[Any, Any]:
 
 
 class Exploring(Client):
-    """It disturbs each action as an actuator might, and keeps what was seen and played.
+    """A client that adds noise to each action, as an actuator might, and records observations and actions.
 
     `noise` is a share of half a continuous action's range, and the chance that a discrete one is drawn at random.
     """

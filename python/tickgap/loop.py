@@ -1,4 +1,4 @@
-"""The one loop. It steps lanes together, and asks for the decisions of all that are due.
+"""The play loop. It steps several episodes together, and asks for all the decisions that are due at once.
 
 It is a generator, which stops wherever it needs the engine: for more of a timeline, or for a decision of a policy that
 lives elsewhere. src/loaders/python/scene-runner.ts is the other end.

@@ -50,7 +50,7 @@ def _weights(decay: float, count: int) -> list[float]:
 
 
 class Ensemble(Sequence[Any]):
-    """From the newest chunk's first tick, for as long as any chunk goes on.
+    """The temporal ensemble: mean actions from the newest chunk's first tick to the end of the longest chunk.
 
     Most of it is replaced before it is played, so each action is mixed only when it is read.
     """

@@ -1,4 +1,4 @@
-"""The client as a robot meets it, with answers whose arrival nobody knows beforehand. It knows ticks, and no clock.
+"""The client for real time, where nobody knows when an answer will arrive. It counts ticks, and has no clock.
 
 The emulator works the same rules out in advance, in src/emulator/requests.ts, and a property test holds the two equal.
 """

@@ -168,7 +168,7 @@ class _ImportWatcher:
 
 @contextmanager
 def borrowed_generators() -> Iterator[None]:
-    """For a run in the caller's process, whose own draws must go on as if there had been none.
+    """Saves and restores the global generators, so that a run in the caller's process does not shift its draws.
 
     The generators are shared by the whole process, so a run on another thread waits for this one to end.
     """

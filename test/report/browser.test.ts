@@ -91,6 +91,23 @@ describe.skipIf(!CHROMIUM)("report.html in Chromium", () => {
     expect(faults).toEqual([]);
   });
 
+  it("shows a cue on exactly the tables that a phone cuts off", async () => {
+    const { page } = await open("sweep --policy original --seeds 1..6");
+    await page.setViewportSize({ width: 390, height: 800 });
+    const states = () =>
+      page
+        .locator(".scroll")
+        .evaluateAll((all) =>
+          all.map(
+            (box) =>
+              `cut ${box.scrollWidth > box.clientWidth}, cue ${box.firstElementChild.offsetHeight > 0}`,
+          ),
+        );
+    await expect
+      .poll(async () => [...new Set(await states())].sort())
+      .toEqual(["cut false, cue false", "cut true, cue true"]);
+  });
+
   it("replays teacher and policy under a slider, the keyboard and a play button", async () => {
     const { page, faults, files } = await open(
       "split --policy wide-cone idle --schedule fixed:50ms --seeds 1..5",

@@ -72,10 +72,10 @@ function predictionFindings({ predictions = {}, definition }: LiveFindings): Fin
   });
 }
 
-function nextStep({ plan, arms }: LiveResult, context: RunContext = {}): View["next"] {
-  const schedule = `recorded:${join(folderForFiles(context), arms[arms.length - 1].file)}`;
+function nextStep({ plan, arms }: LiveResult, context?: RunContext): View["next"] {
+  const schedule = `recorded:${join(folderForFiles(context ?? {}), arms[arms.length - 1].file)}`;
   return {
-    words: "Next, play the recorded gaps in the emulator, and rank the cures",
+    words: `Next, find the cheapest cure for the recorded timing${context ? "" : ", giving the path of the recording beside this page"}`,
     command: withPython(commandLine("cure", cureOptions, { ...plan.options, schedule }), context),
   };
 }
