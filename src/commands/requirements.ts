@@ -154,7 +154,7 @@ export function checkRequirements(
     if (checks.every(({ found }) => found === null))
       refuse(
         each.text,
-        `this run has no ${each.figure}. It needs ${each.figure === "improvement" ? "a --baseline and another policy" : "an arm that was not played, such as a teacher"}.`,
+        `this run has no ${each.figure}. It needs ${each.figure === "improvement" ? "a --baseline and another policy" : "a score that was not played, such as a teacher's"}.`,
       );
     return checks;
   });

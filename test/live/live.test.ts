@@ -126,7 +126,7 @@ test("the paper's lanes fail the calibration, and ones that skip as solo play do
 });
 
 test.each([
-  [{ impose: "paused" }, /a world that waits/],
+  [{ impose: "paused" }, /an environment that pauses/],
   [{ impose: "fixed:60ms,inflight=2" }, /one call at a time/],
   [{ policy: "steady,hold=2" }, /only in a Python scene/],
   [{ metric: "gold" }, /no count "gold"/],

@@ -142,7 +142,7 @@ function describeRecommendation(label: string, own: PolicyCures, result: CureRes
       left,
       !enough &&
         ideal &&
-        `The ideal ${ideal.name}, which cannot be deployed, would gain ${format.difference(ideal.gain)}.`,
+        `For reference, ${ideal.name}, which cannot be deployed, would gain ${format.difference(ideal.gain)}.`,
     );
   const chosen = cures.find((cure) => cure.name === name);
   const sign = result.definition.better === "higher" ? 1 : -1;

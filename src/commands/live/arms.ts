@@ -22,7 +22,7 @@ function checkImposed(impose: ScheduleSpec, { facts }: Experiment): void {
   const { lag, inflight = 1 } = timingOf(impose, facts);
   if (lag !== facts.lag) {
     throw new InputError(
-      `${impose.text} needs a world that waits, and a live one never does.`,
+      `${impose.text} needs an environment that pauses for the policy, which live play never does.`,
       option("impose"),
     );
   }

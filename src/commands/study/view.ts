@@ -159,7 +159,7 @@ export function studyView(result: StudyResult): View {
             ),
           },
           table(controlCells(result), {
-            caption: "The analysis, on made-up episodes whose answer is known",
+            caption: "The analysis, on synthetic episodes whose answer is known",
             textColumns: 2,
           }),
         ],

@@ -64,7 +64,7 @@ export function trainView(result: TrainResult, context?: RunContext): View {
     findings: [
       present(
         `The decider agrees with ${result.hindsight?.labels === "landing" ? "what its teacher does where the decision lands" : "its teacher"} on ${percent(validation.agreement)} of ${rows}.`,
-        "Agreement is not skill on the clock, which only play shows.",
+        "High agreement does not guarantee a good score in real time, so play it to find out.",
       ),
       ...(context
         ? [
