@@ -95,12 +95,12 @@ export interface Scene<Observation = unknown, Action = unknown> {
   readonly topView?: TopView<Observation>;
 }
 
-/** Returns the same episode with its `step` replaced. */
-export function steppedBy(
-  episode: Episode,
-  step: Episode["step"],
-  counts = (): Counts => episode.counts(),
-): Episode {
+/** Returns the same episode with its `step`, and perhaps its `counts` or `observe`, replaced. */
+export function steppedBy<Observation, Action>(
+  episode: Episode<Observation, Action>,
+  step: (action: Action) => void,
+  { counts = (): Counts => episode.counts(), observe = (): Observation => episode.observe() } = {},
+): Episode<Observation, Action> {
   return {
     get tick() {
       return episode.tick;
@@ -108,7 +108,7 @@ export function steppedBy(
     get done() {
       return episode.done;
     },
-    observe: () => episode.observe(),
+    observe,
     counts,
     step,
   };

@@ -70,12 +70,11 @@ async function recordReplay(
   const [reference, tested = reference] = cast.map(sideOf);
   if (!reference) return undefined;
   const paired = pairGames(rows, definition, unit, reference, tested);
+  const isPaired = paired.length > 0 && cast.length > 1;
   // Where only the second side was played, its own score stands for the difference.
-  const pairs = (
-    paired.length > 0 && cast.length > 1 ? paired : pairGames(rows, definition, unit, tested, tested)
-  ).map((pair) => ({
+  const pairs = (isPaired ? paired : pairGames(rows, definition, unit, tested, tested)).map((pair) => ({
     seed: pair.seed,
-    difference: paired.length > 0 && cast.length > 1 ? pair.reference - pair.tested : pair.tested,
+    difference: isPaired ? pair.reference - pair.tested : pair.tested,
   }));
   const usual = mean(pairs.map(({ difference }) => difference));
   pairs.sort((one, other) => Math.abs(one.difference - usual) - Math.abs(other.difference - usual));
@@ -104,7 +103,7 @@ async function recordReplay(
     schedule,
     tickMs: facts.tickMs,
     metric: { ...definition, name: metric },
-    typicalIn: pairs.length === 0 ? null : paired.length > 0 && cast.length > 1 ? "difference" : "score",
+    typicalIn: pairs.length === 0 ? null : isPaired ? "difference" : "score",
     tracks,
   };
 }

@@ -11,5 +11,5 @@ export function countingChanges(episode: Episode): Episode {
     last = numbers;
     episode.step(action);
   };
-  return steppedBy(episode, step, () => ({ ...episode.counts(), [SQUARED_CHANGE]: total }));
+  return steppedBy(episode, step, { counts: () => ({ ...episode.counts(), [SQUARED_CHANGE]: total }) });
 }

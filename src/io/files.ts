@@ -1,7 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import {
+  accessSync,
   closeSync,
+  constants,
   existsSync,
   mkdirSync,
   openSync,
@@ -12,7 +14,7 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, parse } from "node:path";
+import { dirname, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { describeBinary, OTHER_ENCODING } from "./encodings.js";
@@ -109,4 +111,12 @@ export function unusedPath(given: string | undefined, usual: string): string {
   let path = given ?? usual;
   for (let copy = 2; existsSync(path); copy++) path = `${name}-${copy}${ext}`;
   return path;
+}
+
+/** Refuses, before any work, a path whose folder could be neither written nor made. It creates nothing. */
+export function checkWritable(verb: string, path: string, folder = path): void {
+  let existing = resolve(folder);
+  while (!existsSync(existing)) existing = dirname(existing);
+  // The dot makes this fail for a file that stands where a folder is needed.
+  withFileError(verb, path, () => accessSync(`${existing}/.`, constants.W_OK));
 }

@@ -1,20 +1,11 @@
 // A result that Python holds between calls, as bytes that only the engine reads, and how it is saved.
 
-import {
-  accessSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { z } from "zod";
 import { htmlReport } from "../../commands/html-report.js";
-import { readBytes, withFileError, writeAtomically } from "../../io/files.js";
+import { checkWritable, readBytes, writeAtomically } from "../../io/files.js";
 import { codedError } from "../../io/input-error.js";
 import { formatEpisodes } from "../../run/episodes-csv.js";
 import { JOURNAL_FILE } from "../../run/journal.js";
@@ -60,9 +51,7 @@ function differs(path: string, content: Files[string]): boolean {
 
 /** Refuses, before a run of objects, a folder that its result could not be saved in. */
 export function checkUnused(out: string, inputs: Files): void {
-  let existing = resolve(out);
-  while (!existsSync(existing)) existing = dirname(existing);
-  withFileError("write to", out, () => accessSync(`${existing}/.`, constants.W_OK));
+  checkWritable("write to", out);
   const taken = (existsSync(out) ? readdirSync(out) : []).find(
     (name) =>
       [RESULT_FILE, JOURNAL_FILE].includes(name) ||

@@ -292,9 +292,7 @@ export function deploy(
   facts: SceneFacts,
 ): Trial[] | undefined {
   let trials = varied(now, {});
-  for (const change of changes.toSorted(
-    (one, other) => PARTS.indexOf(one.part) - PARTS.indexOf(other.part),
-  )) {
+  for (const change of inPartOrder(changes)) {
     const changed = change.apply(trials);
     const gist = (all: readonly Trial[]): unknown =>
       all.map(({ policy, schedule, rules }) => [policy, schedule.text, rules]);
@@ -317,4 +315,9 @@ export function changesTo([now]: readonly Trial[], circumstances: Circumstances)
     ...chunkChanges(now, circumstances),
     ...idealChanges(circumstances),
   ];
+}
+
+/** The order in which a combination's changes are applied and named. */
+export function inPartOrder(changes: readonly Change[]): Change[] {
+  return changes.toSorted((one, other) => PARTS.indexOf(one.part) - PARTS.indexOf(other.part));
 }

@@ -54,21 +54,13 @@ export async function tryForecaster(
   const [trial] = own.today.trials;
   const factsOf = ({ schedule }: Trial): Promise<OutputOf<typeof forecastFactsJob>> =>
     session.runAfresh(forecastFactsJob, { setup, schedule });
-  const { delayTicks, inflight } = await factsOf(trial);
   // The bundled worlds' observations are mostly lists of things, which are not forecast.
-  const isApt =
-    sceneLoaderOf(setup.scene).isCode && !trial.policy.forecast && !trial.policy.memory && inflight === 1;
+  const isApt = sceneLoaderOf(setup.scene).isCode && !trial.policy.forecast && !trial.policy.memory;
+  if (mostTicks === 0 || !isApt || session.isStoredWork) return undefined;
   const loss = board.scores.lead(board.scoreOf(own, PAUSED), board.scoreOf(own, TODAY)) as Statistic;
-  const isNeeded = isAboveZero(loss.interval()) && !isCured(board, own, "setting");
-  if (
-    mostTicks === 0 ||
-    !isApt ||
-    !isNeeded ||
-    session.isStoredWork ||
-    delayTicks < 1 ||
-    delayTicks > MAX_FORECAST_TICKS
-  )
-    return undefined;
+  if (!isAboveZero(loss.interval()) || isCured(board, own, "setting")) return undefined;
+  const { delayTicks, inflight } = await factsOf(trial);
+  if (inflight > 1 || delayTicks < 1 || delayTicks > MAX_FORECAST_TICKS) return undefined;
   const skipped = obstacle(board, own);
   if (skipped) return { skipped };
 

@@ -13,7 +13,7 @@ import {
   effortOf,
   isAsGood,
 } from "./board.js";
-import { type Change, deploy, EFFORTS, type Effort, PARTS, TODAY } from "./changes.js";
+import { type Change, deploy, EFFORTS, type Effort, inPartOrder, TODAY } from "./changes.js";
 
 /** Past this many, combinations are first tried on a fifth of the seeds. */
 const [MOST_UNSCREENED, MOST_COMBINATIONS] = [6, 48];
@@ -31,12 +31,7 @@ export function combined(own: Case, lists: readonly (readonly Change[])[]): Depl
   const found = new Map<string, Deployment>();
   for (const changes of lists) {
     const trials = deploy(own.today.trials, changes, own.circumstances.facts);
-    const deployment =
-      trials &&
-      deploymentOf(
-        changes.toSorted((one, other) => PARTS.indexOf(one.part) - PARTS.indexOf(other.part)),
-        trials,
-      );
+    const deployment = trials && deploymentOf(inPartOrder(changes), trials);
     if (deployment && own.played.every(({ name }) => name !== deployment.name))
       found.set(deployment.name, deployment);
   }

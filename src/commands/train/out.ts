@@ -1,9 +1,9 @@
-import { accessSync, constants, existsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { ModelOrigin } from "../../decider/model.js";
 import { parseModel } from "../../decider/model-file.js";
-import { readBytes, withFileError } from "../../io/files.js";
+import { checkWritable, readBytes } from "../../io/files.js";
 import { codedError, type InputError } from "../../io/input-error.js";
 
 export const MODEL_FILE = "model.safetensors";
@@ -22,10 +22,7 @@ function taken(path: string): InputError {
 
 /** Refuses before the work a path that cannot be written, or that holds anything but a model of this recipe. */
 export function checkModelPath(path: string, origin: Omit<ModelOrigin, "seeds">): void {
-  let folder = dirname(resolve(path));
-  while (!existsSync(folder)) folder = dirname(folder);
-  // The dot makes this fail for a file that stands where a folder is needed.
-  withFileError("write", path, () => accessSync(`${folder}/.`, constants.W_OK));
+  checkWritable("write", path, dirname(resolve(path)));
   if (!existsSync(path)) return;
   const bytes = readBytes(path);
   let found: ModelOrigin;

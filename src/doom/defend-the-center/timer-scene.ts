@@ -1,7 +1,7 @@
 // The second reading of the paper's teacher: "14 ticks after its previous shot" is a timer, and not the pistol's state.
 
 import { statelessPolicy } from "../../engine/policy.js";
-import type { Episode, Scene } from "../../engine/scene.js";
+import { type Episode, type Scene, steppedBy } from "../../engine/scene.js";
 import type { DoomObservation } from "../core/observation.js";
 import { defendTheCenter } from "./scene.js";
 import { createTeacher } from "./teacher.js";
@@ -11,22 +11,15 @@ const TIMER_TICKS = 14;
 function start(seed: number): Episode<DoomObservation, number> {
   const episode = defendTheCenter.start(seed);
   let [{ ammo }, readyAt] = [episode.observe(), 0];
-  return {
-    get tick() {
-      return episode.tick;
-    },
-    get done() {
-      return episode.done;
-    },
-    counts: () => episode.counts(),
-    observe: () => ({ ...episode.observe(), ready: episode.tick >= readyAt }),
-    step(action) {
-      episode.step(action);
-      const left = episode.observe().ammo;
-      if (left < ammo) readyAt = episode.tick + TIMER_TICKS;
-      ammo = left;
-    },
+  const step = (action: number): void => {
+    episode.step(action);
+    const left = episode.observe().ammo;
+    if (left < ammo) readyAt = episode.tick + TIMER_TICKS;
+    ammo = left;
   };
+  return steppedBy(episode, step, {
+    observe: () => ({ ...episode.observe(), ready: episode.tick >= readyAt }),
+  });
 }
 
 const teacher = createTeacher();
